@@ -1,0 +1,44 @@
+#ifndef CORE_COMPONENT_H
+#define CORE_COMPONENT_H
+
+/* The operators and schedulers, as their Deployments show them. */
+
+#include "core/object.h"
+
+enum component {
+	COMPONENT_NONE,
+	COMPONENT_MPI_OPERATOR,
+	COMPONENT_TRAINING_OPERATOR,
+	COMPONENT_VOLCANO_SCHEDULER,
+	COMPONENT_VOLCANO_CONTROLLER,
+	COMPONENT_KUEUE,
+	COMPONENT_KUBE_SCHEDULER, /* a second kube-scheduler, as scheduler-plugins installs it */
+	COMPONENT_AUTOSCALER,
+};
+
+/* Only `meta` is filled for a Deployment that runs no known component. */
+struct deployment {
+	struct object meta;
+	enum component component;
+	size_t container_index;
+	const char *image;
+	const char *tag;       /* the image's, or NULL */
+	struct strings words;  /* command and args, without the program, with $(VAR) expanded */
+	size_t command_words;  /* how many of them come from `command` */
+	bool words_are_opaque; /* a shell, or a variable that cannot be resolved, may hide flags */
+	label_set environment; /* a NULL value is one that cannot be resolved */
+	const char *config_map, *config_key; /* where its configuration file comes from, or NULL */
+	const char *service_account;
+	int64_t replicas, ready_replicas;
+};
+
+void decode_deployment(struct decoder *decoder, const struct node *node, struct object *object);
+
+/* Every value of a flag, in order; "true" for one with none. `-f`, `--f`, `=v` and ` v` work. */
+string_list deployment_flag_values(struct arena *arena, const struct deployment *deployment,
+                                   const char *name);
+/* The last value, or NULL. */
+const char *deployment_flag(struct arena *arena, const struct deployment *deployment,
+                            const char *name);
+
+#endif

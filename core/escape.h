@@ -1,0 +1,27 @@
+#ifndef CORE_ESCAPE_H
+#define CORE_ESCAPE_H
+
+/* Keeps text from a manifest or a cluster text, wherever it is written. */
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/buffer.h"
+
+enum { REPLACEMENT_CHARACTER = 0xFFFD };
+
+/* Decodes one character and returns its size. A bad byte is one REPLACEMENT_CHARACTER. */
+size_t utf8_next(const char *text, size_t length, uint32_t *character);
+size_t utf8_length(const char *text);
+/* Copies text, with a REPLACEMENT_CHARACTER for each bad byte and each NUL. */
+void buffer_add_utf8(struct buffer *buffer, const char *text, size_t length);
+
+/* Control and direction characters, line breaks included. */
+bool steers_terminal(uint32_t character);
+/* Copies text, with a visible escape for each character that steers a terminal. */
+void buffer_add_printable(struct buffer *buffer, const char *text, size_t length);
+const char *printable(struct arena *arena, const char *text);
+/* One printable shell word, quoted only if it needs it. */
+const char *shell_word(struct arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,91 @@
+#include "core/scalar.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+
+static const char DIGITS[] = "0123456789";
+
+static struct node *resolve_word(struct arena *arena, const char *text)
+{
+	if (!*text || text_among(text, "~ null Null NULL"))
+		return node_new(arena, NODE_NULL);
+	if (text_among(text, "y Y yes Yes YES on On ON true True TRUE"))
+		return node_new_boolean(arena, true);
+	if (text_among(text, "n N no No NO off Off OFF false False FALSE"))
+		return node_new_boolean(arena, false);
+	return NULL;
+}
+
+static struct node *resolve_integer(struct arena *arena, const char *text)
+{
+	bool negative = *text == '-';
+	const char *digits = text + (negative || *text == '+');
+	int base = *digits == '0' ? 8 : 10;
+	if (*digits == '0' && digits[1] && strchr("xXoObB", digits[1])) {
+		int letter = tolower((unsigned char)digits[1]);
+		base = letter == 'x' ? 16 : letter == 'o' ? 8 : 2;
+		digits += 2;
+	}
+	if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
+		return NULL;
+	char *end;
+	errno = 0;
+	unsigned long long magnitude = strtoull(digits, &end, base);
+	if (errno || *end)
+		return NULL;
+	if (magnitude > INT64_MAX)
+		return node_new_number(arena, negative ? -(double)magnitude : (double)magnitude);
+	return node_new_integer(arena, negative ? -(int64_t)magnitude : (int64_t)magnitude);
+}
+
+static struct node *resolve_real(struct arena *arena, const char *text)
+{
+	const char *at = text + (*text == '-' || *text == '+');
+	size_t digits = strspn(at, DIGITS);
+	at += digits;
+	if (*at == '.') {
+		size_t fraction = strspn(at + 1, DIGITS);
+		digits += fraction;
+		at += 1 + fraction;
+	}
+	if (!digits || (*at && *at != 'e' && *at != 'E'))
+		return NULL;
+	char *end;
+	double value = strtod(text, &end);
+	return *end || !isfinite(value) ? NULL : node_new_number(arena, value);
+}
+
+static struct node *resolve_number(struct arena *arena, const char *text)
+{
+	if (text_among(text + (*text == '-' || *text == '+'), ".inf .Inf .INF") ||
+	    text_among(text, ".nan .NaN .NAN"))
+		return node_new_number(arena, INFINITY);
+	if (*text != '.' && strchr(text, '_')) {
+		char *plain = arena_strdup(arena, text), *end = plain;
+		for (; *text; text++)
+			if (*text != '_')
+				*end++ = *text;
+		*end = '\0';
+		text = plain;
+	}
+	struct node *integer = resolve_integer(arena, text);
+	return integer ? integer : resolve_real(arena, text);
+}
+
+struct node *scalar_resolve(struct arena *arena, const char *text)
+{
+	struct node *node = NULL;
+	if (isdigit((unsigned char)*text) || *text == '-' || *text == '+' || *text == '.')
+		node = resolve_number(arena, text);
+	else if (strchr("yYnNtTfFoO~", *text) && strnlen(text, 6) <= 5)
+		node = resolve_word(arena, text);
+	if (!node)
+		node = node_new(arena, NODE_STRING);
+	node->text = text;
+	return node;
+}

@@ -1,0 +1,12 @@
+#ifndef CORE_SCALAR_H
+#define CORE_SCALAR_H
+
+#include "core/node.h"
+
+/*
+ * What kubectl makes of an unquoted YAML scalar, by YAML 1.1's rules: `yes` is true and `0777` is
+ * 511. `.inf` and `.nan` give a NODE_FLOAT that is not finite. The text is not copied.
+ */
+struct node *scalar_resolve(struct arena *arena, const char *text);
+
+#endif
