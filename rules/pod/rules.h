@@ -1,0 +1,10 @@
+#ifndef RULES_POD_RULES_H
+#define RULES_POD_RULES_H
+
+#include "rules/rule.h"
+
+extern const struct rule *const *const pod_rule_sets[];
+
+void check_pods(struct review *review);
+
+#endif
