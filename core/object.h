@@ -19,7 +19,8 @@ struct owner {
 struct object {
 	enum kind kind;
 	bool deleting;
-	bool proposed; /* comes from a file of changes, and has not been submitted */
+	bool proposed;  /* comes from a file of changes, and has not been submitted */
+	bool ambiguous; /* the files of a lint run define it twice, differently: trust only its name */
 	const char *api_version;
 	const char *name;
 	const char *namespace; /* empty for a cluster-scoped kind, or if a manifest names none */
