@@ -1,0 +1,18 @@
+#ifndef PLUGIN_CLUSTER_INTAKE_H
+#define PLUGIN_CLUSTER_INTAKE_H
+
+/* The one way into a snapshot, for objects from files and from a cluster alike. */
+
+#include "core/snapshot.h"
+
+struct intake {
+	struct snapshot *snapshot;
+	bool keeps_copies; /* for --save */
+	struct map copies; /* redacted JSON by object, in the snapshot's arena */
+};
+
+/* NULL for a kind that snapshots do not hold. */
+const struct object *intake_add(struct intake *intake, const struct node *node,
+                                struct arena *scratch);
+
+#endif
