@@ -1,6 +1,8 @@
 #include "rules/pod/rules.h"
 
-const struct rule *const *const pod_rule_sets[] = {NULL};
+#include "rules/pod/plausible.h"
+
+const struct rule *const *const pod_rule_sets[] = {plausible_rules, NULL};
 
 void check_pods(struct review *review)
 {
