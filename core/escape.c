@@ -46,6 +46,33 @@ void buffer_add_utf8(struct buffer *buffer, const char *text, size_t length)
 	}
 }
 
+const char *utf8_text(struct arena *arena, const char *bytes, size_t length)
+{
+	struct buffer text = {0};
+	buffer_add_utf8(&text, bytes, length);
+	return buffer_finish(&text, arena);
+}
+
+bool buffer_add_base64_decoded(struct buffer *buffer, const char *text)
+{
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	uint32_t bits = 0;
+	size_t count = 0, padding = 0;
+	for (; *text; text++) {
+		const char *digit = strchr(digits, *text);
+		if (digit && !padding) {
+			bits = bits << 6 | (uint32_t)(digit - digits);
+			if (count++ % 4)
+				buffer_add_char(buffer, (char)(bits >> (count * 6 % 8)));
+		} else if (*text == '=') {
+			padding++;
+		} else if (*text != '\n' && *text != '\r') {
+			return false;
+		}
+	}
+	return padding < 3 && (count + padding) % 4 == 0;
+}
+
 bool steers_terminal(uint32_t character)
 {
 	return character < 0x20 || (character >= 0x7F && character <= 0x9F) || character == 0x200E ||

@@ -1,17 +1,27 @@
 #include "core/manifest.h"
 
 #include <iconv.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/escape.h"
 #include "core/file.h"
 #include "core/json.h"
-#include "core/text.h"
+#include "core/respell.h"
+#include "core/yaml_syntax.h"
+
+/* libyaml compares each %TAG line with all those before it. */
+enum { MAX_DIRECTIVES = 100 };
 
 static bool begins(const char *bytes, size_t length, const char *prefix)
 {
 	return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+static const char *skip_blanks(const char *at, const char *end)
+{
+	while (at < end && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n'))
+		at++;
+	return at;
 }
 
 static void decode_utf16(struct arena *arena, struct manifest *manifest)
@@ -45,39 +55,50 @@ struct manifest manifest_decode(struct arena *arena, const char *bytes, size_t l
 	struct manifest manifest = {.text = bytes ? bytes : "", .length = length};
 	if (begins(manifest.text, length, "\xFF\xFE") || begins(manifest.text, length, "\xFE\xFF")) {
 		decode_utf16(arena, &manifest);
-	} else if (begins(manifest.text, length, "\xEF\xBB\xBF")) {
+	} else if (begins(manifest.text, length, BYTE_ORDER_MARK)) {
 		manifest.text += 3;
 		manifest.length -= 3;
 	}
 	if (!is_utf8(manifest.text, manifest.length)) {
-		struct buffer replaced = {0};
-		buffer_add_utf8(&replaced, manifest.text, manifest.length);
-		manifest.length = replaced.length;
-		manifest.text = buffer_finish(&replaced, arena);
+		manifest.text = utf8_text(arena, manifest.text, manifest.length);
+		manifest.length = strlen(manifest.text);
 		manifest.transcoded = true;
 	}
-	size_t at = 0;
-	while (at < manifest.length && manifest.text[at] && strchr(" \t\r\n", manifest.text[at]))
-		at++;
-	manifest.is_json = at < manifest.length && manifest.text[at] == '{';
+	const char *end = manifest.text + manifest.length, *first = skip_blanks(manifest.text, end);
+	manifest.is_json = first < end && *first == '{';
 	return manifest;
+}
+
+/* The list's kind and apiVersion alone, so that each item need not search a long map for them. */
+static const struct node *list_heading(struct arena *arena, const struct node *list)
+{
+	struct node *heading = node_new(arena, NODE_MAP);
+	node_add(heading, "kind", node_new_string(arena, node_text(list, "kind")));
+	node_add(heading, "apiVersion", node_new_string(arena, node_text(list, "apiVersion")));
+	return heading;
 }
 
 static void add_objects(struct arena *arena, struct manifest *manifest, struct node *node)
 {
-	const struct node *items = node_get(node, "items");
-	if (!node_is(items, NODE_LIST)) {
+	const struct node *items = node_member(node, "items");
+	if (!node_is(items, NODE_LIST) && !node_is(items, NODE_NULL)) {
 		PUSH(arena, manifest->objects, node);
 		return;
 	}
+	const struct node *heading = list_heading(arena, node);
 	for (struct node *item = items->first; item; item = item->next) {
-		node_inherit_kind(arena, item, node);
+		node_inherit_kind(arena, item, heading);
 		add_objects(arena, manifest, item);
 	}
 }
 
 static void add_document(struct arena *arena, struct manifest *manifest, struct yaml_text piece)
 {
+	/* Files joined by cat keep their marks. */
+	if (begins(piece.bytes, piece.length, BYTE_ORDER_MARK)) {
+		piece.bytes += strlen(BYTE_ORDER_MARK);
+		piece.length -= strlen(BYTE_ORDER_MARK);
+	}
 	/* kubectl ends the last line, which a block scalar at the end of the file shows. */
 	if (piece.length && piece.bytes[piece.length - 1] != '\n') {
 		char *ended = arena_alloc(arena, piece.length + 1);
@@ -94,37 +115,49 @@ static void add_document(struct arena *arena, struct manifest *manifest, struct 
 
 static bool only_comment(const char *at, const char *end)
 {
-	while (at < end && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n'))
-		at++;
+	at = skip_blanks(at, end);
+	while (begins(at, (size_t)(end - at), NO_BREAK_SPACE))
+		at = skip_blanks(at + strlen(NO_BREAK_SPACE), end);
 	return at == end || *at == '#';
 }
 
-/* kubectl cuts at every line that starts with three dashes, before it parses anything. */
-static void parse_yaml_stream(struct arena *arena, struct manifest *manifest)
+static void refuse_line(struct manifest *manifest, struct position at, const char *message,
+                        const char *hint)
 {
-	const char *end = manifest->text + manifest->length, *next;
-	struct yaml_text piece = {.bytes = manifest->text, .start = {1, 1}};
-	struct yaml_fault *fault = &manifest->notes.fault;
-	int number = 1;
-	bool has_content = false;
-	for (const char *line = manifest->text; line < end && !fault->message; line = next, number++) {
+	manifest->notes.fault = (struct yaml_fault){message, hint, at, YAML_DIALECT};
+}
+
+/* kubectl cuts at every line that starts with three dashes, before it parses anything. */
+static void parse_yaml_stream(struct arena *arena, struct manifest *manifest,
+                              struct yaml_text piece)
+{
+	const char *end = piece.bytes + piece.length, *next;
+	const struct yaml_fault *fault = &manifest->notes.fault;
+	int number = piece.start.line, directives = 0;
+	bool has_content = false, has_lines = false;
+	for (const char *line = piece.bytes; line < end && !fault->message; line = next, number++) {
 		next = memchr(line, '\n', (size_t)(end - line));
 		next = next ? next + 1 : end;
-		if (!has_content && *line == '%') {
-			*fault = (struct yaml_fault){
-				"kubectl refuses YAML directives", "remove this line", {number, 1}, YAML_DIALECT};
+		if (*line == '%' && (!has_content || ++directives > MAX_DIRECTIVES)) {
+			refuse_line(manifest, (struct position){number, 1}, "kubectl refuses YAML directives",
+			            "remove this line");
 		} else if (*line != '-' || !begins(line, (size_t)(next - line), "---")) {
 			has_content = has_content || !only_comment(line, next);
+			has_lines = true;
 		} else if (!only_comment(line + 3, next)) {
-			*fault = (struct yaml_fault){"kubectl allows only a comment after ---",
-			                             "start the document on the next line",
-			                             {number, 4},
-			                             YAML_DIALECT};
+			refuse_line(manifest, (struct position){number, 4},
+			            "kubectl allows only a comment after ---",
+			            "start the document on the next line");
+		} else if (!has_lines && begins(line, (size_t)(next - line), "---#")) {
+			refuse_line(manifest, (struct position){number, 4},
+			            "kubectl needs a space between --- and this comment", "add the space");
 		} else {
 			piece.length = (size_t)(line - piece.bytes);
 			add_document(arena, manifest, piece);
 			piece = (struct yaml_text){.bytes = next, .start = {number + 1, 1}};
 			has_content = false;
+			/* A separator with nothing before it stays, as the first line of the next piece. */
+			has_lines = !has_lines;
 		}
 	}
 	piece.length = (size_t)(end - piece.bytes);
@@ -132,62 +165,50 @@ static void parse_yaml_stream(struct arena *arena, struct manifest *manifest)
 		add_document(arena, manifest, piece);
 }
 
-/* JSON writes a character past U+FFFF as two \u escapes, and YAML as one \U. */
-static void join_surrogates(struct arena *arena, struct yaml_text *piece)
+static void skip_to(struct yaml_text *rest, const char *at)
 {
-	struct buffer joined = {0};
-	for (const char *at = piece->bytes, *end = at + piece->length; at < end;) {
-		size_t size = *at == '\\' && at + 1 < end ? 2 : 1;
-		if (end - at >= 12 && begins(at, 2, "\\u") && begins(at + 6, 2, "\\u")) {
-			unsigned long high = strtoul(arena_strndup(arena, at + 2, 4), NULL, 16);
-			unsigned long low = strtoul(arena_strndup(arena, at + 8, 4), NULL, 16);
-			if (high >> 10 == 0xD800 >> 10) {
-				buffer_printf(&joined, "\\U%08lX",
-				              0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
-				at += 12;
-				continue;
-			}
-		}
-		buffer_add(&joined, at, size);
-		at += size;
-	}
-	piece->length = joined.length;
-	piece->bytes = buffer_finish(&joined, arena);
+	size_t length = (size_t)(at - rest->bytes);
+	rest->start = position_after(rest->start, rest->bytes, length);
+	rest->bytes = at;
+	rest->length -= length;
 }
 
-static void move_past(struct position *position, const char *text, size_t length)
+/* cJSON finds where the value ends; libyaml then reads it again, for the positions. */
+static bool take_json_value(struct arena *arena, struct manifest *manifest, struct yaml_text *rest)
 {
-	for (size_t i = 0; i < length; i++) {
-		position->line += text[i] == '\n';
-		position->column = text[i] == '\n' ? 1 : position->column + ((text[i] & 0xC0) != 0x80);
+	struct arena scratch = {0};
+	size_t used;
+	bool parsed = json_parse_value(&scratch, rest->bytes, rest->length, &used);
+	if (parsed) {
+		struct yaml_text value = {rest->bytes, used, rest->start, true};
+		add_document(arena, manifest, respell_json(&scratch, value));
+		skip_to(rest, rest->bytes + used);
 	}
+	arena_release(&scratch);
+	return parsed;
 }
 
-/* cJSON finds where each value ends; libyaml then reads it again, for the positions. */
-static bool parse_json_stream(struct arena *arena, struct manifest *manifest)
+/* What is not JSON is tried as YAML, unless two JSON values came before it. */
+static void parse_json_stream(struct arena *arena, struct manifest *manifest,
+                              struct yaml_text whole)
 {
-	LIST(struct yaml_text) pieces = {0};
-	struct position position = {1, 1};
-	for (const char *at = manifest->text, *end = at + manifest->length; at < end;) {
-		size_t used = 1;
-		if (!*at || !strchr(" \t\r\n", *at)) {
-			struct arena scratch = {0};
-			bool parsed = json_parse_value(&scratch, at, (size_t)(end - at), &used);
-			arena_release(&scratch);
-			if (!parsed)
-				return false;
-			PUSH(arena, pieces, (struct yaml_text){at, used, position, true});
-		}
-		move_past(&position, at, used);
-		at += used;
+	const char *end = whole.bytes + whole.length;
+	struct yaml_text rest = whole;
+	size_t values = 0;
+	for (;; values++) {
+		skip_to(&rest, skip_blanks(rest.bytes, end));
+		if (!rest.length || manifest->notes.fault.message)
+			return;
+		if (!take_json_value(arena, manifest, &rest))
+			break;
 	}
-	EACH_AT(piece, pieces) {
-		if (memchr(piece->bytes, '\\', piece->length))
-			join_surrogates(arena, piece);
-		if (!manifest->notes.fault.message)
-			add_document(arena, manifest, *piece);
+	if (values > 1 || (values && strchr(",]}", *rest.bytes))) {
+		refuse_line(manifest, rest.start, "not valid JSON: this is not a whole value",
+		            "check the commas and the closing brackets");
+		return;
 	}
-	return true;
+	manifest->is_json = false;
+	parse_yaml_stream(arena, manifest, values ? rest : whole);
 }
 
 struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t length)
@@ -195,9 +216,11 @@ struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t le
 	struct manifest manifest = manifest_decode(arena, bytes, length);
 	if (manifest.notes.fault.message)
 		return manifest;
-	manifest.is_json = manifest.is_json && parse_json_stream(arena, &manifest);
-	if (!manifest.is_json)
-		parse_yaml_stream(arena, &manifest);
+	struct yaml_text whole = {manifest.text, manifest.length, {1, 1}, false};
+	if (manifest.is_json)
+		parse_json_stream(arena, &manifest, whole);
+	else
+		parse_yaml_stream(arena, &manifest, whole);
 	return manifest;
 }
 

@@ -18,14 +18,21 @@ struct decimal {
 	bool inexact;     /* digits that did not fit were dropped */
 };
 
-/* Stops at 19 digits, so that they can still be multiplied by 2^60. */
+static void drop_digit(struct decimal *number)
+{
+	number->inexact |= number->digits % 10 != 0;
+	number->digits /= 10;
+	number->exponent++;
+}
+
+/* Keeps as many digits as the largest quantity has. */
 static const char *read_decimal(const char *text, struct decimal *number)
 {
 	bool fraction = false;
 	for (; isdigit((unsigned char)*text) || (*text == '.' && !fraction); text++) {
 		if (*text == '.') {
 			fraction = true;
-		} else if (number->digits < (quantity)1e18) {
+		} else if (number->digits < LARGEST) {
 			number->digits = number->digits * 10 + (*text - '0');
 			number->exponent -= fraction;
 		} else {
@@ -41,7 +48,11 @@ static bool apply_suffix(const char *suffix, struct decimal *number)
 	static const char decimal_suffixes[] = "num kMGTPE";
 	for (size_t i = 0; i < ARRAY_SIZE(BINARY_SUFFIXES); i++) {
 		if (text_equal(suffix, BINARY_SUFFIXES[i])) {
-			number->digits <<= 10 * i;
+			for (size_t step = 0; step < i; step++) {
+				while (number->digits > LARGEST * 1000000)
+					drop_digit(number);
+				number->digits *= 1024;
+			}
 			return true;
 		}
 	}
@@ -63,10 +74,8 @@ bool quantity_parse(const char *text, quantity *value)
 		return false;
 	for (; number.exponent > 0 && number.digits && number.digits < LARGEST; number.exponent--)
 		number.digits *= 10;
-	for (; number.exponent < 0 && number.digits; number.exponent++) {
-		number.inexact |= number.digits % 10 != 0;
-		number.digits /= 10;
-	}
+	while (number.exponent < 0 && number.digits)
+		drop_digit(&number);
 	number.digits = LESSER(number.digits + number.inexact, LARGEST);
 	*value = negative ? -number.digits : number.digits;
 	return true;

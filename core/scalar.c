@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/escape.h"
 #include "core/text.h"
 
 static const char DIGITS[] = "0123456789";
@@ -36,7 +37,7 @@ static struct node *resolve_integer(struct arena *arena, const char *text)
 	char *end;
 	errno = 0;
 	unsigned long long magnitude = strtoull(digits, &end, base);
-	if (errno || *end)
+	if (errno || *end || (negative && magnitude > (unsigned long long)INT64_MAX + 1))
 		return NULL;
 	if (magnitude > INT64_MAX)
 		return node_new_number(arena, negative ? -(double)magnitude : (double)magnitude);
@@ -60,19 +61,24 @@ static struct node *resolve_real(struct arena *arena, const char *text)
 	return *end || !isfinite(value) ? NULL : node_new_number(arena, value);
 }
 
+static const char *without_underscores(struct arena *arena, const char *text)
+{
+	if (!strchr(text, '_') || text_starts(text, "._"))
+		return text;
+	char *plain = arena_strdup(arena, text), *end = plain;
+	for (; *text; text++)
+		if (*text != '_')
+			*end++ = *text;
+	*end = '\0';
+	return plain;
+}
+
 static struct node *resolve_number(struct arena *arena, const char *text)
 {
 	if (text_among(text + (*text == '-' || *text == '+'), ".inf .Inf .INF") ||
 	    text_among(text, ".nan .NaN .NAN"))
 		return node_new_number(arena, INFINITY);
-	if (*text != '.' && strchr(text, '_')) {
-		char *plain = arena_strdup(arena, text), *end = plain;
-		for (; *text; text++)
-			if (*text != '_')
-				*end++ = *text;
-		*end = '\0';
-		text = plain;
-	}
+	text = without_underscores(arena, text);
 	struct node *integer = resolve_integer(arena, text);
 	return integer ? integer : resolve_real(arena, text);
 }
@@ -88,4 +94,31 @@ struct node *scalar_resolve(struct arena *arena, const char *text)
 		node = node_new(arena, NODE_STRING);
 	node->text = text;
 	return node;
+}
+
+static struct node *resolve_binary(struct arena *arena, const char *text)
+{
+	struct buffer bytes = {0};
+	struct node *node = NULL;
+	if (buffer_add_base64_decoded(&bytes, text))
+		node = node_new_string(arena, utf8_text(arena, bytes.data, bytes.length));
+	buffer_release(&bytes);
+	return node;
+}
+
+struct node *scalar_resolve_tagged(struct arena *arena, const char *text, const char *tag)
+{
+	static const char *const tags[] = {[NODE_NULL] = "null",
+	                                   [NODE_BOOL] = "bool",
+	                                   [NODE_INT] = "int float",
+	                                   [NODE_FLOAT] = "float",
+	                                   [NODE_STRING] = "str"};
+	if (text_equal(tag, "binary"))
+		return resolve_binary(arena, text);
+	if (!text_among(tag, "null bool int float"))
+		return node_new_string(arena, text);
+	if (text_equal(tag, "int") && !resolve_integer(arena, without_underscores(arena, text)))
+		return NULL;
+	struct node *node = scalar_resolve(arena, text);
+	return text_among(tag, tags[node->type]) ? node : NULL;
 }

@@ -2,15 +2,18 @@
 
 #include <math.h>
 #include <string.h>
-#include <yaml.h>
 
 #include "core/escape.h"
 #include "core/map.h"
+#include "core/respell.h"
 #include "core/scalar.h"
 #include "core/text.h"
+#include "core/yaml_syntax.h"
 
 /* Larger maps find their repeated keys through a hash table, to stay linear. */
 enum { SMALL_MAP = 24 };
+/* A copy shares its text, but whoever reads the tree pays for each copy's length. */
+enum { BYTES_PER_ALIASED_NODE = 64 };
 
 struct builder {
 	struct arena *arena;
@@ -21,18 +24,12 @@ struct builder {
 	struct map anchors;
 	int depth, flow_depth;
 	struct position last_end;
-	size_t walked_bytes, walked_characters;
+	struct yaml_cursor cursor;
+	bool may_need_respelling, respelled;
 };
 
 /* Stands for an anchored node that is still being read. */
 static const struct node unfinished;
-
-static struct position position_of(const struct builder *builder, yaml_mark_t mark)
-{
-	int indent = mark.line ? 1 : GREATER(builder->text.start.column, 1);
-	return (struct position){GREATER(builder->text.start.line, 1) + (int)mark.line,
-	                         (int)mark.column + indent};
-}
 
 static struct node *refuse(struct builder *builder, enum yaml_fault_class category,
                            struct position at, const char *message, const char *hint)
@@ -42,75 +39,22 @@ static struct node *refuse(struct builder *builder, enum yaml_fault_class catego
 	return NULL;
 }
 
-/* libyaml's marks count characters. Calls must come in the order of the text. */
-static size_t offset_of(struct builder *builder, yaml_mark_t mark)
-{
-	uint32_t character;
-	while (builder->walked_characters < mark.index &&
-	       builder->walked_bytes < builder->text.length) {
-		builder->walked_bytes +=
-			utf8_next(builder->text.bytes + builder->walked_bytes,
-		              builder->text.length - builder->walked_bytes, &character);
-		builder->walked_characters++;
-	}
-	return builder->walked_bytes;
-}
-
-static yaml_mark_t mark_at_offset(const struct yaml_text *text, size_t offset)
-{
-	yaml_mark_t mark = {0};
-	for (size_t i = 0; i < offset && i < text->length; i++) {
-		mark.line += text->bytes[i] == '\n';
-		mark.column = text->bytes[i] == '\n' ? 0 : mark.column + ((text->bytes[i] & 0xC0) != 0x80);
-	}
-	return mark;
-}
-
-static void refuse_syntax(struct builder *builder)
-{
-	const yaml_parser_t *parser = &builder->parser;
-	const char *problem = text_or(parser->problem, "it cannot be read");
-	const char *hint = "check the indentation, and quote any value that holds ': ' or ' #'";
-	yaml_mark_t mark = parser->problem_mark;
-	size_t offset = offset_of(builder, mark);
-	if (parser->error == YAML_READER_ERROR) {
-		mark = mark_at_offset(&builder->text, parser->problem_offset);
-		hint = "remove the character, and save the file as UTF-8";
-	} else if (text_contains(problem, "tab") ||
-	           (offset < builder->text.length && builder->text.bytes[offset] == '\t')) {
-		problem = "a tab is used for indentation";
-		hint = "indent with spaces";
-	} else if (text_contains(parser->context, "quoted scalar") &&
-	           !text_contains(problem, "escape")) {
-		mark = parser->context_mark;
-		problem = "this quote is never closed";
-		hint = "add the closing quote";
-	} else if (text_contains(problem, "escape")) {
-		hint = "write the backslash twice, or use single quotes";
-	} else if (text_contains(parser->context, "flow")) {
-		hint = "check the commas and the closing brackets";
-	} else if (text_contains(parser->context, "simple key")) {
-		mark = parser->context_mark;
-	}
-	refuse(builder, YAML_SYNTAX, position_of(builder, mark),
-	       arena_printf(builder->arena, "not valid %s: %s", builder->text.is_json ? "JSON" : "YAML",
-	                    problem),
-	       hint);
-}
-
 static bool advance(struct builder *builder)
 {
 	yaml_event_delete(&builder->event);
 	if (yaml_parser_parse(&builder->parser, &builder->event))
 		return true;
-	refuse_syntax(builder);
+	const char *problem = builder->parser.problem;
+	builder->may_need_respelling =
+		text_contains(problem, "unexpected ':'") || text_contains(problem, "unknown escape");
+	builder->notes->fault = yaml_syntax_fault(builder->arena, &builder->text, &builder->parser);
 	return false;
 }
 
 static bool escapes_slash(struct builder *builder)
 {
-	size_t start = offset_of(builder, builder->event.start_mark);
-	size_t end = offset_of(builder, builder->event.end_mark);
+	size_t start = yaml_offset(&builder->text, &builder->cursor, builder->event.start_mark);
+	size_t end = yaml_offset(&builder->text, &builder->cursor, builder->event.end_mark);
 	for (size_t at = start; at + 1 < end; at++)
 		if (builder->text.bytes[at] == '\\' && builder->text.bytes[++at] == '/')
 			return true;
@@ -120,30 +64,35 @@ static bool escapes_slash(struct builder *builder)
 static struct node *typed_scalar(struct builder *builder, const char *text, struct position at)
 {
 	const char *tag = (const char *)builder->event.data.scalar.tag;
-	const char *core = text_starts(tag, "tag:yaml.org,2002:") ? strrchr(tag, ':') + 1 : NULL;
 	if (!tag && builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
 		return scalar_resolve(builder->arena, text);
-	if (!text_among(core, "null bool int float"))
+	if (!text_starts(tag, "tag:yaml.org,2002:"))
 		return node_new_string(builder->arena, text);
-	static const char *const tags[] = {"null", "bool", "int float", "float", "str"};
-	struct node *node = scalar_resolve(builder->arena, text);
-	if (text_among(core, tags[node->type]))
+	tag = strrchr(tag, ':') + 1;
+	struct node *node = scalar_resolve_tagged(builder->arena, text, tag);
+	if (node)
 		return node;
 	return refuse(builder, YAML_DIALECT, at,
-	              arena_printf(builder->arena, "the value is not a !!%s", core), "remove the tag");
+	              arena_printf(builder->arena, "the value is not a valid !!%s", tag),
+	              "remove the tag");
+}
+
+static const char *scalar_text(struct builder *builder)
+{
+	const char *value = (const char *)builder->event.data.scalar.value;
+	size_t length = builder->event.data.scalar.length;
+	const char *text = strlen(value) == length ? arena_strndup(builder->arena, value, length)
+	                                           : utf8_text(builder->arena, value, length);
+	if (!builder->respelled)
+		return text;
+	return respell_restore(builder->arena, text,
+	                       builder->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
 static struct node *build_scalar(struct builder *builder, struct position at)
 {
-	const char *value = (const char *)builder->event.data.scalar.value;
-	size_t length = builder->event.data.scalar.length;
 	yaml_scalar_style_t style = builder->event.data.scalar.style;
-	const char *text = arena_strndup(builder->arena, value, length);
-	if (strlen(text) != length) {
-		struct buffer replaced = {0};
-		buffer_add_utf8(&replaced, value, length);
-		text = buffer_finish(&replaced, builder->arena);
-	}
+	const char *text = scalar_text(builder);
 	if (style == YAML_PLAIN_SCALAR_STYLE && builder->flow_depth && strchr(text, '?'))
 		return refuse(builder, YAML_DIALECT, at, "kubectl refuses a bare '?' inside [] or {}",
 		              "put the value in quotes");
@@ -162,7 +111,7 @@ static struct node *build_scalar(struct builder *builder, struct position at)
 		node->flags |= NODE_BLOCK_SCALAR;
 	else if (style != YAML_PLAIN_SCALAR_STYLE)
 		node->flags |= NODE_QUOTED;
-	node->end = position_of(builder, builder->event.end_mark);
+	node->end = yaml_position(&builder->text, builder->event.end_mark);
 	return node;
 }
 
@@ -174,14 +123,31 @@ static struct node *refuse_depth(struct builder *builder, struct position at)
 		"flatten the document");
 }
 
+/* False if the copy reaches too deep. */
 static bool mark_aliased(struct builder *builder, struct node *node, int depth)
 {
+	size_t bytes = strlen(text_or(node->key, "")) + strlen(text_or(node->text, ""));
 	node->flags |= NODE_ALIASED;
-	builder->notes->aliased_nodes++;
+	builder->notes->aliased_nodes += 1 + bytes / BYTES_PER_ALIASED_NODE;
 	for (struct node *child = node->first; child; child = child->next)
 		if (!mark_aliased(builder, child, depth + 1))
 			return false;
 	return depth <= YAML_MAX_DEPTH;
+}
+
+static struct node *copy_within_limits(struct builder *builder, const struct node *source,
+                                       struct position at)
+{
+	struct node *copy = node_copy(builder->arena, source);
+	if (!mark_aliased(builder, copy, builder->depth))
+		return refuse_depth(builder, at);
+	if (builder->notes->aliased_nodes > YAML_MAX_ALIASED_NODES)
+		return refuse(builder, YAML_LIMIT, at,
+		              arena_printf(builder->arena, "aliases expand past the limit of %d values",
+		                           YAML_MAX_ALIASED_NODES),
+		              "use fewer nested aliases");
+	copy->key_at = (struct position){0};
+	return copy;
 }
 
 static struct node *expand_alias(struct builder *builder, struct position at)
@@ -197,16 +163,7 @@ static struct node *expand_alias(struct builder *builder, struct position at)
 		return refuse(builder, YAML_DIALECT, at,
 		              arena_printf(builder->arena, "the anchor \"%s\" contains itself", name),
 		              "move the alias out of its own anchor");
-	struct node *copy = node_copy(builder->arena, source);
-	if (!mark_aliased(builder, copy, builder->depth))
-		return refuse_depth(builder, at);
-	if (builder->notes->aliased_nodes > YAML_MAX_ALIASED_NODES)
-		return refuse(builder, YAML_LIMIT, at,
-		              arena_printf(builder->arena, "aliases expand past the limit of %d values",
-		                           YAML_MAX_ALIASED_NODES),
-		              "use fewer nested aliases");
-	copy->key_at = (struct position){0};
-	return copy;
+	return copy_within_limits(builder, source, at);
 }
 
 static struct node *build_node(struct builder *builder);
@@ -250,45 +207,58 @@ static void put_member(struct builder *builder, struct node *map, struct map *in
 }
 
 static bool merge_into(struct builder *builder, struct node *map, struct map *index,
-                       const struct node *source)
+                       struct node *value)
 {
-	LIST(const struct node *) sources = {0};
-	if (source->type == NODE_LIST) {
-		EACH_CHILD(item, source)
+	LIST(struct node *) sources = {0};
+	if (value->type == NODE_LIST && !(value->flags & NODE_ALIASED)) {
+		for (struct node *item = value->first; item; item = item->next)
 			PUSH(builder->arena, sources, item);
 	} else {
-		PUSH(builder->arena, sources, source);
+		PUSH(builder->arena, sources, value);
 	}
 	/* Backwards, because the first of several sources wins. */
-	while (sources.count--) {
-		const struct node *merged = sources.items[sources.count];
-		if (merged->type != NODE_MAP)
-			return refuse(builder, YAML_DIALECT, merged->at, "<< needs a map or a list of maps",
+	while (sources.count) {
+		struct node *source = sources.items[--sources.count];
+		if (source->type != NODE_MAP)
+			return refuse(builder, YAML_DIALECT, source->at, "<< needs a map or a list of maps",
 			              "point it at an anchored map");
-		EACH_CHILD(member, merged) {
-			struct node *copy = node_copy(builder->arena, member);
-			mark_aliased(builder, copy, 0);
-			copy->flags |= NODE_MERGED;
-			put_member(builder, map, index, member->key, copy);
+		/* The members are moved, so no anchor may still hold them. */
+		if (!(source->flags & NODE_ALIASED) || value->flags & NODE_ANCHORED)
+			source = copy_within_limits(builder, source, source->at);
+		if (!source)
+			return false;
+		for (struct node *member = source->first, *next; member; member = next) {
+			next = member->next;
+			member->flags |= NODE_MERGED;
+			put_member(builder, map, index, member->key, member);
 		}
 	}
 	return true;
 }
 
+static bool is_merge_key(const yaml_event_t *event)
+{
+	if (event->type != YAML_SCALAR_EVENT || !text_equal((char *)event->data.scalar.value, "<<"))
+		return false;
+	return event->data.scalar.plain_implicit ||
+	       text_equal((char *)event->data.scalar.tag, "tag:yaml.org,2002:merge");
+}
+
 static bool build_member(struct builder *builder, struct node *map, struct map *index)
 {
-	struct position key_at = position_of(builder, builder->event.start_mark);
+	struct position key_at = yaml_position(&builder->text, builder->event.start_mark);
+	bool merges = is_merge_key(&builder->event);
 	const struct node *key = build_node(builder);
 	struct node *value = key && advance(builder) ? build_node(builder) : NULL;
 	if (!value)
 		return false;
+	if (merges)
+		return merge_into(builder, map, index, value);
 	const char *name = node_scalar(builder->arena, key);
 	if (!name)
 		return refuse(builder, YAML_DIALECT, key_at,
 		              arena_printf(builder->arena, "a key is %s", node_type_name(key->type)),
 		              "put the key, or a value that starts with {, in quotes");
-	if (text_equal(name, "<<") && !(key->flags & NODE_QUOTED))
-		return merge_into(builder, map, index, value);
 	value->key_at = key_at;
 	value->flags &= ~(unsigned)NODE_MERGED;
 	put_member(builder, map, index, name, value);
@@ -310,7 +280,7 @@ static struct node *build_collection(struct builder *builder, enum node_type typ
 			builder->depth--;
 			builder->flow_depth -= flow;
 			if (flow)
-				builder->last_end = position_of(builder, builder->event.end_mark);
+				builder->last_end = yaml_position(&builder->text, builder->event.end_mark);
 			node->end = builder->last_end;
 			return node;
 		}
@@ -326,8 +296,8 @@ static struct node *build_collection(struct builder *builder, enum node_type typ
 static struct node *build_node(struct builder *builder)
 {
 	const yaml_event_t *event = &builder->event;
-	struct position at = position_of(builder, event->start_mark);
-	builder->last_end = position_of(builder, event->end_mark);
+	struct position at = yaml_position(&builder->text, event->start_mark);
+	builder->last_end = yaml_position(&builder->text, event->end_mark);
 	if (event->type == YAML_ALIAS_EVENT)
 		return expand_alias(builder, at);
 
@@ -350,7 +320,7 @@ static struct node *build_node(struct builder *builder)
 	node->at = at;
 	node->flags |= decorated ? NODE_ANCHORED : 0;
 	/* A shallow copy, since a repeated key overwrites the node that it replaces. */
-	if (anchor)
+	if (anchor && map_get(&builder->anchors, anchor) == &unfinished)
 		map_put(builder->arena, &builder->anchors, anchor,
 		        arena_copy(builder->arena, node, sizeof(*node)));
 	return node;
@@ -362,8 +332,8 @@ static void note_unread_rest(struct builder *builder)
 	bool parsed = yaml_parser_parse(&builder->parser, &builder->event);
 	if ((!parsed || builder->event.type != YAML_STREAM_END_EVENT) &&
 	    !builder->notes->unread_at.line)
-		builder->notes->unread_at =
-			position_of(builder, parsed ? builder->event.start_mark : builder->parser.problem_mark);
+		builder->notes->unread_at = yaml_position(
+			&builder->text, parsed ? builder->event.start_mark : builder->parser.problem_mark);
 }
 
 static struct node *build_document(struct builder *builder)
@@ -379,17 +349,29 @@ static struct node *build_document(struct builder *builder)
 	return root->type == NODE_NULL ? NULL : root;
 }
 
+static struct node *parse(struct builder *builder)
+{
+	const struct yaml_text *text = &builder->text;
+	if (!yaml_parser_initialize(&builder->parser))
+		return refuse(builder, YAML_LIMIT, text->start, "out of memory", "split the file");
+	yaml_parser_set_input_string(&builder->parser, (const unsigned char *)text->bytes,
+	                             text->length);
+	yaml_parser_set_encoding(&builder->parser, YAML_UTF8_ENCODING);
+	struct node *root = build_document(builder);
+	yaml_event_delete(&builder->event);
+	yaml_parser_delete(&builder->parser);
+	return root;
+}
+
 struct node *yaml_tree_parse(struct arena *arena, struct yaml_text text, struct yaml_notes *notes)
 {
+	struct yaml_notes before = *notes;
 	struct builder builder = {.arena = arena, .text = text, .notes = notes};
-	if (!text.length)
-		return NULL;
-	if (!yaml_parser_initialize(&builder.parser))
-		return refuse(&builder, YAML_LIMIT, text.start, "out of memory", "split the file");
-	yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text.bytes, text.length);
-	yaml_parser_set_encoding(&builder.parser, YAML_UTF8_ENCODING);
-	struct node *root = build_document(&builder);
-	yaml_event_delete(&builder.event);
-	yaml_parser_delete(&builder.parser);
-	return root;
+	struct node *root = text.length ? parse(&builder) : NULL;
+	if (!builder.may_need_respelling)
+		return root;
+	*notes = before;
+	builder = (struct builder){
+		.arena = arena, .text = respell_yaml(arena, text), .notes = notes, .respelled = true};
+	return parse(&builder);
 }

@@ -7,7 +7,7 @@
 
 enum {
 	YAML_MAX_DEPTH = 200,
-	YAML_MAX_ALIASED_NODES = 400000, /* copied by all the aliases of one file */
+	YAML_MAX_ALIASED_NODES = 400000, /* copied by one file's aliases; long texts count more */
 };
 
 enum yaml_fault_class {

@@ -1,0 +1,74 @@
+#include "core/yaml_syntax.h"
+
+#include <string.h>
+
+#include "core/escape.h"
+#include "core/text.h"
+
+struct position yaml_position(const struct yaml_text *text, yaml_mark_t mark)
+{
+	int indent = mark.line ? 1 : GREATER(text->start.column, 1);
+	return (struct position){GREATER(text->start.line, 1) + (int)mark.line,
+	                         (int)mark.column + indent};
+}
+
+size_t yaml_offset(const struct yaml_text *text, struct yaml_cursor *cursor, yaml_mark_t mark)
+{
+	uint32_t character;
+	for (; cursor->characters < mark.index && cursor->bytes < text->length; cursor->characters++)
+		cursor->bytes +=
+			utf8_next(text->bytes + cursor->bytes, text->length - cursor->bytes, &character);
+	return cursor->bytes;
+}
+
+struct position position_after(struct position start, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		start.line += text[i] == '\n';
+		start.column = text[i] == '\n' ? 1 : start.column + ((text[i] & 0xC0) != 0x80);
+	}
+	return start;
+}
+
+/* Text pasted from a web page is often indented with them. */
+static bool line_has_no_break_space(const struct yaml_text *text, size_t offset)
+{
+	while (offset && text->bytes[offset - 1] != '\n')
+		offset--;
+	const char *line = text->bytes + offset, *end = memchr(line, '\n', text->length - offset);
+	return end && memmem(line, (size_t)(end - line), NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+}
+
+struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text *text,
+                                    const yaml_parser_t *parser)
+{
+	const char *problem = text_or(parser->problem, "it cannot be read");
+	const char *hint = "check the indentation, and quote any value that holds ': ' or ' #'";
+	struct position at = yaml_position(text, parser->problem_mark);
+	size_t offset = yaml_offset(text, &(struct yaml_cursor){0}, parser->problem_mark);
+	if (parser->error == YAML_READER_ERROR) {
+		at = position_after(yaml_position(text, (yaml_mark_t){0}), text->bytes,
+		                    LESSER(parser->problem_offset, text->length));
+		hint = "remove the character, and save the file as UTF-8";
+	} else if (text_contains(problem, "tab") ||
+	           (offset < text->length && text->bytes[offset] == '\t')) {
+		problem = "a tab is used for indentation";
+		hint = "indent with spaces";
+	} else if (text_contains(problem, "escape") || text_contains(problem, "hexdecimal")) {
+		problem = "unknown escape after a backslash";
+		hint = "write the backslash twice, or use single quotes";
+	} else if (text_contains(parser->context, "quoted scalar")) {
+		at = yaml_position(text, parser->context_mark);
+		problem = "this quote is never closed";
+		hint = "add the closing quote";
+	} else if (line_has_no_break_space(text, offset)) {
+		problem = "this line holds a no-break space (U+00A0)";
+		hint = "retype its spaces";
+	} else if (text_contains(parser->context, "flow")) {
+		hint = "check the commas and the closing brackets";
+	} else if (text_contains(parser->context, "simple key")) {
+		at = yaml_position(text, parser->context_mark);
+	}
+	problem = arena_printf(arena, "not valid %s: %s", text->is_json ? "JSON" : "YAML", problem);
+	return (struct yaml_fault){problem, hint, at, YAML_SYNTAX};
+}
