@@ -13,6 +13,15 @@
 		size_t count; \
 	}
 
+/* Makes the span a longer copy of itself, in the arena. */
+#define SPAN_APPEND(arena, span, ...) \
+	do { \
+		LIST(__typeof__(__VA_ARGS__)) longer = {(void *)(span).items, (span).count, 0}; \
+		PUSH(arena, longer, __VA_ARGS__); \
+		(span).items = longer.items; \
+		(span).count = longer.count; \
+	} while (0)
+
 /* What every decode function needs: `scratch` holds work in progress, the pool the result. */
 struct decoder {
 	struct pool *pool;

@@ -142,6 +142,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct nod
 		.restart_policy = decode_text(decoder, node, "restartPolicy"),
 		.runtime_class = decode_text(decoder, node, "runtimeClassName"),
 		.priority = node_integer(node_get(node, "priority"), 0),
+		.deadline = node_integer(node_get(node, "activeDeadlineSeconds"), 0),
 	};
 	decode_node_terms(decoder, node_find(affinity, "nodeAffinity" REQUIRED), &spec);
 	decode_spreads(decoder, node_get(node, "topologySpreadConstraints"), &spec);

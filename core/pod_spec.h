@@ -60,6 +60,7 @@ struct pod_spec {
 	struct strings claims, scheduling_gates, device_claims;
 	const char *scheduler_name, *priority_class, *restart_policy, *runtime_class;
 	int64_t priority;
+	int64_t deadline; /* activeDeadlineSeconds, or 0 */
 };
 
 /* Never NULL, whatever the node is. */

@@ -1,0 +1,142 @@
+#include "rules/kueue/quota.h"
+
+#include "core/text.h"
+
+enum { DEEPEST = 64 };
+
+static struct quota_node *node_named(struct quota_tree *tree, struct map *nodes, const char *name)
+{
+	struct quota_node *node = map_get(nodes, name);
+	if (!node) {
+		node = NEW(tree->arena, struct quota_node);
+		node->name = name;
+		node->is_cohort = nodes == &tree->cohorts;
+		map_put(tree->arena, nodes, name, node);
+	}
+	return node;
+}
+
+static bool reaches_no_root(const struct quota_node *node)
+{
+	for (int depth = 0; node && depth < DEEPEST; depth++)
+		node = node->parent;
+	return node;
+}
+
+struct quota_tree *quota_tree_build(struct arena *arena, const struct snapshot *snapshot)
+{
+	struct quota_tree *tree = NEW(arena, struct quota_tree);
+	LIST(struct quota_node *) nodes = {0};
+	tree->arena = arena;
+	for (enum kind kind = KIND_CLUSTER_QUEUE; kind <= KIND_COHORT; kind++) {
+		EACH_OBJECT(cluster_queue, object, snapshot, kind) {
+			struct map *family = kind == KIND_COHORT ? &tree->cohorts : &tree->queues;
+			struct quota_node *node = node_named(tree, family, object->meta.name);
+			node->object = object;
+			node->parent = object->parent ? node_named(tree, &tree->cohorts, object->parent) : NULL;
+			PUSH(arena, nodes, node);
+		}
+	}
+	EACH(node, nodes)
+		node->in_cycle = reaches_no_root(node);
+	EACH(node, nodes) {
+		if (node->in_cycle)
+			node->parent = NULL;
+		if (node->parent)
+			PUSH(arena, node->parent->children, node);
+	}
+	return tree;
+}
+
+struct quota_node *quota_queue(const struct quota_tree *tree, const char *name)
+{
+	return map_get(&tree->queues, name);
+}
+
+const struct quota_node *quota_root(const struct quota_node *node)
+{
+	while (node->parent)
+		node = node->parent;
+	return node;
+}
+
+static void read_quota(const struct cluster_queue *object, struct quota_cell *cell)
+{
+	EACH_AT(group, object->groups) {
+		EACH_AT(quota, group->flavors) {
+			if (!text_equal(quota->flavor, cell->flavor) ||
+			    !resources_find(quota->nominal, cell->resource))
+				continue;
+			cell->nominal = resources_get(quota->nominal, cell->resource);
+			cell->borrowing = resources_find(quota->borrowing, cell->resource);
+			cell->lending = resources_find(quota->lending, cell->resource);
+		}
+	}
+}
+
+static struct quota_cell *add_cells(struct arena *arena, struct quota_node *node, const char *key,
+                                    struct quota_cell like)
+{
+	struct quota_cell *cell = arena_copy(arena, &like, sizeof(like));
+	cell->node = node;
+	if (node->object)
+		read_quota(node->object, cell);
+	cell->subtree = cell->nominal;
+	map_put(arena, &node->cells, key, cell);
+	like.parent = cell;
+	EACH(child, node->children) {
+		const struct quota_cell *below = add_cells(arena, child, key, like);
+		cell->subtree += below->subtree - quota_kept(below);
+	}
+	return cell;
+}
+
+struct quota_cell *quota_cell(struct quota_tree *tree, struct quota_node *node, const char *flavor,
+                              const char *resource)
+{
+	const char *key = arena_printf(tree->arena, "%s %s", flavor, resource);
+	if (!map_get(&node->cells, key))
+		add_cells(tree->arena, (struct quota_node *)quota_root(node), key,
+		          (struct quota_cell){.flavor = flavor, .resource = resource});
+	return map_get(&node->cells, key);
+}
+
+quantity quota_kept(const struct quota_cell *cell)
+{
+	return cell->lending ? GREATER(0, cell->subtree - cell->lending->value) : 0;
+}
+
+static quantity used_of_parent(const struct quota_cell *cell)
+{
+	quantity beyond = cell->used - quota_kept(cell);
+	return GREATER(0, beyond);
+}
+
+void quota_charge(struct quota_cell *cell, quantity amount)
+{
+	for (; cell; cell = cell->parent) {
+		quantity before = used_of_parent(cell);
+		cell->used += amount;
+		amount = used_of_parent(cell) - before;
+	}
+}
+
+quantity quota_available(const struct quota_cell *cell)
+{
+	if (!cell->parent)
+		return cell->subtree - cell->used;
+	quantity kept = quota_kept(cell), shared = quota_available(cell->parent);
+	if (cell->borrowing) {
+		quantity allowed = cell->subtree - kept - used_of_parent(cell) + cell->borrowing->value;
+		shared = LESSER(shared, allowed);
+	}
+	return GREATER(0, kept - cell->used) + shared;
+}
+
+quantity quota_potential(const struct quota_cell *cell)
+{
+	if (!cell->parent)
+		return cell->subtree;
+	quantity reachable = quota_kept(cell) + quota_potential(cell->parent);
+	return cell->borrowing ? LESSER(reachable, cell->subtree + cell->borrowing->value) : reachable;
+}

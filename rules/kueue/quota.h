@@ -1,0 +1,51 @@
+#ifndef RULES_KUEUE_QUOTA_H
+#define RULES_KUEUE_QUOTA_H
+
+/* Kueue's quota through cohort trees, for one flavor and resource at a time. */
+
+#include "core/kueue_objects.h"
+#include "core/snapshot.h"
+
+/* A ClusterQueue, or a cohort. */
+struct quota_node {
+	const char *name;
+	const struct cluster_queue *object; /* NULL for a cohort that is only a name */
+	struct quota_node *parent;
+	LIST(struct quota_node *) children;
+	bool is_cohort;
+	bool in_cycle; /* its parents never reach a root, so Kueue leaves it out */
+	struct map cells;
+};
+
+struct quota_cell {
+	struct quota_cell *parent;
+	const struct quota_node *node;
+	const char *flavor, *resource;
+	const struct amount *borrowing, *lending; /* NULL where there is no such limit */
+	quantity nominal;
+	quantity subtree; /* nominal, and what the children lend */
+	quantity used;    /* for a cohort, what its children use beyond what they keep */
+};
+
+struct quota_tree {
+	struct arena *arena;
+	struct map queues, cohorts;
+};
+
+/* Every ClusterQueue and Cohort of the snapshot, with nothing in use. */
+struct quota_tree *quota_tree_build(struct arena *arena, const struct snapshot *snapshot);
+struct quota_node *quota_queue(const struct quota_tree *tree, const char *name);
+struct quota_cell *quota_cell(struct quota_tree *tree, struct quota_node *node, const char *flavor,
+                              const char *resource);
+const struct quota_node *quota_root(const struct quota_node *node);
+
+/* A negative amount gives quota back. */
+void quota_charge(struct quota_cell *cell, quantity amount);
+/* What the node does not lend. */
+quantity quota_kept(const struct quota_cell *cell);
+/* What it could use now; negative when it is over. */
+quantity quota_available(const struct quota_cell *cell);
+/* What it could use if nothing else ran. */
+quantity quota_potential(const struct quota_cell *cell);
+
+#endif

@@ -1,0 +1,235 @@
+#include "rules/operator/derive.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "rules/operator/quota.h"
+#include "rules/operator/switches.h"
+#include "rules/volcano/switches.h"
+
+#define KUBEFLOW "training.kubeflow.org/"
+
+struct ranked_role {
+	const struct role *role;
+	int64_t priority, counted;
+};
+
+typedef LIST(struct ranked_role) ranking;
+
+int64_t priority_of_class(const struct snapshot *snapshot, const char *name)
+{
+	const struct object *named = snapshot_find(snapshot, KIND_PRIORITY_CLASS, NULL, name);
+	if (named)
+		return AS(priority_class, named)->value;
+	EACH_OBJECT(priority_class, candidate, snapshot, KIND_PRIORITY_CLASS)
+		if (candidate->global_default)
+			return candidate->value;
+	return 0;
+}
+
+static int by_falling_priority(const void *left, const void *right)
+{
+	const struct ranked_role *a = left, *b = right;
+	return a->priority != b->priority ? COMPARE(b->priority, a->priority)
+	                                  : COMPARE(a->role, b->role);
+}
+
+static ranking rank_roles(struct arena *arena, const struct snapshot *snapshot,
+                          const struct job *job)
+{
+	ranking roles = {0};
+	EACH_AT(role, job->roles) {
+		const char *name = role->spec->priority_class;
+		PUSH(arena, roles,
+		     (struct ranked_role){role, name ? priority_of_class(snapshot, name) : 0, 0});
+	}
+	SORT(roles, by_falling_priority);
+	return roles;
+}
+
+static int64_t task_minimum(const struct role *role)
+{
+	return role->min_available == UNSET ? role->replicas : role->min_available;
+}
+
+static void count_first_pods(ranking roles, int64_t wanted)
+{
+	EACH_AT(ranked, roles)
+		wanted -= ranked->counted;
+	EACH_AT(ranked, roles) {
+		int64_t more = GREATER(0, LESSER(wanted, ranked->role->replicas - ranked->counted));
+		ranked->counted += more;
+		wanted -= more;
+	}
+}
+
+/* Requests, or with `limits_fill_gaps` false the limits only of a container with no requests. */
+static resources containers_share(struct arena *arena, const struct pod_spec *spec,
+                                  bool limits_fill_gaps)
+{
+	resources share = {0};
+	EACH_AT(container, spec->containers)
+		share = resources_add(arena, share,
+		                      limits_fill_gaps || !container->requests.count
+		                          ? container_requests(arena, container)
+		                          : container->requests);
+	return share;
+}
+
+static container_span without_limits(struct arena *arena, container_span containers)
+{
+	struct container *copy = arena_copy(arena, containers.items, containers.count * sizeof(*copy));
+	for (size_t i = 0; i < containers.count; i++)
+		copy[i].limits = (resources){0};
+	return (container_span){copy, containers.count};
+}
+
+resources derive_volcano_usage(struct arena *arena, const struct pod_spec *spec,
+                               struct version volcano)
+{
+	uint64_t switches = volcano_switches(volcano);
+	if (!(switches & BIT(MINIMUM_IS_QUOTA_USAGE)))
+		return containers_share(arena, spec, false);
+	/* The controller reads the template as it is, where no limit stands in for a request. */
+	struct pod_spec literal = *spec;
+	literal.containers = without_limits(arena, spec->containers);
+	literal.init_containers = without_limits(arena, spec->init_containers);
+	resources requests = pod_requests(arena, &literal);
+	resources usage = quota_usage(arena, requests, pod_limits(arena, spec));
+	return switches & BIT(MINIMUM_NAMES_DEVICES) ? resources_fill(arena, usage, requests) : usage;
+}
+
+static resources sum_counted(struct arena *arena, const struct job *job, ranking roles,
+                             struct version release)
+{
+	resources sum = {NEW(arena, struct amount), 0};
+	EACH_AT(ranked, roles) {
+		const struct pod_spec *spec = ranked->role->spec;
+		resources one = job->api == JOB_VOLCANO
+		                    ? derive_volcano_usage(arena, spec, release)
+		                    : containers_share(arena, spec, job->api == JOB_MPI_V2);
+		if (ranked->counted > 0)
+			sum = resources_add(arena, sum, resources_times(arena, one, ranked->counted));
+	}
+	return sum;
+}
+
+static void derive_volcano_minimums(struct arena *arena, const struct job *job, ranking roles,
+                                    struct version release, struct pod_group *group)
+{
+	int64_t task_sum = 0;
+	EACH_AT(role, job->roles) {
+		task_sum += task_minimum(role);
+		group->min_task_member =
+			resources_add(arena, group->min_task_member,
+		                  resources_of(arena, role->name, task_minimum(role) * QUANTITY_ONE));
+	}
+	group->min_member = job->policy.min_available > 0 ? job->policy.min_available : task_sum;
+	if (volcano_switches(release) & BIT(MINIMUM_TAKES_EACH_TASK) && group->min_member >= task_sum)
+		EACH_AT(ranked, roles)
+			ranked->counted = task_minimum(ranked->role);
+	count_first_pods(roles, group->min_member);
+	group->min_resources = sum_counted(arena, job, roles, release);
+}
+
+static void derive_kubeflow_minimums(struct arena *arena, const struct job *job, ranking roles,
+                                     struct version release, struct pod_group *group)
+{
+	group->min_member =
+		job->policy.min_available == UNSET ? job_pod_count(job) : job->policy.min_available;
+	group->min_resources = job->policy.min_resources;
+	if (group->min_resources.items ||
+	    !operator_has(job_project(job), release, COMPUTES_MIN_RESOURCES))
+		return;
+	if (job->api == JOB_MPI_V2 && roles.count == 2 && job_pod_count(job) > group->min_member) {
+		roles.items[0].counted = roles.items[0].role->replicas;
+		roles.items[1].counted = group->min_member - 1;
+	} else {
+		count_first_pods(roles, group->min_member);
+	}
+	group->min_resources = sum_counted(arena, job, roles, release);
+}
+
+struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *snapshot,
+                                   const struct job *job, struct version release)
+{
+	struct job as_read = *job;
+	if (job->api != JOB_VOLCANO &&
+	    !operator_has(job_project(job), release, READS_SCHEDULING_POLICY))
+		as_read.policy = (struct scheduling_policy){.min_available = UNSET};
+	job = &as_read;
+
+	struct pod_group *group = NEW(arena, struct pod_group);
+	group->meta = (struct object){.kind = KIND_POD_GROUP,
+	                              .proposed = true,
+	                              .name = job->meta.name,
+	                              .namespace = job->meta.namespace,
+	                              .created = job->meta.created};
+	if (job->api != JOB_MPI_V2)
+		group->meta.annotations = job->meta.annotations;
+	group->has_network_topology = job->has_network_topology;
+	group->queue = job->policy.queue;
+	if (!group->queue && operator_has(job_project(job), release, READS_QUEUE_ANNOTATION))
+		group->queue = text_or(label_value(job->meta.annotations, VOLCANO_QUEUE_ANNOTATION), NULL);
+	group->priority_class = job->policy.priority_class;
+	EACH_AT(role, job->roles)
+		if (!group->priority_class && job->api == JOB_MPI_V2)
+			group->priority_class = role->spec->priority_class;
+	ranking roles = rank_roles(arena, snapshot, job);
+	if (job->api == JOB_VOLCANO)
+		derive_volcano_minimums(arena, job, roles, release, group);
+	else
+		derive_kubeflow_minimums(arena, job, roles, release, group);
+	return group;
+}
+
+static void add_kubectl_delivery(struct arena *arena, struct pod_spec *spec)
+{
+	static const struct amount amounts[] = {{"cpu", QUANTITY_ONE / 10},
+	                                        {"ephemeral-storage", QUANTITY_ONE * 5 << 30},
+	                                        {"memory", QUANTITY_ONE * 512 << 20}};
+	const resources own = {amounts, ARRAY_SIZE(amounts)};
+	SPAN_APPEND(arena, spec->init_containers,
+	            (struct container){.name = "kubectl-delivery", .requests = own, .limits = own});
+}
+
+struct pod_spec *derive_pod_spec(struct arena *arena, const struct job *job,
+                                 const struct role *role)
+{
+	struct pod_spec *spec = arena_copy(arena, role->spec, sizeof(*spec));
+	if (job->api == JOB_MPI_V1 && text_equal(role->name, "Launcher"))
+		add_kubectl_delivery(arena, spec);
+	if (job->api == JOB_VOLCANO && text_empty(spec->scheduler_name))
+		spec->scheduler_name = text_or(job->scheduler_name, "volcano");
+	return spec;
+}
+
+const char *derive_role_name(struct arena *arena, const struct job *job, const struct role *role)
+{
+	char *name = arena_strdup(arena, role->name);
+	for (char *letter = name; *letter && job->api != JOB_VOLCANO; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return name;
+}
+
+label_set derive_pod_labels(struct arena *arena, const struct job *job, const struct role *role)
+{
+	static const struct {
+		const char *job_key, *role_key;
+	} keys[] = {
+		[JOB_MPI_V2] = {KUBEFLOW "job-name", KUBEFLOW "job-role"},
+		[JOB_MPI_V1] = {KUBEFLOW "job-name", KUBEFLOW "replica-type"},
+		[JOB_TRAINING] = {KUBEFLOW "job-name", KUBEFLOW "replica-type"},
+		[JOB_VOLCANO] = {"volcano.sh/job-name", VOLCANO_ROLE_KEY},
+		[JOB_BATCH] = {"job-name", NULL},
+	};
+	label_set labels = role->labels;
+	SPAN_APPEND(arena, labels, (struct label){keys[job->api].job_key, job->meta.name});
+	if (keys[job->api].role_key)
+		SPAN_APPEND(arena, labels,
+		            (struct label){keys[job->api].role_key, derive_role_name(arena, job, role)});
+	else
+		SPAN_APPEND(arena, labels, (struct label){"batch.kubernetes.io/job-name", job->meta.name});
+	return labels;
+}

@@ -1,0 +1,32 @@
+#ifndef RULES_OPERATOR_SWITCHES_H
+#define RULES_OPERATOR_SWITCHES_H
+
+/* How the operators' releases differ in the groups and pods that they create. */
+
+#include "core/job.h"
+#include "core/release.h"
+
+enum operator_switch {
+	READS_SCHEDULING_POLICY,
+	COMPUTES_MIN_RESOURCES,
+	READS_QUEUE_ANNOTATION,
+	REWRITES_GROUP,
+	REWRITES_GROUP_QUEUE,
+	GANG_FLAG_IS_BOOLEAN,
+	ANY_GANG_NAME_IS_VOLCANO,
+	ANY_GANG_NAME_IS_COSCHEDULING,
+	OVERWRITES_SCHEDULER_NAME,
+	FILLS_SCHEDULER_NAME,
+	WAITS_FOR_ENQUEUE,
+	REFRESHES_SUSPENDED_LAUNCHER,
+	OPERATOR_SWITCH_COUNT
+};
+
+/* The project whose controller runs the job, or PROJECT_COUNT for Kubernetes itself. */
+enum project job_project(const struct job *job);
+/* False for any project but the two operators. */
+bool operator_has(enum project project, struct version release, enum operator_switch which);
+/* From an image tag; training-operator's tags name commits. Zeroed if it cannot be told. */
+struct version release_of_tag(enum project project, const char *tag);
+
+#endif

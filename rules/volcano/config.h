@@ -1,0 +1,38 @@
+#ifndef RULES_VOLCANO_CONFIG_H
+#define RULES_VOLCANO_CONFIG_H
+
+/* volcano-scheduler.conf, as a given release reads it. */
+
+#include "core/node.h"
+#include "core/release.h"
+
+struct plugin {
+	const char *name;
+	size_t tier;
+	const struct node *entry; /* its switches and arguments */
+};
+
+struct scheduler_config {
+	string_list actions;
+	LIST(struct plugin) plugins; /* in order; only those that the release has */
+	/* Why the scheduler refuses the text, or NULL. The rest is then its built-in configuration. */
+	const char *refusal;
+};
+
+/* NULL text gives the built-in configuration. */
+struct scheduler_config scheduler_config_parse(struct arena *arena, const char *text,
+                                               struct version release);
+const struct plugin *config_plugin(const struct scheduler_config *config, const char *name);
+/* A switch such as enableJobEnqueued, which is on unless it says otherwise. False for NULL. */
+bool plugin_enables(const struct plugin *plugin, const char *hook);
+bool plugin_is_hierarchical(const struct plugin *plugin);
+const struct node *plugin_argument(const struct plugin *plugin, const char *name);
+
+/* A name, and the releases that have it. Both tables end in a NULL name. */
+struct released_name {
+	const char *name, *releases;
+};
+extern const struct released_name volcano_actions[], volcano_plugins[];
+bool release_has_name(const struct released_name *table, const char *name, struct version release);
+
+#endif

@@ -1,0 +1,24 @@
+#ifndef RULES_VOLCANO_HIERARCHY_H
+#define RULES_VOLCANO_HIERARCHY_H
+
+/* The capacity plugin's limits, flat or with enableHierarchy, and the checks that stop it. */
+
+#include "rules/volcano/ledger.h"
+
+/* "root" where the spec names none; NULL for root itself. */
+const char *queue_parent_name(const struct queue *queue);
+
+void capacity_set_flat_limits(struct ledger *ledger);
+/* Sets parents and children. A missing parent or a cycle halts, and leaves that link out. */
+void hierarchy_link(struct ledger *ledger);
+/* Limits from the root down, once the leaves' usage has been added to their ancestors. */
+void hierarchy_set_limits(struct ledger *ledger);
+
+/*
+ * The same checks on manifests: an idle cluster of any size, with the queues whose ancestors are
+ * all present. `dimensions` names the halt's resource.
+ */
+struct halt hierarchy_check_offline(struct arena *arena, const struct snapshot *queues,
+                                    struct version release, struct dimensions *dimensions);
+
+#endif
