@@ -1,7 +1,7 @@
 #ifndef PLUGIN_COMMAND_H
 #define PLUGIN_COMMAND_H
 
-/* A subcommand describes itself, and main.c lists them. */
+/* A subcommand describes itself, and dispatch.c lists them. */
 
 #include "core/release.h"
 #include "kubectl-mpijob/options.h"
@@ -24,7 +24,8 @@ struct command {
 	                        struct failure *failure);
 };
 
-extern const struct command lint_command, diagnose_command, explain_command;
+extern const struct command lint_command, diagnose_command, explain_command, version_command,
+	help_command;
 
 #define RELEASE_OPTION \
 	{ \

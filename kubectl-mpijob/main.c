@@ -1,41 +1,54 @@
-#include <stdio.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
 
 #include "core/terminal.h"
 #include "core/text.h"
-#include "kubectl-mpijob/command.h"
+#include "kubectl-mpijob/usage/completion.h"
+#include "kubectl-mpijob/usage/help.h"
 
-static const struct command *const commands[] = {
-	&lint_command,
-	&diagnose_command,
-	&explain_command,
-	NULL,
-};
-
-static enum exit_status dispatch(struct arena *arena, string_list words, struct failure *failure)
+static enum exit_status run(struct arena *arena, string_list words, struct failure *failure)
 {
-	for (const struct command *const *command = commands; *command && words.count; command++) {
-		if (!text_equal((*command)->name, words.items[0]))
-			continue;
-		struct arguments arguments = {0};
-		string_list rest = {words.items + 1, words.count - 1, 0};
-		if (!options_parse(arena, (*command)->option_groups, rest, &arguments, failure))
-			return EXIT_TROUBLE;
-		return (*command)->run(arena, &arguments, failure);
-	}
-	fail(failure, "no such command");
-	return EXIT_TROUBLE;
+	struct arguments arguments = {0};
+	const struct command *command = command_parse(arena, words, &arguments, failure);
+	if (!command)
+		return EXIT_TROUBLE;
+	if (!option_is_on(&arguments, "help"))
+		return command->run(arena, &arguments, failure);
+	print_command_help(arena, command);
+	return EXIT_FINE;
+}
+
+/* An answer that was cut short must not pass for a whole one. */
+static bool finish_output(struct failure *failure)
+{
+	bool flushed = fflush(stdout) == 0;
+	if ((flushed && !ferror(stdout)) || errno == EPIPE)
+		return true;
+	fail(failure, "cannot write to standard output%s%s", flushed ? "" : ": ",
+	     flushed ? "" : strerror(errno));
+	return fail_hint(failure, "the output is incomplete; check the free space where it goes");
 }
 
 int main(int argc, char **argv)
 {
+	/* A reader that has seen enough, such as head, ends us quietly, whatever our parent chose. */
+	signal(SIGPIPE, SIG_DFL);
 	struct arena arena = {0};
 	struct failure failure = {0};
 	string_list words = {0};
 	for (int i = 1; i < argc; i++)
 		PUSH(&arena, words, argv[i]);
-	enum exit_status status = dispatch(&arena, words, &failure);
-	if (status == EXIT_TROUBLE)
-		print_failure(&failure);
+
+	enum exit_status status = EXIT_FINE;
+	if (text_ends(argv[0], "kubectl_complete-mpijob"))
+		print_completions(&arena, words);
+	else
+		status = run(&arena, words, &failure);
+	struct failure unwritten;
+	bool written = finish_output(&unwritten);
+	if (status == EXIT_TROUBLE || !written)
+		print_failure(status == EXIT_TROUBLE ? &failure : &unwritten);
 	arena_release(&arena);
-	return (int)status;
+	return (int)(written ? status : EXIT_TROUBLE);
 }

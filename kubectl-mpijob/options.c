@@ -51,6 +51,7 @@ static bool accept(struct parser *parser, const struct option *option, const cha
 	} else if (!value && parser->next < parser->words.count) {
 		value = parser->words.items[parser->next++];
 	} else if (!value) {
+		parser->arguments->wanting_value = option;
 		fail(parser->failure, "--%s needs a value", option->name);
 		return fail_hint(parser->failure, "write --%s %s", option->name, option->value_name);
 	}

@@ -27,6 +27,7 @@ struct given_option {
 struct arguments {
 	LIST(struct given_option) given;
 	string_list operands;
+	const struct option *wanting_value; /* after a failure: the words ended with this flag */
 };
 
 bool options_parse(struct arena *arena, const struct option_group *groups, string_list words,

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support import ROOT, TIMEOUT_SECONDS, environment
+from support import PLUGIN, ROOT, TIMEOUT_SECONDS, environment
 
 MARK = "--- end of command, status"
 STEP = re.compile(r"^(\$ .*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -58,7 +58,7 @@ def execute(path):
             "".join(f'{step}echo "{MARK} $?"\n' for step in steps).encode(errors="surrogateescape")
         )
         names = environment({"HOME": scratch})
-        names["PATH"] = f"{ROOT / 'tests/bin'}:{names['PATH']}"
+        names["PATH"] = f"{ROOT / 'tests/bin'}:{PLUGIN.parent}:{names['PATH']}"
         output = subprocess.run(
             ["bash", "-o", "pipefail", script],
             cwd=scratch,
