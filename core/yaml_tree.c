@@ -66,7 +66,7 @@ static struct node *typed_scalar(struct builder *builder, const char *text, stru
 	const char *tag = (const char *)builder->event.data.scalar.tag;
 	if (!tag && builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
 		return scalar_resolve(builder->arena, text);
-	if (!text_starts(tag, "tag:yaml.org,2002:"))
+	if (!tag || !text_starts(tag, "tag:yaml.org,2002:"))
 		return node_new_string(builder->arena, text);
 	tag = strrchr(tag, ':') + 1;
 	struct node *node = scalar_resolve_tagged(builder->arena, text, tag);

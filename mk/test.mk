@@ -1,13 +1,21 @@
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 RUN_TESTS = PLUGIN=$(BUILD)/kubectl-mpijob python3 tests/run.py
 
-test: all $(UNIT_TESTS)
+test: deps-test all $(UNIT_TESTS)
 	@$(RUN_TESTS) $(ONLY)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)'
 
-refresh: all
+docs/commands.md: all
+	@$(BUILD)/kubectl-mpijob help -o markdown >$@
+
+refresh: all docs/commands.md
 	@$(RUN_TESTS) --refresh $(ONLY)
 
-.PHONY: test test-sanitized refresh
+# One after the other, even under -j, so that they do not disturb each other's timing.
+bench:
+	@$(MAKE) --no-print-directory bench-lint
+	@$(MAKE) --no-print-directory bench-diagnose
+
+.PHONY: test test-sanitized refresh bench

@@ -1,0 +1,30 @@
+# Goals that install what they lack do it before the first file is compiled.
+export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kubectl-mpijob/python/bin:$(PATH)
+needs = $(if $(filter $(2),$(MAKECMDGOALS)),deps-$(1))
+DEPENDENCIES := $(or $(call needs,lab,test-live deps-lab),$(call needs,test,test refresh), \
+	$(call needs,build,demo install dist))
+
+$(OBJECTS) $(UNIT_TESTS:$(BUILD)/unit/%=$(BUILD)/objects/tests/unit/%.o): | $(DEPENDENCIES)
+
+deps-build deps-test deps-lab deps-style deps-fuzz:
+	@./install.sh --deps $(@:deps-%=%)
+
+# Variables on make's command line, such as PREFIX and DESTDIR, reach the script's environment.
+install: all
+	@./install.sh
+
+uninstall:
+	@./install.sh --uninstall
+
+dist: all
+	@packaging/dist.sh $(BUILD)/kubectl-mpijob $(VERSION) $(or $(DIST),dist)
+
+# Status 1 is each command's way of saying that it found the problem.
+demonstrate = printf '\n$$ kubectl mpijob %s\n' '$(1)'; $(BUILD)/kubectl-mpijob $(1); [ $$? = 1 ]
+DEMO_CLUSTER := testdata/clusters/capability-held-by-running-job/cluster.json
+
+demo: all
+	@$(call demonstrate,lint testdata/demo/train.yaml)
+	@$(call demonstrate,diagnose train -n ml --from $(DEMO_CLUSTER))
+
+.PHONY: deps-build deps-test deps-lab deps-style deps-fuzz install uninstall dist demo
