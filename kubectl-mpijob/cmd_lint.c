@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "kubectl-mpijob/command.h"
 #include "rules/catalog.h"
+#include "rules/schema/rules.h"
 
 static const struct option options[] = {
 	{"output", 'o', "FORMAT", "print findings in this format", "text json"},
@@ -41,6 +42,7 @@ static enum exit_status run(struct arena *arena, const struct arguments *argumen
 		const char *file = arguments->operands.items[i];
 		EACH(root, manifests[i].objects) {
 			struct review review = review_begin(arena, &setting, root);
+			check_schema(&review, builtin_tables());
 			review_later_stages(&review);
 			EACH(finding, review.findings) {
 				errors |= finding->severity == SEVERITY_ERROR;

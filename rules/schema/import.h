@@ -1,0 +1,27 @@
+#ifndef RULES_SCHEMA_IMPORT_H
+#define RULES_SCHEMA_IMPORT_H
+
+/* Turns CRDs into the text of a field table, in which equal objects are written once. */
+
+#include "core/buffer.h"
+#include "core/failure.h"
+#include "core/map.h"
+#include "core/node.h"
+
+/* Set the arena, import each CRD, then finish. */
+struct importer {
+	struct arena *arena;
+	struct buffer patterns, objects, kinds;
+	struct map pattern_names, object_names, name_counts;
+};
+
+/*
+ * Imports every served version of the CRDs in a file's objects. `origin` is "PROJECT RELEASE", or
+ * NULL for a CRD that the user gave. Fails if there is no CRD with a schema.
+ */
+bool import_definitions(struct importer *importer, const char *origin, const char *file,
+                        struct node *const *objects, size_t count, struct failure *failure);
+/* The table's text, in the arena. */
+const char *import_finish(struct importer *importer);
+
+#endif

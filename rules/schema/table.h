@@ -1,0 +1,92 @@
+#ifndef RULES_SCHEMA_TABLE_H
+#define RULES_SCHEMA_TABLE_H
+
+/* Field tables: what a CRD's schema accepts, by release. rules/tables/README.md gives their text.
+ */
+
+#include "core/map.h"
+#include "core/node.h"
+#include "core/release.h"
+#include "rules/schema/pattern.h"
+
+enum shape_type {
+	SHAPE_ANY,
+	SHAPE_STRING,
+	SHAPE_INTEGER,
+	SHAPE_NUMBER,
+	SHAPE_BOOLEAN,
+	SHAPE_INT_OR_STRING,
+	SHAPE_LIST,
+	SHAPE_MAP,    /* any keys, one shape of value */
+	SHAPE_OBJECT, /* named fields */
+};
+
+/* Infinite where there is no bound. */
+struct bounds {
+	double least, most;
+};
+
+struct shape {
+	enum shape_type type;
+	bool nullable;
+	bool open;   /* unknown fields are kept */
+	bool unique; /* no two items are equal */
+	const char *format;
+	const struct node *default_value;
+	string_list choices;
+	string_list keys; /* no two items have the same values in these fields */
+	struct pattern *pattern;
+	struct bounds value, size;
+	const struct shape *element; /* of a list or a map */
+	const struct record *record; /* of an object */
+};
+
+struct field {
+	const char *name;
+	const struct shape *shape;
+	bool required;
+};
+
+struct record {
+	const struct field *items; /* sorted by name */
+	size_t count;
+	string_list needed; /* required, with no default */
+};
+
+/* One kind, at one API version, in one release. */
+struct kind_table {
+	enum project project; /* PROJECT_COUNT for a CRD that the user gave */
+	struct version release;
+	const char *api_version, *group, *kind, *plural;
+	bool namespaced;
+	bool drops_status; /* it has the status subresource */
+	bool deprecated;
+	const struct shape *shape;
+};
+
+/* Read-only once loaded, so threads may share it. */
+struct tables {
+	LIST(const struct kind_table *) kinds; /* each project's oldest release first */
+	struct map records;
+	LIST(struct pattern *) patterns; /* only those of the latest load */
+};
+
+/* Every release that the program knows. Loaded on first use. */
+const struct tables *builtin_tables(void);
+/* The tables of `base`, if any, and of a text from the importer. */
+struct tables *tables_load(struct arena *arena, const struct tables *base, const char *text);
+/* Frees the compiled patterns, which live outside the arena. */
+void tables_release(struct tables *tables);
+
+/* NULL unless the shape is an object with that field. */
+const struct field *shape_field(const struct shape *shape, const char *name);
+/* The shape of a member with that key, or for NULL of a list's item. NULL if there is none. */
+const struct shape *shape_child(const struct shape *shape, const char *key);
+/* The shape of a node below `root`, which has the shape `top`. */
+const struct shape *shape_at(const struct shape *top, const struct node *root,
+                             const struct node *node);
+bool shape_is_quantity(const struct shape *shape);
+/* The word for a type in a table's text. */
+const char *shape_type_word(enum shape_type type);
+
+#endif

@@ -1,0 +1,151 @@
+/* A value of the right type that its field still refuses. */
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/escape.h"
+#include "core/text.h"
+#include "rules/schema/walk.h"
+
+enum { CHOICES_SHOWN = 12 };
+
+/* Values that another API version spells differently, in pairs. */
+static const char *const renamed_values[][2] = {
+	{"Borrow", "MayStopSearch"},  {"Preempt", "MayStopSearch"}, {"MayStopSearch", "Borrow"},
+	{"MayStopSearch", "Preempt"}, {"IntelMPI", "Intel"},
+};
+
+static void report_choice(struct walk *walk, const struct node *node, const struct shape *shape,
+                          const char *text)
+{
+	struct suggestion suggestion = {.typed = text};
+	EACH(choice, shape->choices)
+		suggestion_offer(&suggestion, choice);
+	for (size_t i = 0; i < ARRAY_SIZE(renamed_values); i++)
+		if (text_equal(text, renamed_values[i][0]) &&
+		    string_list_has(shape->choices, renamed_values[i][1]))
+			suggestion = (struct suggestion){.best = renamed_values[i][1]};
+	struct finding *finding = report(walk->review, &rule_invalid_value, node,
+	                                 "%s cannot be \"%.80s\"", walk_subject(walk, node), text);
+	if (suggestion.best && !suggestion.tied) {
+		finding->repair = (struct repair){.action = REPAIR_REPLACE, .text = suggestion.best};
+		hint(walk->review, "did you mean \"%s\"?", suggestion.best);
+		return;
+	}
+	if (walk->approximate)
+		finding->severity = SEVERITY_WARNING;
+	hint(walk->review, "%s allows %s", table_origin(walk->arena, walk->table),
+	     text_join(walk->arena, shape->choices, " or ", CHOICES_SHOWN));
+}
+
+/* "16 GiB" and "16gi" can only mean 16Gi. "16GB" is left to the author, who may mean 16G. */
+static void report_quantity(struct walk *walk, const struct node *node)
+{
+	struct finding *finding =
+		report(walk->review, &rule_invalid_quantity, node, "\"%.80s\" is not a quantity for %s",
+	           node->text, walk_subject(walk, node));
+	int digits = (int)strspn(node->text, "0123456789.");
+	const char *unit = node->text + digits + strspn(node->text + digits, " ");
+	int prefix = toupper((unsigned char)*unit);
+	if (!digits || !prefix || !strchr("KMGTPE", prefix) || !text_or(unit + 1, NULL) ||
+	    !text_among(unit + 1, "i I iB ib IB B b")) {
+		hint(walk->review, "write a number with an optional unit, such as 8, 500m or 16Gi");
+		return;
+	}
+	const char *meant = arena_printf(walk->arena, "%.*s%ci", digits, node->text, prefix);
+	if (tolower((unsigned char)unit[1]) == 'i')
+		finding->repair = (struct repair){.action = REPAIR_REPLACE, .text = meant};
+	hint(walk->review, "did you mean %s? Units are Ki, Mi, Gi and Ti, or k, M, G and T", meant);
+}
+
+static void report_pattern(struct walk *walk, const struct node *node, const struct shape *shape)
+{
+	if (shape_is_quantity(shape)) {
+		report_quantity(walk, node);
+		return;
+	}
+	const char *source = shape->pattern->source;
+	report(walk->review, &rule_invalid_value, node, "%s cannot be \"%.80s\"",
+	       walk_subject(walk, node), node->text);
+	if (text_starts(source, "^[a-z0-9]([-a-z0-9]*[a-z0-9])?"))
+		hint(walk->review, "use a-z, 0-9%s, with a letter or digit at each end",
+		     text_contains(source, "\\.") ? ", '.' and '-'" : " and '-'");
+	else
+		hint(walk->review, "it must match %s", source);
+}
+
+static bool is_date_time(const char *text)
+{
+	static struct pattern date_time = {
+		.source = "^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])[Tt]([01]\\d|2[0-3])(:[0-5]\\d){2}"
+				  "(.\\d+)?([Zz]|[+-]\\d\\d:\\d\\d)$"};
+	return pattern_allows(&date_time, text);
+}
+
+static const char *bounds_text(struct arena *arena, struct bounds bounds)
+{
+	if (bounds.least == bounds.most)
+		return arena_printf(arena, "exactly %.15g", bounds.least);
+	if (isinf(bounds.most))
+		return arena_printf(arena, "at least %.15g", bounds.least);
+	if (isinf(bounds.least))
+		return arena_printf(arena, "at most %.15g", bounds.most);
+	return arena_printf(arena, "from %.15g to %.15g", bounds.least, bounds.most);
+}
+
+static bool is_within(double value, struct bounds bounds)
+{
+	return value >= bounds.least && value <= bounds.most;
+}
+
+void check_size(struct walk *walk, const struct node *node, const struct shape *shape)
+{
+	if (isinf(shape->size.least) && isinf(shape->size.most))
+		return;
+	size_t size = node->type == NODE_STRING ? utf8_length(node->text) : 0;
+	EACH_CHILD(child, node)
+		size += !child->key || child->type != NODE_NULL;
+	if (is_within((double)size, shape->size) || !walk_fault(walk))
+		return;
+	const char *unit = node->type == NODE_STRING ? "character" : "item";
+	report_key(walk->review, &rule_invalid_value, node, "%s has %zu %s%s", walk_subject(walk, node),
+	           size, unit, plural(size));
+	hint(walk->review, "it must have %s", bounds_text(walk->arena, shape->size));
+}
+
+static void check_number(struct walk *walk, const struct node *node, const struct shape *shape)
+{
+	struct bounds bounds = shape->value;
+	double value = node->type == NODE_INT ? (double)node->integer : node->real;
+	if (is_within(value, bounds) && shape->type == SHAPE_INTEGER &&
+	    text_equal(shape->format, "int32"))
+		bounds = (struct bounds){GREATER(bounds.least, INT32_MIN), LESSER(bounds.most, INT32_MAX)};
+	if (is_within(value, bounds) || !walk_fault(walk))
+		return;
+	report(walk->review, &rule_invalid_value, node, "%s cannot be %s", walk_subject(walk, node),
+	       node_scalar(walk->arena, node));
+	hint(walk->review, "it must be %s", bounds_text(walk->arena, bounds));
+}
+
+void check_scalar(struct walk *walk, const struct node *node, const struct shape *shape)
+{
+	const char *text = shape->choices.count ? node_scalar(walk->arena, node) : NULL;
+	if (text && !string_list_has(shape->choices, text)) {
+		if (walk_fault(walk))
+			report_choice(walk, node, shape, text);
+	} else if (node->type != NODE_STRING) {
+		if (node->type != NODE_BOOL)
+			check_number(walk, node, shape);
+	} else if (shape->pattern && !pattern_allows(shape->pattern, node->text)) {
+		if (walk_fault(walk))
+			report_pattern(walk, node, shape);
+	} else if (text_equal(shape->format, "date-time") && !is_date_time(node->text)) {
+		if (walk_fault(walk)) {
+			report(walk->review, &rule_invalid_value, node, "\"%.80s\" is not a time", node->text);
+			hint(walk->review, "write it as 2025-01-31T12:00:00Z");
+		}
+	} else {
+		check_size(walk, node, shape);
+	}
+}
