@@ -37,14 +37,14 @@ static void check_resource_groups(struct walk *walk, const struct node *spec)
 	                      : NULL) {
 		size_t covered = node_count(node_get(group, "coveredResources"));
 		EACH_CHILD(flavor, node_get(if_sound(group), "flavors")) {
-			const struct node *resources = node_get(flavor, "resources");
-			if (node_count(resources) == covered)
+			const struct node *quotas = node_get(flavor, "resources");
+			if (node_count(quotas) == covered)
 				continue;
-			refuse(walk, resources,
+			refuse(walk, quotas,
 			       arena_printf(walk->arena,
 			                    "flavor \"%s\" has %zu resource%s, but its group covers %zu",
-			                    node_text(flavor, "name"), node_count(resources),
-			                    plural(node_count(resources)), covered),
+			                    node_text(flavor, "name"), node_count(quotas),
+			                    plural(node_count(quotas)), covered),
 			       "give every flavor a quota for each of coveredResources, even if it is 0");
 			break;
 		}
