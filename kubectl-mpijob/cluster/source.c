@@ -1,7 +1,13 @@
 #include "kubectl-mpijob/cluster/source.h"
 
+#include <time.h>
+
 #include "core/text.h"
+#include "kubectl-mpijob/cluster/credentials.h"
+#include "kubectl-mpijob/cluster/discovery.h"
 #include "kubectl-mpijob/cluster/files.h"
+#include "kubectl-mpijob/cluster/live.h"
+#include "kubectl-mpijob/cluster/save.h"
 
 const struct option source_options[] = {
 	{"from", 0, "FILE", "read objects from this file, or -, and not from a cluster; repeatable",
@@ -37,8 +43,11 @@ const struct option connection_options[] = {
 };
 
 struct source {
+	struct arena *arena;
 	string_list paths;
-	const char *namespace;
+	const char *save_path, *namespace, *kubectl;
+	struct connection connection;
+	struct client *client; /* NULL for files */
 	struct intake intake;
 };
 
@@ -46,12 +55,20 @@ struct source *source_open(struct arena *arena, const struct arguments *argument
                            struct failure *failure)
 {
 	struct source *source = NEW(arena, struct source);
-	source->paths = option_values(arena, arguments, "from");
-	source->namespace = text_or(option_value(arguments, "namespace"), NULL);
-	if (!source->paths.count) {
-		fail(failure, "no --from file was given");
+	*source = (struct source){.arena = arena,
+	                          .paths = option_values(arena, arguments, "from"),
+	                          .save_path = option_value(arguments, "save"),
+	                          .namespace = text_or(option_value(arguments, "namespace"), NULL),
+	                          .kubectl = "kubectl"};
+	if (source->save_path && !save_path_is_safe(arguments, failure))
 		return NULL;
-	}
+	if (source->paths.count)
+		return source;
+	if (!connection_configure(arena, arguments, &source->connection, failure))
+		return NULL;
+	source->namespace = source->connection.config.namespace;
+	source->kubectl = connection_kubectl(arena, &source->connection);
+	source->client = client_open(&source->connection);
 	return source;
 }
 
@@ -62,35 +79,79 @@ const char *source_namespace(const struct source *source)
 
 const char *source_kubectl(const struct source *source)
 {
-	(void)source;
-	return "kubectl";
+	return source->kubectl;
 }
 
 bool source_is_live(const struct source *source)
 {
-	return !source->paths.count;
+	return source->client;
+}
+
+/* Its address does not tell, since a new snapshot may be where a released one was. */
+static bool is_new(const struct snapshot *snapshot)
+{
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (snapshot->shelves[kind].extent != EXTENT_UNREAD)
+			return false;
+	return !snapshot->time;
+}
+
+static bool choose_namespace(struct snapshot *snapshot, const char *namespace,
+                             struct failure *failure)
+{
+	if (!url_is_segment(namespace)) {
+		fail(failure, "\"%s\" is not the name of a namespace", namespace);
+		return fail_hint(failure, "list them with \"kubectl get namespaces\"");
+	}
+	if (text_equal(namespace, snapshot->namespace))
+		return true;
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (snapshot->shelves[kind].extent != EXTENT_ALL)
+			snapshot_clear(snapshot, kind);
+	snapshot->namespace = pool_text(&snapshot->pool, namespace);
+	return true;
+}
+
+static bool read_cluster(struct source *source, const char *namespace, enum depth depth,
+                         struct failure *failure)
+{
+	struct snapshot *snapshot = source->intake.snapshot;
+	/* A user who may not read all namespaces gets the context's. */
+	const char *own = text_or(namespace, text_or(snapshot->namespace, source->namespace));
+	if (!choose_namespace(snapshot, own, failure) ||
+	    !credentials_refresh(source->arena, &source->connection, failure))
+		return false;
+	struct fetch fetch = {.client = source->client,
+	                      .intake = &source->intake,
+	                      .snapshot = snapshot,
+	                      .progress = progress_start(),
+	                      .failure = failure};
+	bool read = (snapshot->time || discover(&fetch)) && live_read(&fetch, depth, !namespace);
+	snapshot->time = read ? time(NULL) : 0;
+	progress_erase(&fetch.progress);
+	arena_release(&fetch.arena);
+	return read;
 }
 
 bool source_read(struct source *source, const char *namespace, enum depth depth,
                  struct snapshot *snapshot, struct failure *failure)
 {
-	(void)namespace;
-	(void)depth;
-	if (source->intake.snapshot == snapshot && snapshot->pool.shared.count)
-		return true;
-	source->intake = (struct intake){.snapshot = snapshot};
-	return files_read(source->paths, text_or(source->namespace, "default"), &source->intake,
-	                  failure);
+	bool starts = is_new(snapshot);
+	if (starts)
+		source->intake = (struct intake){.snapshot = snapshot, .keeps_copies = source->save_path};
+	if (source_is_live(source))
+		return read_cluster(source, namespace, depth, failure);
+	return !starts || files_read(source->paths, text_or(source->namespace, "default"),
+	                             &source->intake, failure);
 }
 
 bool source_save(struct source *source, struct failure *failure)
 {
-	(void)source;
-	(void)failure;
-	return true;
+	return !source->save_path || save_snapshot(&source->intake, source->save_path, failure);
 }
 
 void source_close(struct source *source)
 {
-	(void)source;
+	if (source)
+		client_close(source->client);
 }

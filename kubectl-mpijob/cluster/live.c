@@ -1,0 +1,123 @@
+#include "kubectl-mpijob/cluster/live.h"
+
+#include "core/component.h"
+#include "core/kueue_objects.h"
+#include "core/text.h"
+#include "core/volcano_objects.h"
+#include "kubectl-mpijob/cluster/listing.h"
+
+enum { MOST_QUEUES_BY_NAME = 32 };
+
+/* Where the projects' own manifests and charts put them. */
+static const struct {
+	const char *namespace, *name;
+} stock_deployments[] = {
+	{"mpi-operator", "mpi-operator"},
+	{"kubeflow", "training-operator"},
+	{"volcano-system", "volcano-scheduler"},
+	{"volcano-system", "volcano-controllers"},
+	{"kueue-system", "kueue-controller-manager"},
+	{"scheduler-plugins", "scheduler-plugins-scheduler"},
+};
+
+static bool may_serve(const struct snapshot *snapshot, enum kind kind)
+{
+	return snapshot_serves(snapshot, kind, NULL) != ANSWER_NO;
+}
+
+/* Whether other namespaces' objects of the kind can bear on a job. */
+static bool matters_elsewhere(const struct snapshot *snapshot, enum kind kind)
+{
+	if (kind == KIND_RESOURCE_QUOTA)
+		return may_serve(snapshot, KIND_POD_GROUP);
+	if (kind == KIND_LIMIT_RANGE)
+		return may_serve(snapshot, KIND_WORKLOAD);
+	return kind != KIND_EVENT && kind != KIND_CLAIM && kind != KIND_BATCH_JOB;
+}
+
+static enum extent wanted_extent(const struct snapshot *snapshot, enum kind kind, enum depth depth,
+                                 bool everywhere)
+{
+	if (kind == KIND_CONFIG_MAP || kind == KIND_CRD)
+		return EXTENT_UNREAD;
+	if (kind == KIND_DEPLOYMENT)
+		return EXTENT_ALL;
+	if (!kind_info(kind)->namespaced)
+		return depth == DEPTH_CLUSTER ? EXTENT_ALL : EXTENT_UNREAD;
+	if (depth == DEPTH_JOBS && !kind_is_job(kind))
+		return EXTENT_UNREAD;
+	if (everywhere || (depth == DEPTH_CLUSTER && matters_elsewhere(snapshot, kind)))
+		return EXTENT_ALL;
+	return EXTENT_NAMESPACE;
+}
+
+/* A user who may not list a kind may still get one of its objects. */
+static void fetch_if_missing(struct fetch *fetch, enum kind kind, const char *namespace,
+                             const char *name)
+{
+	if (!snapshot_covers(fetch->snapshot, kind, namespace) &&
+	    !snapshot_find(fetch->snapshot, kind, namespace, name))
+		fetch_object(fetch, kind, namespace, name);
+}
+
+static bool read_components(struct fetch *fetch)
+{
+	struct shelf *shelves = fetch->snapshot->shelves;
+	for (size_t i = 0; i < ARRAY_SIZE(stock_deployments); i++)
+		fetch_if_missing(fetch, KIND_DEPLOYMENT, stock_deployments[i].namespace,
+		                 stock_deployments[i].name);
+	if (!fetch_wait(fetch))
+		return false;
+	EACH_OBJECT(deployment, deployment, fetch->snapshot, KIND_DEPLOYMENT)
+		fetch_if_missing(fetch, KIND_CONFIG_MAP, deployment->meta.namespace,
+		                 deployment->config_map);
+	if (!fetch_wait(fetch))
+		return false;
+	/* A snapshot holds no ConfigMaps but the components', so these are all of them. */
+	if (!shelves[KIND_CONFIG_MAP].why_unread) {
+		shelves[KIND_CONFIG_MAP].extent = shelves[KIND_DEPLOYMENT].extent;
+		shelves[KIND_CONFIG_MAP].why_unread = shelves[KIND_DEPLOYMENT].why_unread;
+	}
+	return true;
+}
+
+static void add_queue_name(struct fetch *fetch, string_list *names, const struct object *user,
+                           const char *name)
+{
+	if (!text_empty(name) && names->count < MOST_QUEUES_BY_NAME &&
+	    text_equal(user->namespace, fetch->snapshot->namespace))
+		string_list_add_once(&fetch->arena, names, name);
+}
+
+static bool read_named_objects(struct fetch *fetch)
+{
+	const struct snapshot *snapshot = fetch->snapshot;
+	string_list queues = {0}, cluster_queues = {0};
+	PUSH(&fetch->arena, queues, "default");
+	EACH_OBJECT(pod_group, group, snapshot, KIND_POD_GROUP)
+		add_queue_name(fetch, &queues, &group->meta, group->queue);
+	for (enum kind kind = 0; kind_is_job(kind); kind++)
+		EACH_OBJECT(job, job, snapshot, kind)
+			add_queue_name(fetch, &queues, &job->meta, job->policy.queue);
+	EACH_OBJECT(local_queue, queue, snapshot, KIND_LOCAL_QUEUE)
+		add_queue_name(fetch, &cluster_queues, &queue->meta, queue->cluster_queue);
+	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);
+	EACH(name, queues)
+		fetch_if_missing(fetch, KIND_QUEUE, NULL, name);
+	EACH(name, cluster_queues)
+		fetch_if_missing(fetch, KIND_CLUSTER_QUEUE, NULL, name);
+	return fetch_wait(fetch);
+}
+
+bool live_read(struct fetch *fetch, enum depth depth, bool everywhere)
+{
+	const struct shelf *config_maps = &fetch->snapshot->shelves[KIND_CONFIG_MAP];
+	/* Pods take longest, so they start first. */
+	listing_start(fetch, KIND_POD, wanted_extent(fetch->snapshot, KIND_POD, depth, everywhere));
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (kind != KIND_POD)
+			listing_start(fetch, kind, wanted_extent(fetch->snapshot, kind, depth, everywhere));
+	bool has_components = config_maps->extent == EXTENT_ALL || config_maps->why_unread;
+	return fetch_wait(fetch) && (has_components || read_components(fetch)) &&
+	       (depth != DEPTH_CLUSTER || read_named_objects(fetch));
+}

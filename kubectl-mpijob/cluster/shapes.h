@@ -1,0 +1,32 @@
+#ifndef PLUGIN_CLUSTER_SHAPES_H
+#define PLUGIN_CLUSTER_SHAPES_H
+
+/* The allow-list of --save: the fields of each kind that may leave the cluster. */
+
+#include "core/kind.h"
+
+enum treatment {
+	DROP_OTHERS,
+	BLANK_OTHERS, /* they keep their structure and numbers, and so stay valid or invalid */
+	SCRUB_OTHERS, /* they are kept, but for what looks like a secret */
+	READ_ANNOTATIONS,
+	TEMPLATE_ANNOTATIONS, /* the others keep their keys, which the API server validates */
+	PLUGIN_FLAGS,
+};
+
+struct shape_part {
+	const char *keys; /* space-separated, or "*" for any; NULL ends the parts */
+	const struct shape *shape;
+};
+
+/* Of a map, or of each item of a list. */
+struct shape {
+	enum treatment treatment;
+	const char *kept; /* space-separated keys that are copied whole */
+	const struct shape_part *parts;
+};
+
+/* Of the whole object. NULL for a kind that is not saved this way. */
+const struct shape *shape_of(enum kind kind);
+
+#endif
