@@ -70,7 +70,12 @@ bool quantity_parse(const char *text, quantity *value)
 		return false;
 	bool negative = *text == '-';
 	struct decimal number = {.exponent = 9};
-	if (!apply_suffix(read_decimal(text + (negative || *text == '+'), &number), &number))
+	const char *suffix = read_decimal(text + (negative || *text == '+'), &number);
+	if (!apply_suffix(suffix, &number))
+		return false;
+	/* The API server reads a bare suffix as zero, except where it needs its big numbers. */
+	bool has_digits = text + strcspn(text, "0123456789") < suffix;
+	if (!has_digits && (number.exponent < 0 || text_among(suffix, "Pi Ei")))
 		return false;
 	for (; number.exponent > 0 && number.digits && number.digits < LARGEST; number.exponent--)
 		number.digits *= 10;
