@@ -59,6 +59,13 @@ struct manifest manifest_decode(struct arena *arena, const char *bytes, size_t l
 		manifest.text += 3;
 		manifest.length -= 3;
 	}
+	const char *nul = memchr(manifest.text, '\0', manifest.length);
+	if (nul)
+		manifest.notes.fault = (struct yaml_fault){
+			"the file holds NUL bytes: it is binary, or UTF-16 with no byte order mark",
+			"save it as UTF-8",
+			position_after((struct position){1, 1}, manifest.text, (size_t)(nul - manifest.text)),
+			YAML_SYNTAX};
 	if (!is_utf8(manifest.text, manifest.length)) {
 		manifest.text = utf8_text(arena, manifest.text, manifest.length);
 		manifest.length = strlen(manifest.text);

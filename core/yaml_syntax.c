@@ -44,8 +44,10 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 {
 	const char *problem = text_or(parser->problem, "it cannot be read");
 	const char *hint = "check the indentation, and quote any value that holds ': ' or ' #'";
-	struct position at = yaml_position(text, parser->problem_mark);
-	size_t offset = yaml_offset(text, &(struct yaml_cursor){0}, parser->problem_mark);
+	bool lacks_colon = text_contains(parser->context, "simple key");
+	yaml_mark_t mark = lacks_colon ? parser->context_mark : parser->problem_mark;
+	struct position at = yaml_position(text, mark);
+	size_t offset = yaml_offset(text, &(struct yaml_cursor){0}, mark);
 	if (parser->error == YAML_READER_ERROR) {
 		at = position_after(yaml_position(text, (yaml_mark_t){0}), text->bytes,
 		                    LESSER(parser->problem_offset, text->length));
@@ -66,8 +68,6 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 		hint = "retype its spaces";
 	} else if (text_contains(parser->context, "flow")) {
 		hint = "check the commas and the closing brackets";
-	} else if (text_contains(parser->context, "simple key")) {
-		at = yaml_position(text, parser->context_mark);
 	}
 	problem = arena_printf(arena, "not valid %s: %s", text->is_json ? "JSON" : "YAML", problem);
 	return (struct yaml_fault){problem, hint, at, YAML_SYNTAX};
