@@ -85,19 +85,12 @@ const char *qualified_name_fault(const char *text)
 	return slash[1] ? label_value_fault(slash + 1) : "has no name after its '/'";
 }
 
-const char *dns_label_like(struct arena *arena, const char *text)
+bool label_map_is_valid(const struct node *map)
 {
-	char label[LABEL_LENGTH];
-	size_t length = 0;
-	for (; text && *text && length < sizeof(label); text++) {
-		if (is_alphanumeric(*text))
-			label[length++] = (char)(is_upper(*text) ? *text - 'A' + 'a' : *text);
-		else if (length > 0 && label[length - 1] != '-')
-			label[length++] = '-';
-	}
-	if (length > 0 && label[length - 1] == '-')
-		length--;
-	return length ? arena_strndup(arena, label, length) : NULL;
+	EACH_CHILD(entry, node_is(map, NODE_MAP) ? map : NULL)
+		if (qualified_name_fault(entry->key) || label_value_fault(node_string(entry)))
+			return false;
+	return true;
 }
 
 static void hint_label_key(struct review *review)
@@ -112,6 +105,9 @@ static bool check_label_value(struct review *review, const struct rule *rule,
 	if (!fault)
 		return true;
 	report(review, rule, value, "label value '%s' in %s %s", value->text, owner, fault);
+	if (!value->key && strchr(value->text, ','))
+		hint(review, "make each value an item of its own, as in [a, b]");
+	else
 	hint(review, "a value is at most 63 letters, digits, '-', '_' and '.', such as 'a100-80gb'");
 	return false;
 }
@@ -124,7 +120,10 @@ bool check_label_entry(struct review *review, const struct rule *rule, const str
 	if (!fault)
 		return check_label_value(review, rule, entry, owner);
 	report_key(review, rule, entry, "label key '%s' in %s %s", entry->key, owner, fault);
-	hint_label_key(review);
+	if (strchr(entry->key, '='))
+		hint(review, "write 'key: value' in the place of 'key=value'");
+	else
+		hint_label_key(review);
 	return false;
 }
 
@@ -187,10 +186,13 @@ bool check_requirement(struct review *review, const struct rule *rule, const str
 		       owner, fault);
 		hint_label_key(review);
 	}
-	if (!check_operator_name(review, rule, item, operators, owner) ||
-	    !check_value_count(review, rule, item, owner))
-		return false;
-	bool valid = !fault;
+	return check_operator_name(review, rule, item, operators, owner) &&
+	       check_value_count(review, rule, item, owner) && !fault;
+}
+
+bool check_requirement_values(struct review *review, const struct rule *rule, const struct node *item, const char *owner)
+{
+	bool valid = true;
 	EACH_CHILD(value, node_get(item, "values"))
 		valid &= check_label_value(review, rule, value, owner);
 	return valid;
@@ -201,6 +203,6 @@ bool check_label_selector(struct review *review, const struct rule *rule, const 
 {
 	bool valid = check_label_map(review, rule, node_get(map, "matchLabels"), owner);
 	EACH_CHILD(item, node_get(map, "matchExpressions"))
-		valid &= check_requirement(review, rule, item, "In NotIn Exists DoesNotExist", owner);
+		valid &= check_requirement(review, rule, item, "In NotIn Exists DoesNotExist", owner) && check_requirement_values(review, rule, item, owner);
 	return valid;
 }

@@ -15,8 +15,8 @@ const char *dns_1035_label_fault(const char *text); /* starts with a letter: Ser
 const char *qualified_name_fault(const char *text); /* label keys and resource names */
 const char *label_value_fault(const char *text);
 
-/* A valid DNS label that resembles the text, or NULL if nothing of it is left. */
-const char *dns_label_like(struct arena *arena, const char *text);
+/* For callers that would rather not format an `owner` for nothing. */
+bool label_map_is_valid(const struct node *map);
 
 /*
  * These report under the caller's rule, with hints, and return whether all was valid. `owner` ends
@@ -30,8 +30,9 @@ bool check_label_map(struct review *review, const struct rule *rule, const struc
 /* matchLabels and matchExpressions. */
 bool check_label_selector(struct review *review, const struct rule *rule, const struct node *map,
                           const char *owner);
-/* One item of matchExpressions. `operators` lists those allowed, space-separated. */
+/* The key, operator and number of values in one item of matchExpressions. */
 bool check_requirement(struct review *review, const struct rule *rule, const struct node *item,
                        const char *operators, const char *owner);
+bool check_requirement_values(struct review *review, const struct rule *rule, const struct node *item, const char *owner);
 
 #endif

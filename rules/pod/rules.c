@@ -1,10 +1,114 @@
 #include "rules/pod/rules.h"
 
+#include "core/text.h"
+#include "rules/pod/limit_range.h"
+#include "rules/pod/parts.h"
 #include "rules/pod/plausible.h"
 
-const struct rule *const *const pod_rule_sets[] = {plausible_rules, NULL};
+#define LIMITED_JOB(cpu) \
+	"apiVersion: v1\nkind: LimitRange\nmetadata: {name: sizes, namespace: ml}\n" \
+	"spec:\n  limits:\n  - type: Container\n    max: {cpu: 4}\n---\n" \
+	"apiVersion: batch.volcano.sh/v1alpha1\nkind: Job\nmetadata: {name: train, namespace: ml}\n" \
+	"spec:\n  tasks:\n  - name: worker\n    replicas: 2\n    template:\n      spec:\n" \
+	"        containers:\n        - name: main\n          image: train:1\n" \
+	"          resources:\n            limits: {cpu: " cpu "}\n"
+
+static const struct rule outside_limit_range = {
+	.id = "outside-limit-range",
+	.severity = SEVERITY_ERROR,
+	.stage = AT_POD,
+	.summary = "a pod's resources break a LimitRange of its namespace",
+	.why = "A LimitRange gives containers default requests and limits, and then refuses pods "
+	       "outside its bounds. A request above the default limit is refused too. The job itself "
+	       "is stored, and gets no pods. When neither object names a namespace, this is a warning.",
+	.frame = IN_FILE,
+	.bad = LIMITED_JOB("8"),
+	.good = LIMITED_JOB("4"),
+};
+
+static rule_set limit_range_rules = {&outside_limit_range, NULL};
+
+const struct rule *const *const pod_rule_sets[] = {
+	template_rules, container_rules, probe_rules,     env_rules,           amount_rules,
+	volume_rules,   mount_rules,     security_rules,  placement_rules,     contradiction_rules,
+	standard_rules, plausible_rules, limit_range_rules, NULL,
+};
+
+static const struct node *container_named(const struct pod_check *check, const char *name)
+{
+	return map_get(&check->container_names, name);
+}
+
+static void check_limit_ranges(struct pod_check *check, const struct pod_spec *defaulted)
+{
+	struct review *review = check->review;
+	const char *namespace = review->job->meta.namespace;
+	const struct limit_breach *breach = limit_range_breach(
+		review->arena, review->setting->known, namespace, defaulted, LIMITS_BY_API_SERVER);
+	if (!breach)
+		return;
+	check->container = container_named(check, breach->container);
+	const struct node *amounts =
+		node_nearest(check->container ? check->container : check->spec,
+	                 breach->in_limits ? "resources.limits" : "resources.requests");
+	const struct node *amount = node_get(amounts, breach->resource);
+	struct finding *finding = report_key(review, &outside_limit_range, amount ? amount : amounts,
+	                                     "%s %s in LimitRange '%s'", pod_place(check),
+	                                     breach->problem, breach->range->meta.name);
+	hint(review, "%s", breach->remedy);
+	/* Files that name no namespace may be bound for different ones. */
+	if (text_empty(namespace))
+		finding->severity = SEVERITY_WARNING;
+	check->container = NULL;
+}
+
+static bool refused_since(const struct review *review, size_t first)
+{
+	for (size_t i = first; i < review->findings.count; i++)
+		if (review->findings.items[i]->severity == SEVERITY_ERROR)
+			return true;
+	return false;
+}
+
+static void check_role(struct review *review, const struct role *role, const struct node *node,
+                       struct map *job_volumes)
+{
+	const struct node *template = node_get(node, "template");
+	const struct pod_spec *defaulted =
+		limit_range_defaulted(review->arena, review->setting->known, review->job->meta.namespace,
+	                          role->spec, LIMITS_BY_API_SERVER);
+	struct pod_check check = {.review = review,
+	                          .role = role,
+	                          .metadata = node_get(template, "metadata"),
+	                          .spec = node_get(template, "spec"),
+	                          .job_volumes = job_volumes,
+	                          .has_default_limits = defaulted != role->spec};
+	size_t first = review->findings.count;
+	check_template(&check, template ? template : node);
+	/* The rest read values, and would only echo a mistake in them. */
+	if (!check.spec || refused_since(review, first))
+		return;
+	check_limit_ranges(&check, defaulted);
+	check_pod_security_standard(&check);
+	check_contradictions(&check);
+}
 
 void check_pods(struct review *review)
 {
-	(void)review;
+	const struct job *job = review->job;
+	if (!job)
+		return;
+	struct map job_volumes = {0};
+	EACH_CHILD(volume, job->api == JOB_VOLCANO ? node_find(review->root, "spec.volumes") : NULL)
+		if (node_text(volume, "mountPath"))
+			map_put(review->arena, &job_volumes, node_text(volume, "mountPath"), volume);
+	/* Volcano's webhook and the Job API validate a template even if no pod is made from it. */
+	bool judges_unused = job->api == JOB_VOLCANO || job->api == JOB_BATCH;
+	const struct node *node = NULL;
+	EACH_AT(role, job->roles) {
+		/* Tasks are in list order, and looking each one up would take quadratic time. */
+		node = node && job->api == JOB_VOLCANO ? node->next : review_role_node(review, role);
+		if (node_is(node, NODE_MAP) && node_is_sound(node) && (role->replicas > 0 || judges_unused))
+			check_role(review, role, node, &job_volumes);
+	}
 }
