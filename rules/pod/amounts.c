@@ -15,9 +15,10 @@ static const struct rule invalid_resource_name = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_POD,
 	.summary = "a request or a limit names a resource that a pod cannot have",
-	.why = "A container asks for cpu, memory, ephemeral-storage, hugepages-SIZE, or a device whose "
-	       "name has a domain, such as nvidia.com/gpu. The pod as a whole asks only for cpu, memory "
-	       "and huge pages. The CRD takes any key, so the job is stored and its pods are refused.",
+	.why =
+		"A container asks for cpu, memory, ephemeral-storage, hugepages-SIZE, or a device whose "
+		"name has a domain, such as nvidia.com/gpu. The pod as a whole asks only for cpu, memory "
+		"and huge pages. The CRD takes any key, so the job is stored and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  limits: {mem: 4Gi}\n",
 	.good = "resources:\n  limits: {memory: 4Gi}\n",
@@ -29,7 +30,7 @@ static const struct rule invalid_resource_amount = {
 	.stage = AT_POD,
 	.summary = "a request or a limit has an amount that is refused",
 	.why = "No amount can be negative, devices come in whole numbers, and huge pages come in whole "
-	       "pages and only beside cpu or memory. The job is stored, and its pods are refused.",
+		   "pages and only beside cpu or memory. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  limits: {nvidia.com/gpu: 500m}\n",
 	.good = "resources:\n  limits: {nvidia.com/gpu: 1}\n",
@@ -41,7 +42,7 @@ static const struct rule request_above_limit = {
 	.stage = AT_POD,
 	.summary = "a request is larger than its limit",
 	.why = "A container cannot request more than its limit, and the containers cannot need more "
-	       "than the pod's own 'resources' allow. The job is stored, and its pods are refused.",
+		   "than the pod's own 'resources' allow. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  requests: {memory: 8Gi}\n  limits: {memory: 8G}\n",
 	.good = "resources:\n  requests: {memory: 8Gi}\n  limits: {memory: 8Gi}\n",
@@ -53,7 +54,7 @@ static const struct rule device_limit_mismatch = {
 	.stage = AT_POD,
 	.summary = "a request for devices or huge pages has no equal limit",
 	.why = "Devices and huge pages cannot be overcommitted, so a request for them needs a limit of "
-	       "the same amount. A limit alone is enough. The job is stored, and its pods are refused.",
+		   "the same amount. A limit alone is enough. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  requests: {nvidia.com/gpu: 1}\n",
 	.good = "resources:\n  limits: {nvidia.com/gpu: 1}\n",
@@ -65,7 +66,7 @@ static const struct rule misspelt_device = {
 	.stage = AT_SCHEDULING,
 	.summary = "a container asks for a device whose name is close to a well-known one",
 	.why = "Any name with a domain is a valid resource, so the pod is created. No node offers a "
-	       "misspelt one, and the pod stays Pending.",
+		   "misspelt one, and the pod stays Pending.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  limits: {nvidia.com/gpus: 1}\n",
 	.good = "resources:\n  limits: {nvidia.com/gpu: 1}\n",
@@ -146,7 +147,8 @@ static bool check_name(struct pod_check *check, const struct node *amount)
 	else if (!check->container)
 		hint(check->review, "indent 'resources' so that it belongs to a container");
 	else
-		hint(check->review, "use cpu, memory, ephemeral-storage, or a device such as nvidia.com/gpu");
+		hint(check->review,
+		     "use cpu, memory, ephemeral-storage, or a device such as nvidia.com/gpu");
 	return false;
 }
 
@@ -192,7 +194,7 @@ static bool check_each(struct pod_check *check, const struct node *amounts)
 {
 	bool valid = true;
 	EACH_AMOUNT(amount, amounts)
-		valid &= check_name(check, amount) && check_value(check, amount);
+	valid &= check_name(check, amount) && check_value(check, amount);
 	return valid;
 }
 
@@ -220,8 +222,9 @@ static void check_against_limits(struct pod_check *check, const struct node *req
 {
 	struct map by_name = {0};
 	EACH_AMOUNT(limit, requests ? limits : NULL)
-		seen_before(check, &by_name, limit->key, limit);
-	EACH_AMOUNT(request, requests) {
+	seen_before(check, &by_name, limit->key, limit);
+	EACH_AMOUNT(request, requests)
+	{
 		const struct node *limit = map_get(&by_name, request->key);
 		bool exclusive = is_exclusive(request->key);
 		if (!limit) {
@@ -246,7 +249,8 @@ static void check_pages_have_company(struct pod_check *check, const struct node 
 	if (!check->container || check->has_default_limits || node_get(limits, "cpu") ||
 	    node_get(limits, "memory") || node_get(requests, "cpu") || node_get(requests, "memory"))
 		return;
-	EACH_AMOUNT(amount, limits) {
+	EACH_AMOUNT(amount, limits)
+	{
 		if (is_huge_pages(amount->key)) {
 			check->rule = &invalid_resource_amount;
 			refuse_key(check, amount, "%s is asked for without cpu or memory", amount->key);
@@ -258,7 +262,8 @@ static void check_pages_have_company(struct pod_check *check, const struct node 
 
 static void check_plausible(struct pod_check *check, const struct node *amounts)
 {
-	EACH_AMOUNT(amount, amounts) {
+	EACH_AMOUNT(amount, amounts)
+	{
 		const char *meant = strchr(amount->key, '/') ? resource_meant(amount->key) : NULL;
 		if (!meant) {
 			check_amount(check->review, amount->key, amount);
@@ -303,7 +308,7 @@ static void check_claim_exists(struct pod_check *check, const struct node *name)
 static const struct shape claim_use_shape = {
 	.noun = "claim",
 	.fields = FIELDS({"name", REQUIRED, .check = check_claim_exists},
-	                 {"request", .format = &format_dns_label}),
+                     {"request", .format = &format_dns_label}),
 };
 
 const struct shape container_resources_shape = {
@@ -337,10 +342,11 @@ static void relate_pod_resources(struct pod_check *check, const struct node *map
 	const struct node *requests = node_get(map, "requests"), *limits = node_get(map, "limits");
 	size_t findings = check->review->findings.count;
 	EACH_AMOUNT(request, requests)
-		check_covers(check, request, resources_get(requested, request->key), "its containers request");
+	check_covers(check, request, resources_get(requested, request->key), "its containers request");
 	if (check->review->findings.count > findings)
 		return;
-	EACH_AMOUNT(limit, limits) {
+	EACH_AMOUNT(limit, limits)
+	{
 		quantity all = resources_get(requested, limit->key);
 		quantity one = resources_get(largest_limits, limit->key);
 		check_covers(check, limit, GREATER(all, one),

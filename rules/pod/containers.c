@@ -12,8 +12,8 @@ static const struct rule invalid_container = {
 	.stage = AT_POD,
 	.summary = "a container has a name, an image or a policy that the API server refuses",
 	.why = "A container needs an image, and a name that is a DNS label and that no other container "
-	       "or init container of the pod has. Policies are case-sensitive. The CRD checks none of "
-	       "this, so the job is stored and its pods are refused.",
+		   "or init container of the pod has. Policies are case-sensitive. The CRD checks none of "
+		   "this, so the job is stored and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "imagePullPolicy: always\n",
 	.good = "imagePullPolicy: Always\n",
@@ -25,8 +25,8 @@ static const struct rule invalid_port = {
 	.stage = AT_POD,
 	.summary = "a container port has a name, a number or a protocol that is refused",
 	.why = "A port's name is at most 15 lower-case characters and its number 1 to 65535. No two "
-	       "ports of a pod can take one host port, and with 'hostNetwork' every container port is "
-	       "a host port. The job is stored, and its pods are refused.",
+		   "ports of a pod can take one host port, and with 'hostNetwork' every container port is "
+		   "a host port. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "ports:\n- {name: mpi_ssh, containerPort: 2222}\n",
 	.good = "ports:\n- {name: mpi-ssh, containerPort: 2222}\n",
@@ -48,9 +48,9 @@ static void relate_host_port(struct pod_check *check, const struct node *port)
 		hint(check->review, "remove hostPort, or make the two equal");
 		return;
 	}
-	const char *socket =
-		arena_printf(check->review->arena, "%s/%s/%" PRId64, text_or(node_text(port, "protocol"), "TCP"),
-	                 text_or(node_text(port, "hostIP"), ""), host->integer);
+	const char *socket = arena_printf(check->review->arena, "%s/%s/%" PRId64,
+	                                  text_or(node_text(port, "protocol"), "TCP"),
+	                                  text_or(node_text(port, "hostIP"), ""), host->integer);
 	if (seen_before(check, &check->host_ports, socket, port)) {
 		refuse(check, host, "host port %" PRId64 " is taken twice", host->integer);
 		hint(check->review, "change or remove one of the two");
@@ -61,8 +61,8 @@ static const struct shape port_shape = {
 	.rule = &invalid_port,
 	.noun = "port",
 	.fields = FIELDS({"name", UNIQUE, .format = &format_port_name},
-	                 {"containerPort", REQUIRED, .range = &range_port},
-	                 {"hostPort", .range = &range_port}, {"protocol", .words = "TCP UDP SCTP"}),
+                     {"containerPort", REQUIRED, .range = &range_port},
+                     {"hostPort", .range = &range_port}, {"protocol", .words = "TCP UDP SCTP"}),
 	.relate = relate_host_port,
 };
 
@@ -96,7 +96,7 @@ static void relate_resize_policy(struct pod_check *check, const struct node *pol
 
 static const struct shape resize_policy_shape = {
 	.fields = FIELDS({"resourceName", REQUIRED | UNIQUE, .words = "cpu memory"},
-	                 {"restartPolicy", REQUIRED, .words = "NotRequired RestartContainer"}),
+                     {"restartPolicy", REQUIRED, .words = "NotRequired RestartContainer"}),
 	.relate = relate_resize_policy,
 };
 

@@ -17,8 +17,8 @@ static const struct rule contradictory_node_selection = {
 	.stage = AT_SCHEDULING,
 	.summary = "no node can satisfy a pod's nodeSelector and required affinity",
 	.why = "A node must match the whole nodeSelector, and every expression of at least one "
-	       "affinity term. A label has one value, so two demands on it can exclude each other, and "
-	       "the pod stays Pending. If another term can still hold, this is a warning.",
+		   "affinity term. A label has one value, so two demands on it can exclude each other, and "
+		   "the pod stays Pending. If another term can still hold, this is a warning.",
 	.frame = IN_WORKER_POD,
 	.bad = POOL_AFFINITY("h100"),
 	.good = POOL_AFFINITY("a100, h100"),
@@ -53,7 +53,8 @@ static bool bounds_leave_room(selector term, const char *key)
 		int64_t bound;
 		if (!text_equal(requirement->key, key) || !text_among(requirement->operator_name, "Gt Lt"))
 			continue;
-		if (requirement->values.count != 1 || !text_to_integer(requirement->values.items[0], &bound))
+		if (requirement->values.count != 1 ||
+		    !text_to_integer(requirement->values.items[0], &bound))
 			return false;
 		if (text_equal(requirement->operator_name, "Gt"))
 			above = GREATER(above, bound);
@@ -102,7 +103,8 @@ static struct conflict find_conflict(struct arena *arena, label_set selected,
 			                 requirement->key, value),
 				"a node must match both, so keep only the one you mean"};
 		if (!can_hold((selector){requirement, 1}, requirement))
-			return (struct conflict){item, arena_printf(arena, "affinity '%s' matches no node", text),
+			return (struct conflict){item,
+			                         arena_printf(arena, "affinity '%s' matches no node", text),
 			                         "Gt and Lt compare with a whole number"};
 		return (struct conflict){
 			item, arena_printf(arena, "affinity '%s' contradicts the rest of its term", text),

@@ -15,8 +15,8 @@ static const struct rule invalid_env = {
 	.stage = AT_POD,
 	.summary = "an environment variable has a name or a source that is refused",
 	.why = "A variable has a value or exactly one source, and a source must name a Secret, a "
-	       "ConfigMap, or one of the few pod fields and resources that Kubernetes exposes. The job "
-	       "is stored, and its pods are refused.",
+		   "ConfigMap, or one of the few pod fields and resources that Kubernetes exposes. The job "
+		   "is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = POD_FIELD("spec.nodename"),
 	.good = POD_FIELD("spec.nodeName"),
@@ -46,11 +46,11 @@ static const char *subscript(struct arena *arena, const char *path)
 
 static void check_field_path(struct pod_check *check, const struct node *path)
 {
-	static const struct field in_volume = {
-		"fieldPath", .words = METADATA_FIELDS "metadata.labels metadata.annotations"};
+	static const struct field in_volume = {"fieldPath", .words = METADATA_FIELDS
+	                                                    "metadata.labels metadata.annotations"};
 	static const struct field in_variable = {
 		"fieldPath", .words = METADATA_FIELDS "spec.nodeName spec.serviceAccountName status.podIP "
-		                                      "status.podIPs status.hostIP status.hostIPs"};
+											  "status.podIPs status.hostIP status.hostIPs"};
 	const char *key = subscript(check->review->arena, node_string(path));
 	bool is_old_node_name = !is_in_volume(check) && text_equal(node_string(path), "spec.host");
 	if (key && qualified_name_fault(key)) {
@@ -62,7 +62,8 @@ static void check_field_path(struct pod_check *check, const struct node *path)
 }
 
 static const struct shape field_reference_shape = {
-	.fields = FIELDS({"apiVersion", .words = "v1"}, {"fieldPath", REQUIRED, .check = check_field_path}),
+	.fields =
+		FIELDS({"apiVersion", .words = "v1"}, {"fieldPath", REQUIRED, .check = check_field_path}),
 };
 
 static bool is_unit(quantity divisor, quantity base)
@@ -95,7 +96,7 @@ static void check_resource_name(struct pod_check *check, const struct node *reso
 {
 	static const struct field field = {
 		"resource", .words = "limits.cpu limits.memory limits.ephemeral-storage "
-		                     "requests.cpu requests.memory requests.ephemeral-storage"};
+							 "requests.cpu requests.memory requests.ephemeral-storage"};
 	const char *name = node_string(resource);
 	if (!text_starts(name, "limits.hugepages-") && !text_starts(name, "requests.hugepages-"))
 		check_field(check, "resourceFieldRef", &field, resource);
@@ -119,22 +120,22 @@ static const struct shape resource_reference_shape = {
 const struct shape downward_file_shape = {
 	.noun = "downwardAPI item",
 	.fields = FIELDS({"path", REQUIRED, .format = &format_projected_path},
-	                 {"mode", .range = &range_file_mode},
-	                 {"fieldRef", CHOICE, .shape = &field_reference_shape},
-	                 {"resourceFieldRef", CHOICE, .shape = &resource_reference_shape}),
+                     {"mode", .range = &range_file_mode},
+                     {"fieldRef", CHOICE, .shape = &field_reference_shape},
+                     {"resourceFieldRef", CHOICE, .shape = &resource_reference_shape}),
 };
 
 static const struct shape key_reference_shape = {
 	.fields = FIELDS({"name", REQUIRED, .format = &format_object_name},
-	                 {"key", REQUIRED, .format = &format_data_key}),
+                     {"key", REQUIRED, .format = &format_data_key}),
 };
 
 static const struct shape value_source_shape = {
 	.fields = FIELDS({"secretKeyRef", CHOICE, .shape = &key_reference_shape},
-	                 {"configMapKeyRef", CHOICE, .shape = &key_reference_shape},
-	                 {"fieldRef", CHOICE, .shape = &field_reference_shape},
-	                 {"resourceFieldRef", CHOICE, .shape = &resource_reference_shape},
-	                 {"fileKeyRef", .flags = CHOICE}),
+                     {"configMapKeyRef", CHOICE, .shape = &key_reference_shape},
+                     {"fieldRef", CHOICE, .shape = &field_reference_shape},
+                     {"resourceFieldRef", CHOICE, .shape = &resource_reference_shape},
+                     {"fileKeyRef", .flags = CHOICE}),
 };
 
 static void relate_variable(struct pod_check *check, const struct node *variable)
@@ -151,7 +152,7 @@ const struct shape variable_shape = {
 	.rule = &invalid_env,
 	.noun = "variable",
 	.fields = FIELDS({"name", REQUIRED, .format = &format_variable_name},
-	                 {"valueFrom", .shape = &value_source_shape}),
+                     {"valueFrom", .shape = &value_source_shape}),
 	.relate = relate_variable,
 };
 
@@ -170,6 +171,6 @@ static const struct shape whole_reference_shape = {
 const struct shape env_source_shape = {
 	.rule = &invalid_env,
 	.fields = FIELDS({"prefix", .format = &format_variable_name},
-	                 {"secretRef", CHOICE, .shape = &whole_reference_shape},
-	                 {"configMapRef", CHOICE, .shape = &whole_reference_shape}),
+                     {"secretRef", CHOICE, .shape = &whole_reference_shape},
+                     {"configMapRef", CHOICE, .shape = &whole_reference_shape}),
 };

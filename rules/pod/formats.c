@@ -15,7 +15,8 @@ enum { PORT_NAME_LENGTH = 15, NAME_LENGTH = 253 };
 
 const struct range range_natural = {0, INT32_MAX, NULL}, range_positive = {1, INT32_MAX, NULL},
 				   range_port = {1, 65535, NULL},
-				   range_file_mode = {0, 0777, "write the mode in octal with a leading zero, as in 0644"};
+				   range_file_mode = {0, 0777,
+                                      "write the mode in octal with a leading zero, as in 0644"};
 
 const struct format format_dns_label = {
 	dns_label_fault, "use at most 63 lower-case letters, digits and '-', as in 'my-name'"};
@@ -103,8 +104,8 @@ static bool is_words(const char *text, size_t length, const char *separators, bo
 
 static const char *search_domain_fault(const char *text)
 {
-	bool valid = text_equal(text, ".") ||
-	             is_words(text, strlen(text) - text_ends(text, "."), ".", true);
+	bool valid =
+		text_equal(text, ".") || is_words(text, strlen(text) - text_ends(text, "."), ".", true);
 	return valid ? NULL : "is not a DNS name";
 }
 
@@ -141,8 +142,8 @@ const struct format format_data_key = {data_key_fault,
 
 static const char *image_fault(const char *text)
 {
-	bool padded = *text && (isspace((unsigned char)*text) ||
-	                        isspace((unsigned char)text[strlen(text) - 1]));
+	bool padded =
+		*text && (isspace((unsigned char)*text) || isspace((unsigned char)text[strlen(text) - 1]));
 	return padded ? "starts or ends with white space" : NULL;
 }
 

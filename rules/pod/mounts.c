@@ -18,7 +18,7 @@ static const struct rule mount_without_volume = {
 	.stage = AT_POD,
 	.summary = "a container mounts a volume that its pod does not have",
 	.why = "Each role has a pod template of its own, so a volume of the Launcher is not one of the "
-	       "Worker. The job is stored, and the pods of that role are refused.",
+		   "Worker. The job is stored, and the pods of that role are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = MOUNTING("  - {name: dataset, mountPath: /data}\n"),
 	.good = MOUNTING("  - {name: data, mountPath: /data}\n"),
@@ -30,8 +30,8 @@ static const struct rule duplicate_mount_path = {
 	.stage = AT_POD,
 	.summary = "a container has two mounts at one path",
 	.why = "A path takes one mount, and the controller's own count too: the ssh keys at "
-	       "sshAuthMountPath, the hostfile in /etc/mpi, kubectl in /opt/kube, and a Volcano Job's "
-	       "volumes and plugins. The job is stored, and its pods are refused.",
+		   "sshAuthMountPath, the hostfile in /etc/mpi, kubectl in /opt/kube, and a Volcano Job's "
+		   "volumes and plugins. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = MOUNTING("  - {name: data, mountPath: /root/.ssh}\n"),
 	.good = MOUNTING("  - {name: data, mountPath: /root/keys}\n"),
@@ -43,8 +43,8 @@ static const struct rule invalid_mount = {
 	.stage = AT_POD,
 	.summary = "a mount or a block device has settings that are refused",
 	.why = "A subPath is relative to the volume, Bidirectional propagation needs a privileged "
-	       "container, and a block device needs a claim. The job is stored, and its pods are "
-	       "refused.",
+		   "container, and a block device needs a claim. The job is stored, and its pods are "
+		   "refused.",
 	.frame = IN_WORKER_POD,
 	.bad = MOUNTING("  - {name: data, mountPath: /data, subPath: /train}\n"),
 	.good = MOUNTING("  - {name: data, mountPath: /data, subPath: train}\n"),
@@ -107,8 +107,10 @@ static const char *controller_mount(const struct pod_check *check, const char *p
 	if (text_equal(path, "/etc/mpi") && (is_launcher(check) || api == JOB_MPI_V1))
 		return "the operator's configuration";
 	if (api == JOB_MPI_V1)
-		return text_equal(path, "/opt/kube") && is_launcher(check) ? "the operator's kubectl" : NULL;
-	const char *keys = text_or(node_text(check->review->root, "spec.sshAuthMountPath"), "/root/.ssh");
+		return text_equal(path, "/opt/kube") && is_launcher(check) ? "the operator's kubectl"
+		                                                           : NULL;
+	const char *keys =
+		text_or(node_text(check->review->root, "spec.sshAuthMountPath"), "/root/.ssh");
 	return text_equal(path, keys) ? "the operator's ssh keys" : NULL;
 }
 
@@ -150,11 +152,12 @@ static void relate_mount(struct pod_check *check, const struct node *mount)
 
 static const struct shape mount_shape = {
 	.noun = "mount",
-	.fields = FIELDS({"name", REQUIRED, .check = check_volume_exists},
-	                 {"mountPath", .flags = REQUIRED}, {"subPath", .format = &format_relative_path},
-	                 {"subPathExpr", .format = &format_relative_path},
-	                 {"mountPropagation", EVEN_EMPTY, .words = "None HostToContainer Bidirectional"},
-	                 {"recursiveReadOnly", EVEN_EMPTY, .words = "Disabled IfPossible Enabled"}),
+	.fields =
+		FIELDS({"name", REQUIRED, .check = check_volume_exists}, {"mountPath", .flags = REQUIRED},
+               {"subPath", .format = &format_relative_path},
+               {"subPathExpr", .format = &format_relative_path},
+               {"mountPropagation", EVEN_EMPTY, .words = "None HostToContainer Bidirectional"},
+               {"recursiveReadOnly", EVEN_EMPTY, .words = "Disabled IfPossible Enabled"}),
 	.relate = relate_mount,
 };
 
@@ -171,7 +174,7 @@ static void relate_device(struct pod_check *check, const struct node *device)
 static const struct shape device_shape = {
 	.noun = "block device",
 	.fields = FIELDS({"name", REQUIRED | UNIQUE, .check = check_volume_exists},
-	                 {"devicePath", REQUIRED, .format = &format_path_without_parent}),
+                     {"devicePath", REQUIRED, .format = &format_path_without_parent}),
 	.relate = relate_device,
 };
 
@@ -210,7 +213,8 @@ void check_mounts(struct pod_check *check)
 	const struct node *devices = node_get(check->container, "volumeDevices");
 	check->rule = &invalid_mount;
 	check_field(check, "container", &(struct field){"volumeMounts", .shape = &mount_shape}, mounts);
-	check_field(check, "container", &(struct field){"volumeDevices", .shape = &device_shape}, devices);
+	check_field(check, "container", &(struct field){"volumeDevices", .shape = &device_shape},
+	            devices);
 	if (devices)
 		check_not_also_mounted(check, mounts, devices);
 	check->rule = &duplicate_mount_path;

@@ -108,7 +108,8 @@ static bool check_label_value(struct review *review, const struct rule *rule,
 	if (!value->key && strchr(value->text, ','))
 		hint(review, "make each value an item of its own, as in [a, b]");
 	else
-	hint(review, "a value is at most 63 letters, digits, '-', '_' and '.', such as 'a100-80gb'");
+		hint(review,
+		     "a value is at most 63 letters, digits, '-', '_' and '.', such as 'a100-80gb'");
 	return false;
 }
 
@@ -190,7 +191,8 @@ bool check_requirement(struct review *review, const struct rule *rule, const str
 	       check_value_count(review, rule, item, owner) && !fault;
 }
 
-bool check_requirement_values(struct review *review, const struct rule *rule, const struct node *item, const char *owner)
+bool check_requirement_values(struct review *review, const struct rule *rule,
+                              const struct node *item, const char *owner)
 {
 	bool valid = true;
 	EACH_CHILD(value, node_get(item, "values"))
@@ -203,6 +205,7 @@ bool check_label_selector(struct review *review, const struct rule *rule, const 
 {
 	bool valid = check_label_map(review, rule, node_get(map, "matchLabels"), owner);
 	EACH_CHILD(item, node_get(map, "matchExpressions"))
-		valid &= check_requirement(review, rule, item, "In NotIn Exists DoesNotExist", owner) && check_requirement_values(review, rule, item, owner);
+		valid &= check_requirement(review, rule, item, "In NotIn Exists DoesNotExist", owner) &&
+		         check_requirement_values(review, rule, item, owner);
 	return valid;
 }

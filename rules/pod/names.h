@@ -33,6 +33,7 @@ bool check_label_selector(struct review *review, const struct rule *rule, const 
 /* The key, operator and number of values in one item of matchExpressions. */
 bool check_requirement(struct review *review, const struct rule *rule, const struct node *item,
                        const char *operators, const char *owner);
-bool check_requirement_values(struct review *review, const struct rule *rule, const struct node *item, const char *owner);
+bool check_requirement_values(struct review *review, const struct rule *rule,
+                              const struct node *item, const char *owner);
 
 #endif

@@ -21,8 +21,8 @@ static const struct rule list_in_node_selector = {
 	.stage = AT_POD,
 	.summary = "a nodeSelector value lists several nodes or values",
 	.why = "A nodeSelector compares each label with one exact value and cannot say 'this or "
-	       "that'. A list in one string is not a valid label value, so the job is stored and its "
-	       "pods are refused. A required node affinity with the operator In says it.",
+		   "that'. A list in one string is not a valid label value, so the job is stored and its "
+		   "pods are refused. A required node affinity with the operator In says it.",
 	.frame = IN_WORKER_POD,
 	.bad = "nodeSelector:\n  kubernetes.io/hostname: node-a, node-b\n",
 	.good = NODE_AFFINITY("{key: kubernetes.io/hostname, operator: In, values: [node-a, node-b]}"),
@@ -34,7 +34,7 @@ static const struct rule invalid_node_selector = {
 	.stage = AT_POD,
 	.summary = "a nodeSelector has a key or a value that no label can have",
 	.why = "A nodeSelector's keys and values follow the syntax of labels, with no spaces and no "
-	       "patterns. The job is stored, and its pods are refused.",
+		   "patterns. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = "nodeSelector:\n  nvidia.com/gpu.product: NVIDIA A100\n",
 	.good = "nodeSelector:\n  nvidia.com/gpu.product: NVIDIA-A100\n",
@@ -46,8 +46,8 @@ static const struct rule invalid_affinity = {
 	.stage = AT_POD,
 	.summary = "a node or pod affinity has a term that is refused",
 	.why = "Operators are case-sensitive and each takes a certain number of values, weights run "
-	       "from 1 to 100, and a pod affinity term needs a topologyKey. The job is stored, and its "
-	       "pods are refused.",
+		   "from 1 to 100, and a pod affinity term needs a topologyKey. The job is stored, and its "
+		   "pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = NODE_AFFINITY("{key: pool, operator: Equals, values: [a100]}"),
 	.good = NODE_AFFINITY("{key: pool, operator: In, values: [a100]}"),
@@ -59,7 +59,7 @@ static const struct rule invalid_toleration = {
 	.stage = AT_POD,
 	.summary = "a toleration is refused",
 	.why = "The operator Exists takes no value, Equal needs a key, and tolerationSeconds goes only "
-	       "with the effect NoExecute. The job is stored, and its pods are refused.",
+		   "with the effect NoExecute. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = "tolerations:\n- {key: nvidia.com/gpu, operator: Exists, value: present}\n",
 	.good = "tolerations:\n- {key: nvidia.com/gpu, operator: Exists}\n",
@@ -75,8 +75,8 @@ static const struct rule invalid_spread_constraint = {
 	.stage = AT_POD,
 	.summary = "a topology spread constraint is refused",
 	.why = "maxSkew is at least 1, minDomains goes only with DoNotSchedule, and no two constraints "
-	       "share both topologyKey and whenUnsatisfiable. The job is stored, and its pods are "
-	       "refused.",
+		   "share both topologyKey and whenUnsatisfiable. The job is stored, and its pods are "
+		   "refused.",
 	.frame = IN_WORKER_POD,
 	.bad = SPREAD("0"),
 	.good = SPREAD("1"),
@@ -149,13 +149,13 @@ static void check_one_node(struct pod_check *check, const struct node *values)
 
 static const struct shape node_field_shape = {
 	.fields = FIELDS({"key", REQUIRED, .words = "metadata.name"},
-	                 {"operator", REQUIRED, .words = "In NotIn"},
-	                 {"values", REQUIRED, .format = &format_object_name, .check = check_one_node}),
+                     {"operator", REQUIRED, .words = "In NotIn"},
+                     {"values", REQUIRED, .format = &format_object_name, .check = check_one_node}),
 };
 
 static const struct shape node_term_shape = {
 	.fields = FIELDS({"matchExpressions", .check = check_node_expressions},
-	                 {"matchFields", .shape = &node_field_shape}),
+                     {"matchFields", .shape = &node_field_shape}),
 };
 
 static const struct range range_weight = {1, 100, NULL};
@@ -168,7 +168,7 @@ static const struct shape required_nodes_shape = {
 static const struct shape preferred_nodes_shape = {
 	.noun = "node preference",
 	.fields = FIELDS({"weight", REQUIRED, .range = &range_weight},
-	                 {"preference", .shape = &node_term_shape}),
+                     {"preference", .shape = &node_term_shape}),
 };
 
 static bool template_has_label(struct pod_check *check, const char *key)
@@ -204,42 +204,43 @@ static void check_label_keys(struct pod_check *check, const struct node *keys)
 		if (map_get(&mismatched, name) ||
 		    (template_has_label(check, name) && seen_before(check, &selected, name, key))) {
 			refuse(check, key, "key '%s' of matchLabelKeys is used twice in its term", name);
-			hint(check->review, "keep it in one of labelSelector, matchLabelKeys and mismatchLabelKeys");
+			hint(check->review,
+			     "keep it in one of labelSelector, matchLabelKeys and mismatchLabelKeys");
 		}
 	}
 }
 
 static const struct shape pod_term_shape = {
 	.noun = "affinity term",
-	.fields = FIELDS({"topologyKey", REQUIRED, .format = &format_qualified_name},
-	                 {"labelSelector", .check = check_selector},
-	                 {"namespaceSelector", .check = check_selector},
-	                 {"namespaces", .format = &format_dns_label},
-	                 {"matchLabelKeys", .format = &format_qualified_name, .check = check_label_keys},
-	                 {"mismatchLabelKeys", .format = &format_qualified_name, .check = check_label_keys}),
+	.fields = FIELDS(
+		{"topologyKey", REQUIRED, .format = &format_qualified_name},
+		{"labelSelector", .check = check_selector}, {"namespaceSelector", .check = check_selector},
+		{"namespaces", .format = &format_dns_label},
+		{"matchLabelKeys", .format = &format_qualified_name, .check = check_label_keys},
+		{"mismatchLabelKeys", .format = &format_qualified_name, .check = check_label_keys}),
 };
 
 static const struct shape preferred_pods_shape = {
 	.noun = "pod preference",
 	.fields = FIELDS({"weight", REQUIRED, .range = &range_weight},
-	                 {"podAffinityTerm", REQUIRED, .shape = &pod_term_shape}),
+                     {"podAffinityTerm", REQUIRED, .shape = &pod_term_shape}),
 };
 
 static const struct shape node_affinity_shape = {
 	.fields = FIELDS({REQUIRED_TERMS, .shape = &required_nodes_shape},
-	                 {PREFERRED_TERMS, .shape = &preferred_nodes_shape}),
+                     {PREFERRED_TERMS, .shape = &preferred_nodes_shape}),
 };
 
 static const struct shape pod_affinity_shape = {
 	.fields = FIELDS({REQUIRED_TERMS, .shape = &pod_term_shape},
-	                 {PREFERRED_TERMS, .shape = &preferred_pods_shape}),
+                     {PREFERRED_TERMS, .shape = &preferred_pods_shape}),
 };
 
 const struct shape affinity_shape = {
 	.rule = &invalid_affinity,
 	.fields = FIELDS({"nodeAffinity", .shape = &node_affinity_shape},
-	                 {"podAffinity", .shape = &pod_affinity_shape},
-	                 {"podAntiAffinity", .shape = &pod_affinity_shape}),
+                     {"podAffinity", .shape = &pod_affinity_shape},
+                     {"podAntiAffinity", .shape = &pod_affinity_shape}),
 };
 
 static void relate_toleration(struct pod_check *check, const struct node *toleration)
@@ -262,9 +263,10 @@ static void relate_toleration(struct pod_check *check, const struct node *tolera
 const struct shape toleration_shape = {
 	.rule = &invalid_toleration,
 	.noun = "toleration",
-	.fields = FIELDS({"key", .format = &format_qualified_name}, {"operator", .words = "Equal Exists"},
-	                 {"value", .format = &format_label_value},
-	                 {"effect", .words = "NoSchedule PreferNoSchedule NoExecute"}),
+	.fields =
+		FIELDS({"key", .format = &format_qualified_name}, {"operator", .words = "Equal Exists"},
+               {"value", .format = &format_label_value},
+               {"effect", .words = "NoSchedule PreferNoSchedule NoExecute"}),
 	.relate = relate_toleration,
 };
 
@@ -280,14 +282,14 @@ static void relate_spread(struct pod_check *check, const struct node *spread)
 const struct shape spread_shape = {
 	.rule = &invalid_spread_constraint,
 	.noun = "spread constraint",
-	.fields = FIELDS({"maxSkew", REQUIRED, .range = &range_positive},
-	                 {"topologyKey", .flags = REQUIRED},
-	                 {"whenUnsatisfiable", REQUIRED, .words = "DoNotSchedule ScheduleAnyway"},
-	                 {"minDomains", EVEN_EMPTY, .range = &range_positive},
-	                 {"nodeAffinityPolicy", EVEN_EMPTY, .words = "Honor Ignore"},
-	                 {"nodeTaintsPolicy", EVEN_EMPTY, .words = "Honor Ignore"},
-	                 {"labelSelector", .check = check_selector},
-	                 {"matchLabelKeys", .format = &format_qualified_name, .check = check_label_keys}),
+	.fields =
+		FIELDS({"maxSkew", REQUIRED, .range = &range_positive}, {"topologyKey", .flags = REQUIRED},
+               {"whenUnsatisfiable", REQUIRED, .words = "DoNotSchedule ScheduleAnyway"},
+               {"minDomains", EVEN_EMPTY, .range = &range_positive},
+               {"nodeAffinityPolicy", EVEN_EMPTY, .words = "Honor Ignore"},
+               {"nodeTaintsPolicy", EVEN_EMPTY, .words = "Honor Ignore"},
+               {"labelSelector", .check = check_selector},
+               {"matchLabelKeys", .format = &format_qualified_name, .check = check_label_keys}),
 	.relate = relate_spread,
 };
 

@@ -14,8 +14,8 @@ static const struct rule invalid_probe = {
 	.stage = AT_POD,
 	.summary = "a probe or a lifecycle hook is refused",
 	.why = "A probe or a hook needs exactly one action. A port in quotes is read as a port's name, "
-	       "which must have a letter in it. An init container can have neither unless it is a "
-	       "sidecar. The job is stored, and its pods are refused.",
+		   "which must have a letter in it. An init container can have neither unless it is a "
+		   "sidecar. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "readinessProbe:\n  tcpSocket: {port: \"22\"}\n",
 	.good = "readinessProbe:\n  tcpSocket: {port: 22}\n",
@@ -47,7 +47,7 @@ static const struct shape header_shape = {
 
 static const struct shape http_shape = {
 	.fields = FIELDS({"port", REQUIRED, .check = check_port}, {"scheme", .words = "HTTP HTTPS"},
-	                 {"httpHeaders", .shape = &header_shape}),
+                     {"httpHeaders", .shape = &header_shape}),
 };
 
 static const struct shape tcp_shape = {.fields = FIELDS({"port", REQUIRED, .check = check_port})};
@@ -84,14 +84,14 @@ static const struct range range_grace = {1, INT64_MAX, NULL};
 
 const struct shape probe_shape = {
 	.rule = &invalid_probe,
-	.fields = FIELDS({"exec", CHOICE, .shape = &exec_shape}, {"httpGet", CHOICE, .shape = &http_shape},
-	                 {"tcpSocket", CHOICE, .shape = &tcp_shape}, {"grpc", CHOICE, .shape = &grpc_shape},
-	                 {"initialDelaySeconds", .range = &range_natural},
-	                 {"timeoutSeconds", .range = &range_natural},
-	                 {"periodSeconds", .range = &range_natural},
-	                 {"successThreshold", .range = &range_natural},
-	                 {"failureThreshold", .range = &range_natural},
-	                 {"terminationGracePeriodSeconds", EVEN_EMPTY, .range = &range_grace}),
+	.fields = FIELDS(
+		{"exec", CHOICE, .shape = &exec_shape}, {"httpGet", CHOICE, .shape = &http_shape},
+		{"tcpSocket", CHOICE, .shape = &tcp_shape}, {"grpc", CHOICE, .shape = &grpc_shape},
+		{"initialDelaySeconds", .range = &range_natural},
+		{"timeoutSeconds", .range = &range_natural}, {"periodSeconds", .range = &range_natural},
+		{"successThreshold", .range = &range_natural},
+		{"failureThreshold", .range = &range_natural},
+		{"terminationGracePeriodSeconds", EVEN_EMPTY, .range = &range_grace}),
 	.relate = relate_probe,
 };
 
@@ -106,8 +106,9 @@ static void check_sleep(struct pod_check *check, const struct node *sleep)
 }
 
 static const struct shape hook_shape = {
-	.fields = FIELDS({"exec", CHOICE, .shape = &exec_shape}, {"httpGet", CHOICE, .shape = &http_shape},
-	                 {"tcpSocket", CHOICE, .shape = &tcp_shape}, {"sleep", CHOICE, .check = check_sleep}),
+	.fields =
+		FIELDS({"exec", CHOICE, .shape = &exec_shape}, {"httpGet", CHOICE, .shape = &http_shape},
+               {"tcpSocket", CHOICE, .shape = &tcp_shape}, {"sleep", CHOICE, .check = check_sleep}),
 };
 
 static void relate_lifecycle(struct pod_check *check, const struct node *lifecycle)

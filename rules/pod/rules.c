@@ -19,8 +19,8 @@ static const struct rule outside_limit_range = {
 	.stage = AT_POD,
 	.summary = "a pod's resources break a LimitRange of its namespace",
 	.why = "A LimitRange gives containers default requests and limits, and then refuses pods "
-	       "outside its bounds. A request above the default limit is refused too. The job itself "
-	       "is stored, and gets no pods. When neither object names a namespace, this is a warning.",
+		   "outside its bounds. A request above the default limit is refused too. The job itself "
+		   "is stored, and gets no pods. When neither object names a namespace, this is a warning.",
 	.frame = IN_FILE,
 	.bad = LIMITED_JOB("8"),
 	.good = LIMITED_JOB("4"),
@@ -29,9 +29,13 @@ static const struct rule outside_limit_range = {
 static rule_set limit_range_rules = {&outside_limit_range, NULL};
 
 const struct rule *const *const pod_rule_sets[] = {
-	template_rules, container_rules, probe_rules,     env_rules,           amount_rules,
-	volume_rules,   mount_rules,     security_rules,  placement_rules,     contradiction_rules,
-	standard_rules, plausible_rules, limit_range_rules, NULL,
+	template_rules,    container_rules,
+	probe_rules,       env_rules,
+	amount_rules,      volume_rules,
+	mount_rules,       security_rules,
+	placement_rules,   contradiction_rules,
+	standard_rules,    plausible_rules,
+	limit_range_rules, NULL,
 };
 
 static const struct node *container_named(const struct pod_check *check, const char *name)

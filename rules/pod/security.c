@@ -12,7 +12,7 @@ static const struct rule invalid_security_context = {
 	.stage = AT_POD,
 	.summary = "a pod's security settings are out of range, or contradict each other",
 	.why = "User and group ids, seccomp and AppArmor profiles, sysctls and the host's namespaces "
-	       "are checked only when a pod is created. The job is stored, and its pods are refused.",
+		   "are checked only when a pod is created. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "securityContext: {privileged: true, allowPrivilegeEscalation: false}\n",
 	.good = "securityContext: {privileged: true}\n",
@@ -27,18 +27,23 @@ static void relate_profile(struct pod_check *check, const struct node *profile)
 	if (is_local == (file != NULL))
 		return;
 	refuse(check, file ? file : profile, "%s %s", profile->key,
-	       file ? "has a localhostProfile, but another type" : "of type Localhost names no profile");
+	       file ? "has a localhostProfile, but another type"
+	            : "of type Localhost names no profile");
 	hint(check->review, "'type: Localhost' and 'localhostProfile' go together");
 }
 
-#define PROFILE_TYPE {"type", REQUIRED, .words = "RuntimeDefault Unconfined Localhost"}
+#define PROFILE_TYPE \
+	{ \
+		"type", REQUIRED, .words = "RuntimeDefault Unconfined Localhost" \
+	}
 
 static const struct shape seccomp_shape = {
 	.fields = FIELDS(PROFILE_TYPE, {"localhostProfile", .format = &format_relative_path}),
 	.relate = relate_profile,
 };
 
-static const struct shape apparmor_shape = {.fields = FIELDS(PROFILE_TYPE), .relate = relate_profile};
+static const struct shape apparmor_shape = {.fields = FIELDS(PROFILE_TYPE),
+                                            .relate = relate_profile};
 
 /* The pod field that shares the kernel namespace which the sysctl would change, or NULL. */
 static const char *sysctl_sharer(const char *name)
@@ -77,17 +82,20 @@ static void check_not_on_linux(struct pod_check *check, const struct node *optio
 
 #define SHARED_FIELDS \
 	{"runAsUser", .range = &range_natural}, {"runAsGroup", .range = &range_natural}, \
-		{"seccompProfile", .shape = &seccomp_shape}, {"appArmorProfile", .shape = &apparmor_shape}, \
-		{"windowsOptions", .check = check_not_on_linux}
+		{"seccompProfile", .shape = &seccomp_shape}, \
+		{"appArmorProfile", .shape = &apparmor_shape}, \
+	{ \
+		"windowsOptions", .check = check_not_on_linux \
+	}
 
 const struct shape pod_security_shape = {
 	.rule = &invalid_security_context,
 	.fields = FIELDS(SHARED_FIELDS, {"fsGroup", .range = &range_natural},
-	                 {"supplementalGroups", .range = &range_natural},
-	                 {"fsGroupChangePolicy", EVEN_EMPTY, .words = "Always OnRootMismatch"},
-	                 {"supplementalGroupsPolicy", EVEN_EMPTY, .words = "Merge Strict"},
-	                 {"seLinuxChangePolicy", EVEN_EMPTY, .words = "Recursive MountOption"},
-	                 {"sysctls", .shape = &sysctl_shape}),
+                     {"supplementalGroups", .range = &range_natural},
+                     {"fsGroupChangePolicy", EVEN_EMPTY, .words = "Always OnRootMismatch"},
+                     {"supplementalGroupsPolicy", EVEN_EMPTY, .words = "Merge Strict"},
+                     {"seLinuxChangePolicy", EVEN_EMPTY, .words = "Recursive MountOption"},
+                     {"sysctls", .shape = &sysctl_shape}),
 };
 
 static bool has_own_users(const struct pod_check *check)
@@ -107,7 +115,8 @@ static void relate_container_security(struct pod_check *check, const struct node
 		hint(check->review, "remove one of the two");
 	}
 	if (text_equal(node_text(context, "procMount"), "Unmasked") && !has_own_users(check)) {
-		refuse(check, node_get(context, "procMount"), "an Unmasked procMount needs a user namespace");
+		refuse(check, node_get(context, "procMount"),
+		       "an Unmasked procMount needs a user namespace");
 		hint(check->review, "set 'hostUsers: false' in the pod spec");
 	}
 }

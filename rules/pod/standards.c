@@ -19,9 +19,9 @@ static const struct rule pod_security_violation = {
 	.stage = AT_POD,
 	.summary = "a pod breaks the Pod Security level that its namespace enforces",
 	.why = "The level 'baseline' refuses much that MPI jobs use: the host's network and IPC, "
-	       "hostPath volumes, privileged containers, and the IPC_LOCK capability that RDMA needs. "
-	       "'restricted' also wants a non-root user, a seccomp profile and no capabilities. Custom "
-	       "resources get no warning at apply, so the job is stored and its pods are refused.",
+		   "hostPath volumes, privileged containers, and the IPC_LOCK capability that RDMA needs. "
+		   "'restricted' also wants a non-root user, a seccomp profile and no capabilities. Custom "
+		   "resources get no warning at apply, so the job is stored and its pods are refused.",
 	.frame = IN_FILE,
 	.bad = GUARDED_JOB("baseline"),
 	.good = GUARDED_JOB("privileged"),
@@ -38,7 +38,8 @@ rule_set standard_rules = {&pod_security_violation, NULL};
 	"net.ipv4.tcp_keepalive_time net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl " \
 	"net.ipv4.tcp_keepalive_probes net.ipv4.tcp_rmem net.ipv4.tcp_wmem"
 #define RESTRICTED_VOLUME_KEYS \
-	"name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret"
+	"name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected " \
+	"secret"
 
 /* The Kubernetes releases in which each of the later controls applies. */
 #define WANTS_SECCOMP "1.19+"
@@ -142,7 +143,8 @@ static void check_action_hosts(const struct standard *standard, const struct nod
 static void check_container(const struct standard *standard, const struct node *container)
 {
 	const struct node *context = node_get(container, "securityContext");
-	bool few_capabilities = standard->restricted && control_applies(standard, WANTS_NO_CAPABILITIES);
+	bool few_capabilities =
+		standard->restricted && control_applies(standard, WANTS_NO_CAPABILITIES);
 	standard->check->container = container;
 	forbid_true(standard, context, "privileged");
 	EACH_CHILD(capability, node_find(context, "capabilities.add"))
@@ -216,17 +218,18 @@ void check_pod_security_standard(struct pod_check *check)
 {
 	const char *name = check->review->job->meta.namespace;
 	const struct object *namespace =
-		text_empty(name) ? NULL : snapshot_find(check->review->setting->known, KIND_NAMESPACE, "", name);
+		text_empty(name) ? NULL
+						 : snapshot_find(check->review->setting->known, KIND_NAMESPACE, "", name);
 	if (!namespace || namespace->ambiguous)
 		return;
 	const char *level = label_value(namespace->labels, "pod-security.kubernetes.io/enforce");
 	if (!text_among(level, "baseline restricted"))
 		return;
 	check->rule = &pod_security_violation;
-	check_pod(&(struct standard){
-		.check = check,
-		.level = level,
-		.version = pinned_version(
-			label_value(namespace->labels, "pod-security.kubernetes.io/enforce-version")),
-		.restricted = text_equal(level, "restricted")});
+	check_pod(
+		&(struct standard){.check = check,
+	                       .level = level,
+	                       .version = pinned_version(label_value(
+							   namespace->labels, "pod-security.kubernetes.io/enforce-version")),
+	                       .restricted = text_equal(level, "restricted")});
 }

@@ -23,8 +23,8 @@ static const struct rule invalid_pod_metadata = {
 	.stage = AT_POD,
 	.summary = "a pod template has a label or an annotation that no pod can carry",
 	.why = "The CRD takes any text in a template's labels and annotations, so the job is stored. "
-	       "The API server then refuses each pod made from it. A label value is at most 63 "
-	       "letters, digits, '-', '_' and '.'; free text belongs in an annotation.",
+		   "The API server then refuses each pod made from it. A label value is at most 63 "
+		   "letters, digits, '-', '_' and '.'; free text belongs in an annotation.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = LABELLED("owner: ana@example.com"),
 	.good = LABELLED("owner: ana"),
@@ -36,8 +36,8 @@ static const struct rule invalid_pod_dns = {
 	.stage = AT_POD,
 	.summary = "a pod's DNS settings or host aliases are refused",
 	.why = "Name servers and aliases need IP addresses, a pod has at most 3 name servers and 32 "
-	       "search domains, and 'dnsPolicy: None' needs a name server in 'dnsConfig'. The CRD "
-	       "checks none of this, so the job is stored and its pods are refused.",
+		   "search domains, and 'dnsPolicy: None' needs a name server in 'dnsConfig'. The CRD "
+		   "checks none of this, so the job is stored and its pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = "dnsConfig:\n  nameservers: [dns.example.com]\n",
 	.good = "dnsConfig:\n  nameservers: [10.0.0.10]\n",
@@ -49,8 +49,8 @@ static const struct rule invalid_pod_setting = {
 	.stage = AT_POD,
 	.summary = "a field of the pod spec has a value that the API server refuses",
 	.why = "The CRD checks only the types in a pod template. Names, ranges and allowed values are "
-	       "checked when the controller creates a pod, long after 'kubectl apply' has succeeded. "
-	       "The only trace is a Warning event, which expires.",
+		   "checked when the controller creates a pod, long after 'kubectl apply' has succeeded. "
+		   "The only trace is a Warning event, which expires.",
 	.frame = IN_WORKER_POD,
 	.bad = "serviceAccountName: Trainer_SA\n",
 	.good = "serviceAccountName: trainer-sa\n",
@@ -101,7 +101,8 @@ static void check_annotations(struct pod_check *check, const struct node *annota
 
 static const struct shape metadata_shape = {
 	.rule = &invalid_pod_metadata,
-	.fields = FIELDS({"labels", .check = check_labels}, {"annotations", .check = check_annotations}),
+	.fields =
+		FIELDS({"labels", .check = check_labels}, {"annotations", .check = check_annotations}),
 };
 
 static void relate_dns_config(struct pod_check *check, const struct node *config)
@@ -127,15 +128,15 @@ static const struct shape dns_option_shape = {.noun = "DNS option",
 
 static const struct shape dns_config_shape = {
 	.fields = FIELDS({"nameservers", .format = &format_address},
-	                 {"searches", .format = &format_search_domain},
-	                 {"options", .shape = &dns_option_shape}),
+                     {"searches", .format = &format_search_domain},
+                     {"options", .shape = &dns_option_shape}),
 	.relate = relate_dns_config,
 };
 
 static const struct shape host_alias_shape = {
 	.noun = "host alias",
 	.fields = FIELDS({"ip", REQUIRED, .format = &format_address},
-	                 {"hostnames", .format = &format_object_name}),
+                     {"hostnames", .format = &format_object_name}),
 };
 
 static void check_dns_policy(struct pod_check *check, const struct node *policy)
@@ -163,11 +164,10 @@ static void check_host_name(struct pod_check *check, const struct node *name)
 static const struct shape pod_dns_shape = {
 	.rule = &invalid_pod_dns,
 	.noun = "pod",
-	.fields = FIELDS({"dnsPolicy", .check = check_dns_policy},
-	                 {"dnsConfig", .shape = &dns_config_shape},
-	                 {"hostAliases", .shape = &host_alias_shape},
-	                 {"hostname", .check = check_host_name},
-	                 {"subdomain", .check = check_host_name}),
+	.fields =
+		FIELDS({"dnsPolicy", .check = check_dns_policy}, {"dnsConfig", .shape = &dns_config_shape},
+               {"hostAliases", .shape = &host_alias_shape}, {"hostname", .check = check_host_name},
+               {"subdomain", .check = check_host_name}),
 };
 
 /* Kubeflow's operators replace the template's restart policy with the replica's. */
@@ -243,9 +243,10 @@ static const struct shape readiness_gate_shape = {
 
 static const struct shape device_claim_shape = {
 	.noun = "resource claim",
-	.fields = FIELDS({"name", REQUIRED | UNIQUE, .format = &format_dns_label},
-	                 {"resourceClaimName", CHOICE | EVEN_EMPTY, .format = &format_object_name},
-	                 {"resourceClaimTemplateName", CHOICE | EVEN_EMPTY, .format = &format_object_name}),
+	.fields =
+		FIELDS({"name", REQUIRED | UNIQUE, .format = &format_dns_label},
+               {"resourceClaimName", CHOICE | EVEN_EMPTY, .format = &format_object_name},
+               {"resourceClaimTemplateName", CHOICE | EVEN_EMPTY, .format = &format_object_name}),
 };
 
 /* Before Kubernetes 1.31 a claim named its origin under `source`. */
@@ -261,7 +262,8 @@ static void check_device_claims(struct pod_check *check, const struct node *clai
 		check_field(check, "pod", &field, claims);
 }
 
-static const struct shape os_shape = {.fields = FIELDS({"name", REQUIRED, .words = "linux windows"})};
+static const struct shape os_shape = {.fields =
+                                          FIELDS({"name", REQUIRED, .words = "linux windows"})};
 static const struct range range_priority = {INT32_MIN, INT32_MAX, NULL};
 
 /* In the order of the walk: containers refer to the claims, and pod resources to the containers. */
@@ -286,7 +288,7 @@ static const struct field pod_fields[] = {
 	{"priorityClassName", .format = &format_object_name},
 	{"priority", .range = &range_priority, .check = check_priority_source},
 	{"preemptionPolicy", EVEN_EMPTY, .words = "PreemptLowerPriority Never",
-	 .check = check_priority_source},
+     .check = check_priority_source},
 	{"runtimeClassName", EVEN_EMPTY, .format = &format_object_name},
 	{"restartPolicy", .check = check_restart_policy},
 	{"activeDeadlineSeconds", EVEN_EMPTY, .range = &range_positive},

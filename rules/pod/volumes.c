@@ -14,8 +14,8 @@ static const struct rule invalid_volume = {
 	.stage = AT_POD,
 	.summary = "a volume has a name or a source that the API server refuses",
 	.why = "A volume has a unique name that is a DNS label, and one source with its required "
-	       "fields. A file mode without its leading zero is decimal, so 755 is out of range. The "
-	       "job is stored, and its pods are refused.",
+		   "fields. A file mode without its leading zero is decimal, so 755 is out of range. The "
+		   "job is stored, and its pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = CONFIG_VOLUME("755"),
 	.good = CONFIG_VOLUME("0755"),
@@ -25,12 +25,15 @@ rule_set volume_rules = {&invalid_volume, NULL};
 
 /* A source that needs no more than its fields. */
 #define SOURCE(...) (&(const struct shape){.fields = FIELDS(__VA_ARGS__)})
-#define NEEDS(name) {name, .flags = REQUIRED}
+#define NEEDS(name) \
+	{ \
+		name, .flags = REQUIRED \
+	}
 
 static const struct shape item_shape = {
 	.noun = "volume item",
 	.fields = FIELDS(NEEDS("key"), {"path", REQUIRED, .format = &format_projected_path},
-	                 {"mode", .range = &range_file_mode}),
+                     {"mode", .range = &range_file_mode}),
 };
 
 static void check_size_limit(struct pod_check *check, const struct node *size)
@@ -47,12 +50,13 @@ static const struct shape projected_object_shape = {
 
 static const struct shape projection_shape = {
 	.noun = "projected source",
-	.fields = FIELDS({"secret", CHOICE, .shape = &projected_object_shape},
-	                 {"configMap", CHOICE, .shape = &projected_object_shape},
-	                 {"downwardAPI", CHOICE, .shape = SOURCE({"items", .shape = &downward_file_shape})},
-	                 {"serviceAccountToken", CHOICE,
-	                  .shape = SOURCE({"path", REQUIRED, .format = &format_projected_path},
-	                                  {"expirationSeconds", EVEN_EMPTY, .range = &range_token_seconds})}),
+	.fields =
+		FIELDS({"secret", CHOICE, .shape = &projected_object_shape},
+               {"configMap", CHOICE, .shape = &projected_object_shape},
+               {"downwardAPI", CHOICE, .shape = SOURCE({"items", .shape = &downward_file_shape})},
+               {"serviceAccountToken", CHOICE,
+                .shape = SOURCE({"path", REQUIRED, .format = &format_projected_path},
+                                {"expirationSeconds", EVEN_EMPTY, .range = &range_token_seconds})}),
 	.choice_is_optional = true,
 };
 
@@ -73,8 +77,8 @@ static void relate_projected_paths(struct pod_check *check, const struct node *p
 }
 
 static const struct shape projected_shape = {
-	.fields = FIELDS({"defaultMode", .range = &range_file_mode},
-	                 {"sources", .shape = &projection_shape}),
+	.fields =
+		FIELDS({"defaultMode", .range = &range_file_mode}, {"sources", .shape = &projection_shape}),
 	.relate = relate_projected_paths,
 };
 
@@ -117,15 +121,15 @@ static void relate_claim(struct pod_check *check, const struct node *claim)
 static const struct shape claim_shape = {
 	.noun = "claim template",
 	.fields = FIELDS({"accessModes", REQUIRED,
-	                  .words = "ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod"},
-	                 {"storageClassName", .format = &format_object_name},
-	                 {"volumeMode", EVEN_EMPTY, .words = "Filesystem Block"}),
+                      .words = "ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod"},
+                     {"storageClassName", .format = &format_object_name},
+                     {"volumeMode", EVEN_EMPTY, .words = "Filesystem Block"}),
 	.relate = relate_claim,
 };
 
 static const struct shape claim_template_shape = {
 	.fields = FIELDS({"metadata", .shape = SOURCE({"labels", .check = check_claim_labels})},
-	                 {"spec", REQUIRED, .shape = &claim_shape}),
+                     {"spec", REQUIRED, .shape = &claim_shape}),
 };
 
 static const struct range range_byte = {0, 255, NULL};
@@ -135,38 +139,38 @@ static const struct field volume_fields[] = {
 	{"emptyDir", CHOICE, .shape = SOURCE({"sizeLimit", EVEN_EMPTY, .check = check_size_limit})},
 	{"persistentVolumeClaim", CHOICE, .shape = SOURCE(NEEDS("claimName"))},
 	{"hostPath", CHOICE,
-	 .shape = SOURCE({"path", REQUIRED, .format = &format_path_without_parent},
-	                 {"type", .words = "Directory DirectoryOrCreate File FileOrCreate Socket "
-	                                   "CharDevice BlockDevice"})},
+     .shape = SOURCE({"path", REQUIRED, .format = &format_path_without_parent},
+                     {"type", .words = "Directory DirectoryOrCreate File FileOrCreate Socket "
+                                       "CharDevice BlockDevice"})},
 	{"configMap", CHOICE,
-	 .shape = SOURCE(NEEDS("name"), {"defaultMode", .range = &range_file_mode},
-	                 {"items", .shape = &item_shape})},
+     .shape = SOURCE(NEEDS("name"), {"defaultMode", .range = &range_file_mode},
+                     {"items", .shape = &item_shape})},
 	{"secret", CHOICE,
-	 .shape = SOURCE(NEEDS("secretName"), {"defaultMode", .range = &range_file_mode},
-	                 {"items", .shape = &item_shape})},
+     .shape = SOURCE(NEEDS("secretName"), {"defaultMode", .range = &range_file_mode},
+                     {"items", .shape = &item_shape})},
 	{"downwardAPI", CHOICE,
-	 .shape = SOURCE({"defaultMode", .range = &range_file_mode},
-	                 {"items", .shape = &downward_file_shape})},
+     .shape = SOURCE({"defaultMode", .range = &range_file_mode},
+                     {"items", .shape = &downward_file_shape})},
 	{"projected", CHOICE, .shape = &projected_shape},
 	{"nfs", CHOICE,
-	 .shape = SOURCE(NEEDS("server"), {"path", REQUIRED, .format = &format_absolute_path})},
+     .shape = SOURCE(NEEDS("server"), {"path", REQUIRED, .format = &format_absolute_path})},
 	{"csi", CHOICE,
-	 .shape = SOURCE({"driver", REQUIRED, .check = check_driver_name},
-	                 {"nodePublishSecretRef",
-	                  .shape = SOURCE({"name", REQUIRED, .format = &format_object_name})})},
+     .shape = SOURCE({"driver", REQUIRED, .check = check_driver_name},
+                     {"nodePublishSecretRef",
+                      .shape = SOURCE({"name", REQUIRED, .format = &format_object_name})})},
 	{"ephemeral", CHOICE,
-	 .shape = SOURCE({"volumeClaimTemplate", REQUIRED, .shape = &claim_template_shape})},
+     .shape = SOURCE({"volumeClaimTemplate", REQUIRED, .shape = &claim_template_shape})},
 	{"awsElasticBlockStore", CHOICE,
-	 .shape = SOURCE(NEEDS("volumeID"), {"partition", .range = &range_byte})},
+     .shape = SOURCE(NEEDS("volumeID"), {"partition", .range = &range_byte})},
 	{"gcePersistentDisk", CHOICE,
-	 .shape = SOURCE(NEEDS("pdName"), {"partition", .range = &range_byte})},
+     .shape = SOURCE(NEEDS("pdName"), {"partition", .range = &range_byte})},
 	{"azureFile", CHOICE, .shape = SOURCE(NEEDS("secretName"), NEEDS("shareName"))},
 	{"cephfs", CHOICE, .shape = SOURCE(NEEDS("monitors"))},
 	{"rbd", CHOICE, .shape = SOURCE(NEEDS("monitors"), NEEDS("image"))},
 	{"glusterfs", CHOICE, .shape = SOURCE(NEEDS("endpoints"), NEEDS("path"))},
 	{"flexVolume", CHOICE, .shape = SOURCE(NEEDS("driver"))},
 	{"gitRepo", CHOICE,
-	 .shape = SOURCE(NEEDS("repository"), {"directory", .format = &format_relative_path})},
+     .shape = SOURCE(NEEDS("repository"), {"directory", .format = &format_relative_path})},
 	/* These are judged by the schema alone. */
 	{"image", .flags = CHOICE},
 	{"iscsi", .flags = CHOICE},
