@@ -52,7 +52,18 @@ static const struct shape http_shape = {
 
 static const struct shape tcp_shape = {.fields = FIELDS({"port", REQUIRED, .check = check_port})};
 static const struct shape grpc_shape = {.fields = FIELDS({"port", REQUIRED, .range = &range_port})};
-static const struct shape exec_shape = {.fields = FIELDS({"command", .check = NULL})};
+
+static void relate_exec(struct pod_check *check, const struct node *exec)
+{
+	const struct node *command = node_get(exec, "command");
+	/* A stored job may come from a saved snapshot, which leaves commands out. */
+	if (node_count(command) || !text_empty(check->review->job->meta.uid))
+		return;
+	refuse(check, command ? command : exec, "exec has no command");
+	hint(check->review, "list the program and its arguments under 'command'");
+}
+
+static const struct shape exec_shape = {.relate = relate_exec};
 
 /* Whether the container runs long enough for the probe or hook; reports it if not. */
 static bool check_keeps_running(struct pod_check *check, const struct node *node)
