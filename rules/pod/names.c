@@ -85,6 +85,21 @@ const char *qualified_name_fault(const char *text)
 	return slash[1] ? label_value_fault(slash + 1) : "has no name after its '/'";
 }
 
+const char *dns_label_like(struct arena *arena, const char *text)
+{
+	char label[LABEL_LENGTH];
+	size_t length = 0;
+	for (; text && *text && length < sizeof(label); text++) {
+		if (is_alphanumeric(*text))
+			label[length++] = (char)(is_upper(*text) ? *text - 'A' + 'a' : *text);
+		else if (length > 0 && label[length - 1] != '-')
+			label[length++] = '-';
+	}
+	if (length > 0 && label[length - 1] == '-')
+		length--;
+	return length ? arena_strndup(arena, label, length) : NULL;
+}
+
 bool label_map_is_valid(const struct node *map)
 {
 	EACH_CHILD(entry, node_is(map, NODE_MAP) ? map : NULL)

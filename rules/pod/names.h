@@ -15,6 +15,9 @@ const char *dns_1035_label_fault(const char *text); /* starts with a letter: Ser
 const char *qualified_name_fault(const char *text); /* label keys and resource names */
 const char *label_value_fault(const char *text);
 
+/* A valid DNS label that resembles the text, or NULL if nothing of it is left. */
+const char *dns_label_like(struct arena *arena, const char *text);
+
 /* For callers that would rather not format an `owner` for nothing. */
 bool label_map_is_valid(const struct node *map);
 
