@@ -1,0 +1,130 @@
+#include "rules/launch/launch.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+const struct node *side_variable(const struct side *side, const char *name)
+{
+	EACH_CHILD(variable, node_get(side->container, "env"))
+		if (text_equal(node_text(variable, "name"), name))
+			return variable;
+	return NULL;
+}
+
+const struct node *side_user(const struct side *side)
+{
+	const struct node *own = node_find(side->container, "securityContext.runAsUser");
+	return own ? own : node_find(side->spec, "securityContext.runAsUser");
+}
+
+static int64_t whole_amount(const struct node *amount)
+{
+	quantity value;
+	if (!quantity_of_node(amount, &value) || value < 0 || value > INT32_MAX * QUANTITY_ONE)
+		return 0;
+	return (int64_t)(value / QUANTITY_ONE);
+}
+
+const struct node *gpu_limit(const struct node *container)
+{
+	EACH_CHILD(limit, node_find(container, "resources.limits"))
+		if (text_ends(limit->key, ".com/gpu") && whole_amount(limit) > 0)
+			return limit;
+	return NULL;
+}
+
+bool mentions_launcher_program(const struct node *container)
+{
+	return command_mentions(container, "mpirun") || command_mentions(container, "mpiexec") ||
+	       command_mentions(container, "horovodrun");
+}
+
+static struct side read_side(const struct review *review, const char *name)
+{
+	const struct role *role = job_role(review->job, name);
+	const struct node *spec =
+		role ? node_find(review_role_node(review, role), "template.spec") : NULL;
+	const struct node *container = node_item(node_get(spec, "containers"), 0);
+	if (!container || role->replicas < 1)
+		return (struct side){0};
+	return (struct side){role, spec, container, container_command(review->arena, container),
+	                     whole_amount(gpu_limit(container))};
+}
+
+/* training-operator counts the launcher as a host if any of its limits has "gpu" in its name. */
+static bool launcher_is_host(const struct launch *launch)
+{
+	if (launch->uses_ssh)
+		return launch->review->job->launcher_is_worker;
+	EACH_AT(container, launch->launcher.role->spec->containers)
+		EACH_AT(limit, container->limits)
+			if (text_contains(limit->name, "gpu"))
+				return true;
+	return false;
+}
+
+static const struct mpirun *read_mpirun(const struct launch *launch)
+{
+	struct mpirun *mpirun = NEW(launch->review->arena, struct mpirun);
+	const struct node *container = launch->launcher.container;
+	if (!mpirun_parse(launch->launcher.command.words, mpirun))
+		return NULL;
+	EACH_CHILD(variable, node_get(container, "env")) {
+		const char *name = node_text(variable, "name");
+		if (text_starts(name, "OMPI_MCA_") || text_starts(name, "PRTE_MCA_"))
+			mpirun_apply_parameter(mpirun, name + strlen("OMPI_MCA_"));
+	}
+	mpirun->allows_root |= side_variable(&launch->launcher, "OMPI_ALLOW_RUN_AS_ROOT") &&
+	                       side_variable(&launch->launcher, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM");
+	/* Variables and parameter files that the manifest does not show could set either. */
+	bool has_hidden_settings = node_count(node_get(container, "envFrom")) > 0;
+	EACH_CHILD(mount, node_get(container, "volumeMounts"))
+		has_hidden_settings |= text_contains(node_text(mount, "mountPath"), "openmpi");
+	mpirun->may_oversubscribe |= has_hidden_settings;
+	mpirun->allows_root |= has_hidden_settings;
+	return mpirun;
+}
+
+static enum implementation read_implementation(const struct launch *launch)
+{
+	if (launch->uses_ssh)
+		return text_among(node_text(launch->spec, "mpiImplementation"), "Intel MPICH") ? MPI_HYDRA
+		                                                                               : MPI_OPEN;
+	const struct mpirun *mpirun = launch->mpirun;
+	if (mpirun && mpirun->hydra_option)
+		return MPI_HYDRA;
+	return mpirun && mpirun->open_mpi_option ? MPI_OPEN : MPI_UNKNOWN;
+}
+
+/* A misspelt or misplaced field there may be the very one that a rule finds missing. */
+static bool may_hide_a_value(const struct node *map)
+{
+	return map && map->flags & NODE_BAD_MEMBER;
+}
+
+bool launch_read(struct review *review, struct launch *launch)
+{
+	const struct node *spec = node_get(review->root, "spec");
+	if (!review->job || !job_is_mpi(review->job) || may_hide_a_value(review->root) ||
+	    may_hide_a_value(spec) || may_hide_a_value(node_get(spec, "runPolicy")) ||
+	    !node_is_sound(node_get(spec, "mpiReplicaSpecs")))
+		return false;
+	*launch = (struct launch){.review = review,
+	                          .spec = spec,
+	                          .uses_ssh = review->job->api == JOB_MPI_V2,
+	                          .launcher = read_side(review, "Launcher"),
+	                          .worker = read_side(review, "Worker"),
+	                          .slots = review->job->slots_per_worker};
+	/* A further role is a Worker with no replicas or a misspelt key, which has its own rule. */
+	size_t roles = 0;
+	EACH_CHILD(member, node_get(spec, "mpiReplicaSpecs"))
+		roles += member->type != NODE_NULL;
+	if (!launch->launcher.role || roles != (launch->worker.role ? 2U : 1U))
+		return false;
+	launch->hosts =
+		(launch->worker.role ? launch->worker.role->replicas : 0) + launcher_is_host(launch);
+	launch->mpirun = read_mpirun(launch);
+	launch->implementation = read_implementation(launch);
+	return true;
+}

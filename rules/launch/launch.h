@@ -1,0 +1,59 @@
+#ifndef RULES_LAUNCH_LAUNCH_H
+#define RULES_LAUNCH_LAUNCH_H
+
+/* An MPIJob as the launch rules see it, and those rules by the file that holds them. */
+
+#include "rules/launch/mpirun.h"
+#include "rules/rule.h"
+
+/* The launcher or the workers. All zero if the job has no such role. */
+struct side {
+	const struct role *role;
+	const struct node *spec;
+	const struct node *container; /* the first, which is the one that the operator sets up */
+	struct command_line command;
+	int64_t gpus;
+};
+
+enum implementation { MPI_UNKNOWN, MPI_OPEN, MPI_HYDRA };
+
+struct launch {
+	struct review *review;
+	const struct node *spec;
+	bool uses_ssh; /* v2beta1; v1 reaches its workers with kubectl exec */
+	enum implementation implementation;
+	struct side launcher, worker;
+	int64_t hosts, slots;        /* the hostfile's lines, and the slots of each */
+	const struct mpirun *mpirun; /* NULL unless the launcher's command is understood in full */
+};
+
+/* launch.c */
+/* False if the manifest does not show enough to judge by. */
+bool launch_read(struct review *review, struct launch *launch);
+/* The entry of `env` with that name, or NULL. */
+const struct node *side_variable(const struct side *side, const char *name);
+/* The runAsUser that applies to the first container, or NULL. */
+const struct node *side_user(const struct side *side);
+/* The first limit of the container that asks for GPUs, or NULL. */
+const struct node *gpu_limit(const struct node *container);
+bool mentions_launcher_program(const struct node *container);
+
+/* ranks.c */
+extern rule_set rank_rules;
+void check_ranks(const struct launch *launch);
+
+/* options.c */
+extern rule_set option_rules;
+void check_options(const struct launch *launch);
+
+/* ssh.c */
+extern rule_set ssh_rules;
+void check_ssh(const struct launch *launch);
+
+/* roles.c */
+extern rule_set role_rules;
+/* False if the first containers are not the ones meant, so that no other rule should read them. */
+bool check_container_order(const struct launch *launch);
+void check_roles(const struct launch *launch);
+
+#endif

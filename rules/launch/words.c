@@ -1,0 +1,139 @@
+#include "rules/launch/words.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+struct lexer {
+	const char *in;
+	char *out; /* the words are never longer than the script */
+	bool lost; /* met syntax that it does not follow */
+};
+
+static bool starts_substitution(const char *text)
+{
+	return *text == '`' || text_starts(text, "$(");
+}
+
+/* Copies one character, which may be escaped; `quote` is the open quotation mark, if any. */
+static void copy_character(struct lexer *lexer, struct word *word, char quote)
+{
+	const char *in = lexer->in;
+	if (quote != '\'' && in[0] == '\\' && in[1] && (!quote || strchr("$`\"\\\n", in[1]))) {
+		if (in[1] != '\n')
+			*lexer->out++ = in[1];
+		lexer->in += 2;
+		return;
+	}
+	/* Kubernetes expands $(NAME) before the shell sees any quotes. */
+	lexer->lost |= quote == '\'' ? text_starts(in, "$(") : starts_substitution(in);
+	word->is_variable |= quote != '\'' && *in == '$';
+	*lexer->out++ = *lexer->in++;
+}
+
+static struct word read_word(struct lexer *lexer, const struct node *node)
+{
+	struct word word = {lexer->out, node, false};
+	char quote = 0;
+	while (*lexer->in && (quote || !strchr(" \t\n;&|<>()", *lexer->in))) {
+		if (*lexer->in == quote || (!quote && strchr("'\"", *lexer->in))) {
+			quote = (char)(quote ? 0 : *lexer->in);
+			lexer->in++;
+		} else {
+			copy_character(lexer, &word, quote);
+		}
+	}
+	*lexer->out++ = '\0';
+	lexer->lost |= quote != 0;
+	return word;
+}
+
+/* Reads up to the operator, redirection or line end that ends a simple command. */
+static word_list read_command(struct arena *arena, struct lexer *lexer, const struct node *node)
+{
+	word_list words = {0};
+	while (*lexer->in && !strchr("\n;&|<>()", *lexer->in)) {
+		if (strchr(" \t", *lexer->in)) {
+			lexer->in++;
+		} else if (text_starts(lexer->in, "\\\n")) {
+			lexer->in += 2;
+		} else if (*lexer->in == '#') {
+			lexer->in += strcspn(lexer->in, "\n");
+		} else {
+			struct word word = read_word(lexer, node);
+			if (words.count || !text_equal(word.text, "exec"))
+				PUSH(arena, words, word);
+		}
+	}
+	return words;
+}
+
+struct command_line script_command(struct arena *arena, const char *script, const struct node *node)
+{
+	struct lexer lexer = {script, arena_alloc(arena, strlen(script) + 1), false};
+	for (;;) {
+		word_list words = read_command(arena, &lexer, node);
+		if (lexer.lost)
+			return (struct command_line){0};
+		bool is_last = !lexer.in[strspn(lexer.in, " \t\n;")];
+		size_t separator = text_starts(lexer.in, "&&") ? 2 : strspn(lexer.in, ";\n");
+		/* These change nothing that a later command depends on. */
+		bool is_preamble =
+			!words.count || text_among(program_name(words), "sleep set cd echo date");
+		if (is_last || !separator || !is_preamble)
+			return (struct command_line){words, !is_last};
+		lexer.in += separator;
+	}
+}
+
+/* The script of `sh -c SCRIPT`, `bash -l -ec SCRIPT` and their like, or NULL. */
+static const struct word *shell_script(word_list words)
+{
+	if (!text_among(program_name(words), "sh bash dash ash zsh"))
+		return NULL;
+	bool has_script = false;
+	for (size_t i = 1; i < words.count; i++) {
+		const char *text = words.items[i].text;
+		if (*text != '-')
+			return has_script ? &words.items[i] : NULL;
+		if (text[1] != '-' && strchr(text, 'o'))
+			i++;
+		has_script |= text[1] != '-' && strchr(text, 'c');
+	}
+	return NULL;
+}
+
+static const char *const COMMAND_FIELDS[] = {"command", "args"};
+
+struct command_line container_command(struct arena *arena, const struct node *container)
+{
+	word_list words = {0};
+	for (size_t i = 0; i < ARRAY_SIZE(COMMAND_FIELDS); i++) {
+		EACH_CHILD(item, node_get(container, COMMAND_FIELDS[i])) {
+			if (!node_string(item))
+				return (struct command_line){0};
+			PUSH(arena, words, (struct word){item->text, item, text_contains(item->text, "$(")});
+		}
+	}
+	const struct word *script = shell_script(words);
+	return script ? script_command(arena, script->text, script->node)
+	              : (struct command_line){words, false};
+}
+
+const char *program_name(word_list words)
+{
+	if (!words.count || words.items[0].is_variable)
+		return NULL;
+	const char *path = words.items[0].text, *slash = strrchr(path, '/');
+	/* NAME=/a/b before a command sets a variable for it. */
+	return strchr(path, '=') ? NULL : slash ? slash + 1 : path;
+}
+
+bool command_mentions(const struct node *container, const char *text)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(COMMAND_FIELDS); i++)
+		EACH_CHILD(item, node_get(container, COMMAND_FIELDS[i]))
+			if (text_contains(node_string(item), text))
+				return true;
+	return false;
+}
