@@ -1,0 +1,31 @@
+#ifndef RULES_OPERATOR_CHECKS_H
+#define RULES_OPERATOR_CHECKS_H
+
+/* The parts of check_operator, a file each. */
+
+#include "rules/examples.h"
+#include "rules/rule.h"
+
+extern rule_set replica_rules, run_policy_rules, name_rules, overridden_rules, gang_rules,
+	queue_choice_rules, gang_flag_rules, min_resources_rules, namespace_quota_rules;
+
+/* For the jobs of mpi-operator and training-operator. */
+void check_replica_specs(struct review *review);
+void check_run_policy(struct review *review);
+void check_overridden_fields(struct review *review);
+void check_gang(struct review *review);
+void check_min_resources(struct review *review);
+
+/* For a Volcano Job too. */
+void check_job_name(struct review *review);
+void check_job_fits_quotas(struct review *review);
+void check_queue_choice(struct review *review);
+
+/* For the objects around the jobs. */
+void check_resource_quota(struct review *review);
+void check_gang_flag(struct review *review);
+
+/* Moves a refusal to the webhook stage where training-operator has a webhook for the kind. */
+struct finding *refused_by_operator(struct review *review, struct finding *finding);
+
+#endif

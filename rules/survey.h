@@ -1,0 +1,45 @@
+#ifndef RULES_SURVEY_H
+#define RULES_SURVEY_H
+
+/* What the rules look up among the known objects, indexed once so that a run stays linear. */
+
+#include "rules/rule.h"
+#include "rules/volcano/config.h"
+#include "rules/volcano/ledger.h"
+
+/* The amounts that a parent queue shares out among its children. */
+struct shares {
+	resources deserved, guarantee;
+};
+
+struct family {
+	LIST(const struct queue *) children;
+	struct shares total;
+};
+
+/* Ambiguous objects are left out of all but `local_queues`. */
+struct survey {
+	struct map families;     /* by the parent's name */
+	struct map shares_ahead; /* by a child's name: those of its siblings that are applied first */
+	struct map quotas;       /* by namespace: an object_list */
+	struct map local_queues; /* by name: one of them, in any namespace */
+	struct map cohorts;      /* by name: an object_list of the members */
+	string_list cohort_names;
+	const struct scheduler_config *scheduler; /* NULL unless exactly one is known, and valid */
+	struct halt halt;                         /* what the queue tree does to the chosen release */
+	struct dimensions dimensions;             /* the halt's */
+};
+
+const struct survey *survey_make(struct arena *arena, const struct setting *setting);
+/* The setting's, or else a new one. */
+const struct survey *review_survey(struct review *review);
+
+/* Whether the key of a ConfigMap holds the Volcano scheduler's configuration. */
+bool is_scheduler_config_key(const char *key);
+/* Whether the capacity plugin runs with its hierarchy on. */
+enum answer survey_has_hierarchy(const struct survey *survey);
+/* The known object, unless it is absent or ambiguous. */
+const struct object *review_trusted(const struct review *review, enum kind kind,
+                                    const char *namespace, const char *name);
+
+#endif
