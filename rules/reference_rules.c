@@ -10,7 +10,8 @@
 
 #define LOCAL_QUEUE_OF(name) \
 	EXAMPLE_KUEUE("ClusterQueue", "research") \
-	"  namespaceSelector: {}\n---\n" EXAMPLE_KUEUE("LocalQueue", "runs") "  clusterQueue: " name "\n"
+	"  namespaceSelector: {}\n---\n" EXAMPLE_KUEUE("LocalQueue", "runs") "  clusterQueue: " name \
+																		 "\n"
 
 const struct rule near_miss_reference = {
 	.id = "near-miss-reference",
@@ -143,12 +144,14 @@ void check_priority_classes(struct review *review)
 	check_reference(review, node_find(review->root, "spec.priorityClassName"), KIND_PRIORITY_CLASS);
 	if (!review->job)
 		return;
-	check_reference(review, node_find(review->root, "spec.runPolicy.schedulingPolicy.priorityClass"),
+	check_reference(review,
+	                node_find(review->root, "spec.runPolicy.schedulingPolicy.priorityClass"),
 	                KIND_PRIORITY_CLASS);
 	EACH_AT(role, review->job->roles)
 		if (role->spec->priority_class)
 			check_reference(
-				review, node_find(review_role_node(review, role), "template.spec.priorityClassName"),
+				review,
+				node_find(review_role_node(review, role), "template.spec.priorityClassName"),
 				KIND_PRIORITY_CLASS);
 }
 

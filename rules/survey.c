@@ -107,12 +107,7 @@ const struct survey *survey_make(struct arena *arena, const struct setting *sett
 
 const struct survey *review_survey(struct review *review)
 {
-	if (!review->setting->survey) {
-		struct setting *own = arena_copy(review->arena, review->setting, sizeof(*own));
-		own->survey = survey_make(review->arena, own);
-		review->setting = own;
-	}
-	return review->setting->survey;
+	return survey_make(review->arena, review->setting);
 }
 
 enum answer survey_has_hierarchy(const struct survey *survey)

@@ -12,11 +12,17 @@
 #define GPU_QUOTA(amount) \
 	EXAMPLE_CLUSTER_QUEUE("nvidia.com/gpu") "[{name: nvidia.com/gpu, nominalQuota: " amount "}]\n"
 #define QUEUED_JOB \
-	"---\n" EXAMPLE_KUEUE("LocalQueue", "runs, namespace: ml") "  clusterQueue: shared\n---\n" \
-	EXAMPLE_MPIJOB_WITH("v2beta1", ", namespace: ml, labels: {" KUEUE_QUEUE_LABEL ": runs}") \
-	EXAMPLE_GPU_WORKERS("2")
+	"---\n" EXAMPLE_KUEUE("LocalQueue", "runs, namespace: ml") "  clusterQueue: " \
+	                                                           "shared\n---" \
+	                                                           "\n" EXAMPLE_MPIJOB_WITH( \
+																   "v2beta1", \
+																   ", namespace: ml, labels: " \
+	                                                               "{" KUEUE_QUEUE_LABEL \
+																   ": runs}") \
+																   EXAMPLE_GPU_WORKERS("2")
 #define TAINTED_FLAVOR \
-	"---\n" EXAMPLE_KUEUE("ResourceFlavor", "standard") "  nodeTaints: [{key: spot, effect: NoSchedule}]\n"
+	"---\n" EXAMPLE_KUEUE("ResourceFlavor", \
+	                      "standard") "  nodeTaints: [{key: spot, effect: NoSchedule}]\n"
 
 static const struct rule not_covered = {
 	.id = "request-not-covered-by-queue",
@@ -51,7 +57,8 @@ static const struct rule no_flavor = {
 	.why = "Kueue gives a role only a flavor whose nodeTaints it tolerates and whose nodeLabels "
 		   "agree with its nodeSelector and affinity. With none, the job stays suspended.",
 	.bad = GPU_QUOTA("8") TAINTED_FLAVOR QUEUED_JOB,
-	.good = GPU_QUOTA("8") TAINTED_FLAVOR "  tolerations: [{key: spot, operator: Exists}]\n" QUEUED_JOB,
+	.good =
+		GPU_QUOTA("8") TAINTED_FLAVOR "  tolerations: [{key: spot, operator: Exists}]\n" QUEUED_JOB,
 };
 
 static const struct rule queue_stopped = {
@@ -82,8 +89,8 @@ static void check_absent_queue(struct review *review, const struct node *name)
 		/* With no LocalQueue in sight, one of the same name may well be kept elsewhere. */
 		report(review, &near_miss_reference, name,
 		       "\"%s\" is a ClusterQueue, but the label must name a LocalQueue", name->text)
-			->severity = known->shelves[KIND_LOCAL_QUEUE].objects.count ? SEVERITY_WARNING
-		                                                                : SEVERITY_NOTE;
+			->severity =
+			known->shelves[KIND_LOCAL_QUEUE].objects.count ? SEVERITY_WARNING : SEVERITY_NOTE;
 		hint(review, "name a LocalQueue of the job's namespace that points at it");
 	} else {
 		check_reference(review, name, KIND_LOCAL_QUEUE);
@@ -99,13 +106,14 @@ static pod_set_list pod_sets_of(struct review *review)
 			arena, review->setting->known, review->object->namespace, role->spec, LIMITS_BY_KUEUE);
 		if (role->replicas)
 			PUSH(arena, sets,
-			     (struct pod_set){role,
-			                      resources_times(arena, pod_requests(arena, spec), role->replicas)});
+			     (struct pod_set){
+					 role, resources_times(arena, pod_requests(arena, spec), role->replicas)});
 	}
 	return sets;
 }
 
-/* On an idle cluster, where the queue borrows from the members of `cohorts`, or else from nobody. */
+/* On an idle cluster, where the queue borrows from the members of `cohorts`, or else from nobody.
+ */
 static struct assignment try_admission(struct review *review, const struct cluster_queue *queue,
                                        const struct snapshot *cohorts)
 {
@@ -119,10 +127,11 @@ static struct assignment try_admission(struct review *review, const struct clust
 				snapshot_put(trusted, flavor);
 		}
 	}
-	struct flavor_search search = {.arena = review->arena,
-	                               .snapshot = trusted,
-	                               .release = review_release(review, PROJECT_KUEUE),
-	                               .tree = quota_tree_build(review->arena, cohorts ? cohorts : trusted)};
+	struct flavor_search search = {
+		.arena = review->arena,
+		.snapshot = trusted,
+		.release = review_release(review, PROJECT_KUEUE),
+		.tree = quota_tree_build(review->arena, cohorts ? cohorts : trusted)};
 	search.queue = quota_queue(search.tree, queue->meta.name);
 	return assign_flavors(&search, pod_sets_of(review));
 }
@@ -154,9 +163,8 @@ static void report_mismatch(struct review *review, const struct cluster_queue *q
 			if (text_contains(result->mismatch, entry->key))
 				at = entry;
 	}
-	report_key(review, &no_flavor, at,
-	           "no flavor of ClusterQueue \"%s\" suits %s; for \"%s\", %s", queue->meta.name,
-	           result->role->name, result->flavor->meta.name, result->mismatch);
+	report_key(review, &no_flavor, at, "no flavor of ClusterQueue \"%s\" suits %s; for \"%s\", %s",
+	           queue->meta.name, result->role->name, result->flavor->meta.name, result->mismatch);
 	hint(review, "make the template agree with the nodeLabels and nodeTaints of one flavor");
 }
 
@@ -222,7 +230,7 @@ void check_admission(struct review *review, const struct node *queue_name)
 	const struct local_queue *local = AS(local_queue, found);
 	const struct cluster_queue *queue =
 		AS(cluster_queue, review_trusted(review, KIND_CLUSTER_QUEUE, NULL, local->cluster_queue));
-	const struct object *stopped = local->stop_policy           ? found
+	const struct object *stopped = local->stop_policy            ? found
 	                               : queue && queue->stop_policy ? &queue->meta
 	                                                             : NULL;
 	if (stopped) {

@@ -19,8 +19,10 @@ static const struct rule bad_group = {
 	.why = "A resource and a flavor each belong to one group only, and every flavor lists its "
 		   "group's coveredResources in the same order. An admission check's onFlavors names "
 		   "flavors of this queue. Kueue's webhook refuses anything else.",
-	.bad = EXAMPLE_CLUSTER_QUEUE("cpu, memory") "[{name: memory, nominalQuota: 64Gi}, {name: cpu, nominalQuota: 16}]\n",
-	.good = EXAMPLE_CLUSTER_QUEUE("cpu, memory") "[{name: cpu, nominalQuota: 16}, {name: memory, nominalQuota: 64Gi}]\n",
+	.bad = EXAMPLE_CLUSTER_QUEUE(
+		"cpu, memory") "[{name: memory, nominalQuota: 64Gi}, {name: cpu, nominalQuota: 16}]\n",
+	.good = EXAMPLE_CLUSTER_QUEUE(
+		"cpu, memory") "[{name: cpu, nominalQuota: 16}, {name: memory, nominalQuota: 64Gi}]\n",
 };
 
 static const struct rule bad_quota = {
@@ -31,7 +33,8 @@ static const struct rule bad_quota = {
 	.why = "Borrowing and lending limits need a cohort, or for a Cohort a parent. A ClusterQueue "
 		   "cannot lend more than its nominalQuota. No quota or fair sharing weight is negative.",
 	.bad = EXAMPLE_CLUSTER_QUEUE("cpu") "[{name: cpu, nominalQuota: 16, lendingLimit: 8}]\n",
-	.good = EXAMPLE_CLUSTER_QUEUE("cpu") "[{name: cpu, nominalQuota: 16, lendingLimit: 8}]\n  cohortName: all\n",
+	.good = EXAMPLE_CLUSTER_QUEUE(
+		"cpu") "[{name: cpu, nominalQuota: 16, lendingLimit: 8}]\n  cohortName: all\n",
 };
 
 static const struct rule bad_selector = {
@@ -57,7 +60,8 @@ static const struct rule no_namespace_selector = {
 	.good = EXAMPLE_KUEUE("ClusterQueue", "shared") "  namespaceSelector: {}\n",
 };
 
-rule_set cluster_queue_rules = {&bad_group, &bad_quota, &bad_selector, &no_namespace_selector, NULL};
+rule_set cluster_queue_rules = {&bad_group, &bad_quota, &bad_selector, &no_namespace_selector,
+                                NULL};
 
 /* Returns whether the node is a quantity that is not negative. */
 static bool check_sign(struct review *review, const struct node *amount, quantity *value)
@@ -83,7 +87,7 @@ static void check_limit(struct review *review, const struct node *row, const cha
 		report_key(review, &bad_quota, limit, "%s needs a %s, so Kueue refuses it", field,
 		           is_cohort ? "parent cohort" : "cohort");
 		hint(review, "remove it, or set spec.%s",
-		     is_cohort ? "parentName"
+		     is_cohort                                           ? "parentName"
 		     : text_ends(review->object->api_version, "v1beta1") ? "cohort"
 		                                                         : "cohortName");
 	} else if (most && !is_cohort && value > *most) {
@@ -212,8 +216,9 @@ void check_cluster_queue(struct review *review)
 	check_label_selector(review, &bad_selector, node_get(spec, "namespaceSelector"),
 	                     "the namespaceSelector");
 	if (surely_lacks(spec, "namespaceSelector")) {
-		report_key(review, &no_namespace_selector, node_nearest(spec, "namespaceSelector"),
-		           "the ClusterQueue has no namespaceSelector, so it admits jobs from no namespace");
+		report_key(
+			review, &no_namespace_selector, node_nearest(spec, "namespaceSelector"),
+			"the ClusterQueue has no namespaceSelector, so it admits jobs from no namespace");
 		hint(review, "write \"namespaceSelector: {}\" to admit from all");
 	}
 }
@@ -222,7 +227,8 @@ static void check_taint(struct review *review, const struct node *taint, struct 
 {
 	const char *key = node_text(taint, "key"), *value = node_text(taint, "value");
 	const char *key_fault = qualified_name_fault(key), *value_fault = label_value_fault(value);
-	const char *pair = arena_printf(review->arena, "%s:%s", key, text_or(node_text(taint, "effect"), ""));
+	const char *pair =
+		arena_printf(review->arena, "%s:%s", key, text_or(node_text(taint, "effect"), ""));
 	if (key_fault || value_fault) {
 		report(review, &bad_selector, node_get(taint, key_fault ? "key" : "value"),
 		       "the taint's %s \"%s\" %s", key_fault ? "key" : "value", key_fault ? key : value,

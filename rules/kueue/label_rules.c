@@ -88,10 +88,9 @@ static void check_strays(struct review *review, const struct node *map, const ch
 		if (!meant || node_member(labels, meant) || string_list_has(*reported, meant))
 			continue;
 		PUSH(review->arena, *reported, meant);
-		struct finding *finding =
-			report_key(review, &misplaced_label, entry, "Kueue does not read \"%s\"%s%s", entry->key,
-		               place,
-		               text_equal(meant, KUEUE_QUEUE_LABEL) ? ", so the job is not queued" : "");
+		struct finding *finding = report_key(
+			review, &misplaced_label, entry, "Kueue does not read \"%s\"%s%s", entry->key, place,
+			text_equal(meant, KUEUE_QUEUE_LABEL) ? ", so the job is not queued" : "");
 		hint(review, "put \"%s: %s\" in the job's own metadata.labels", meant, entry->text);
 		if (map == labels)
 			finding->repair = (struct repair){.action = REPAIR_RENAME, .text = meant};

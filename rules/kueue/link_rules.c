@@ -8,11 +8,12 @@
 #define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
 #define QUEUES_SELECTING(namespace) \
 	EXAMPLE_KUEUE("ClusterQueue", "waves") \
-	"  namespaceSelector:\n    matchLabels: {" NAMESPACE_NAME_LABEL ": " namespace "}\n---\n" \
-	EXAMPLE_KUEUE("LocalQueue", "runs, namespace: acoustics") "  clusterQueue: waves\n"
+	"  namespaceSelector:\n    matchLabels: {" NAMESPACE_NAME_LABEL \
+	": " namespace "}\n---\n" EXAMPLE_KUEUE( \
+		"LocalQueue", "runs, namespace: acoustics") "  clusterQueue: waves\n"
 #define COHORTS_UNDER(parent) \
-	EXAMPLE_KUEUE("Cohort", "science") "  parentName: " parent "\n---\n" \
-	EXAMPLE_KUEUE("Cohort", "physics") "  parentName: science\n"
+	EXAMPLE_KUEUE("Cohort", "science") \
+	"  parentName: " parent "\n---\n" EXAMPLE_KUEUE("Cohort", "physics") "  parentName: science\n"
 
 enum { LONGEST_WALK = 64 };
 

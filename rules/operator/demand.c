@@ -72,7 +72,8 @@ resources least_demand(struct arena *arena, const struct job *job, int64_t size)
 		return total;
 	LIST(struct priced_role) roles = {0};
 	EACH_AT(role, job->roles)
-		PUSH(arena, roles, (struct priced_role){pod_requests(arena, role->spec), 0, role->replicas});
+		PUSH(arena, roles,
+		     (struct priced_role){pod_requests(arena, role->spec), 0, role->replicas});
 	EACH_AT(amount, total) {
 		EACH_AT(role, roles)
 			role->price = resources_get(role->requests, amount->name);
@@ -108,7 +109,8 @@ static const struct role *largest_role(const struct review *review, const char *
 const struct node *demand_node(const struct review *review, const struct role *role,
                                const char *resource)
 {
-	const struct node *node = review_role_node(review, role ? role : largest_role(review, resource));
+	const struct node *node =
+		review_role_node(review, role ? role : largest_role(review, resource));
 	EACH_CHILD(container, node_find(node, "template.spec.containers")) {
 		const struct node *request = node_get(node_find(container, "resources.requests"), resource);
 		const struct node *limit = node_get(node_find(container, "resources.limits"), resource);

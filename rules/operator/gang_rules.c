@@ -57,7 +57,8 @@ static const struct rule gang_without_workers = {
 	.why = "mpi-operator v0.5 and v0.6 expect two roles when they add up a gang's resources. A "
 		   "job with only a Launcher stops the operator for every user.",
 	.bad = EXAMPLE_MPIJOB("v2beta1") "  runPolicy: {schedulingPolicy: {minAvailable: 1}}\n",
-	.good = EXAMPLE_MPIJOB("v2beta1") "  runPolicy: {schedulingPolicy: {minResources: {pods: 1}}}\n",
+	.good =
+		EXAMPLE_MPIJOB("v2beta1") "  runPolicy: {schedulingPolicy: {minResources: {pods: 1}}}\n",
 	.release = "mpi-operator=v0.6.0",
 };
 
@@ -134,10 +135,10 @@ static void report_oversized_gang(struct review *review, const struct node *mini
 {
 	const struct job *job = review->job;
 	int64_t pods = job_pod_count(job);
-	struct finding *finding =
-		report(review, &gang_above_pod_count, minimum,
-	           "minAvailable is %lld but the job has %lld pod%s, so a gang scheduler never starts it",
-	           (long long)job->policy.min_available, (long long)pods, plural((size_t)pods));
+	struct finding *finding = report(
+		review, &gang_above_pod_count, minimum,
+		"minAvailable is %lld but the job has %lld pod%s, so a gang scheduler never starts it",
+		(long long)job->policy.min_available, (long long)pods, plural((size_t)pods));
 	finding->severity = gang_severity(review);
 	if (job->launcher_waits_for_workers)
 		hint(review, "set it to %lld, the number of workers", (long long)pods - 1);

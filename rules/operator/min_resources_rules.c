@@ -8,7 +8,8 @@
 
 #define MIN_RESOURCES(amounts) \
 	EXAMPLE_MPIJOB("v2beta1") \
-	EXAMPLE_GPU_WORKERS("2") "  runPolicy:\n    schedulingPolicy:\n      minResources: " amounts "\n"
+	EXAMPLE_GPU_WORKERS("2") \
+	"  runPolicy:\n    schedulingPolicy:\n      minResources: " amounts "\n"
 
 static const struct rule above_demand = {
 	.id = "min-resources-above-demand",

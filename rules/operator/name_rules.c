@@ -40,11 +40,10 @@ static struct finding *report_name(struct review *review, const char *what, cons
 	const struct node *name = name_node(review);
 	size_t length = strlen(derived);
 	if (length > LONGEST_LABEL) {
-		struct finding *finding =
-			report(review, &bad_job_name, name,
-		           "the name is too long: %s \"NAME%s\" has %zu characters of at most %d, so %s",
-		           what, derived + strlen(review->object->name), length, LONGEST_LABEL,
-		           consequence);
+		struct finding *finding = report(
+			review, &bad_job_name, name,
+			"the name is too long: %s \"NAME%s\" has %zu characters of at most %d, so %s", what,
+			derived + strlen(review->object->name), length, LONGEST_LABEL, consequence);
 		long room = (long)strlen(name->text) - (long)(length - LONGEST_LABEL);
 		if (room > 0)
 			hint(review, "shorten %s to %ld characters", name->key, room);
@@ -60,7 +59,8 @@ static struct finding *report_name(struct review *review, const char *what, cons
 
 static const char *pod_name(struct review *review, const char *role, int64_t index)
 {
-	return arena_printf(review->arena, "%s-%s-%lld", review->object->name, role, (long long)GREATER(index, 0));
+	return arena_printf(review->arena, "%s-%s-%lld", review->object->name, role,
+	                    (long long)GREATER(index, 0));
 }
 
 static void check_worker_host(struct review *review)
@@ -83,7 +83,8 @@ static void check_service_names(struct review *review)
 		return;
 	}
 	EACH_AT(role, review->job->roles) {
-		const char *service = pod_name(review, derive_role_name(review->arena, review->job, role), role->replicas - 1);
+		const char *service = pod_name(review, derive_role_name(review->arena, review->job, role),
+		                               role->replicas - 1);
 		fault = role->replicas ? dns_1035_label_fault(service) : NULL;
 		if (fault) {
 			report_name(review, "the Service name", service, fault, "the API server refuses it")

@@ -77,7 +77,9 @@ static const char *gang_flag(const struct review *review)
 	if (review->job->api == JOB_MPI_V2)
 		return "--gang-scheduling=volcano";
 	struct version release = review_release(review, PROJECT_TRAINING_OPERATOR);
-	return operator_has(PROJECT_TRAINING_OPERATOR, release, GANG_FLAG_IS_BOOLEAN) ? "--enable-gang-scheduling" : "--gang-scheduler-name=volcano";
+	return operator_has(PROJECT_TRAINING_OPERATOR, release, GANG_FLAG_IS_BOOLEAN)
+	           ? "--enable-gang-scheduling"
+	           : "--gang-scheduler-name=volcano";
 }
 
 /* Whether some pod goes to Volcano with no annotation of its own for the queue. */
@@ -85,8 +87,9 @@ static bool relies_on_flag(const struct job *job, const char *queue)
 {
 	EACH_AT(role, job->roles)
 		if (text_equal(role->spec->scheduler_name, "volcano") &&
-		    !text_equal(text_or(label_value(role->annotations, VOLCANO_QUEUE_ANNOTATION), "default"),
-		                queue))
+		    !text_equal(
+				text_or(label_value(role->annotations, VOLCANO_QUEUE_ANNOTATION), "default"),
+				queue))
 			return true;
 	return false;
 }
@@ -97,15 +100,16 @@ static bool check_flag_reliance(struct review *review, const struct node *queue)
 	if (!queue || (gang != GANG_UNKNOWN && gang != GANG_OFF) ||
 	    !relies_on_flag(review->job, queue->text))
 		return false;
-	struct finding *finding =
-		report(review, &queue_needs_gang_flag, queue,
-	           gang == GANG_OFF ? "queue \"%s\" is ignored because %s runs without %s, so the pods "
-	                              "go to queue \"default\""
-	                            : "queue \"%s\" is ignored unless %s runs with %s, and the pods then "
-	                              "go to queue \"default\"",
-	           queue->text, operator_name(review), gang_flag(review));
+	struct finding *finding = report(
+		review, &queue_needs_gang_flag, queue,
+		gang == GANG_OFF ? "queue \"%s\" is ignored because %s runs without %s, so the pods "
+						   "go to queue \"default\""
+						 : "queue \"%s\" is ignored unless %s runs with %s, and the pods then "
+						   "go to queue \"default\"",
+		queue->text, operator_name(review), gang_flag(review));
 	hint(review, "%s, or annotate every pod template with \"%s: %s\"",
-	     gang == GANG_OFF ? "add that flag" : "if it has the flag, lint with --gang-scheduler volcano",
+	     gang == GANG_OFF ? "add that flag"
+	                      : "if it has the flag, lint with --gang-scheduler volcano",
 	     VOLCANO_QUEUE_ANNOTATION, queue->text);
 	/* Who keeps a Queue beside an MPIJob v2beta1 has most likely set the operator up for it. */
 	if (gang == GANG_UNKNOWN && review->job->api == JOB_MPI_V2 &&

@@ -81,13 +81,9 @@ static const struct rule reserved_name = {
 	.good = "volumes:\n- name: git-key\n  secret: {secretName: git-key}\n",
 };
 
-rule_set replica_rules = {&missing_role,
-                          &unknown_role,
-                          &bad_replica_count,
-                          &missing_container,
-                          &bad_restart_policy,
-                          &reserved_name,
-                          NULL};
+rule_set replica_rules = {
+	&missing_role,  &unknown_role, &bad_replica_count, &missing_container, &bad_restart_policy,
+	&reserved_name, NULL};
 
 static const struct replica_layout {
 	const char *field, *roles, *container;
@@ -166,10 +162,10 @@ static void check_count(struct review *review, const struct role *role, const st
 		return;
 	bool is_single = text_among(role->name, "Launcher Master");
 	if (is_single && count->integer != 1 && review->job->meta.kind != KIND_TFJOB) {
-		refused_by_operator(review, report(review, &bad_replica_count, count,
-		                                   "%s has %lld replicas, and %s accepts only 1",
-		                                   role->name, (long long)count->integer,
-		                                   operator_name(review)));
+		refused_by_operator(review,
+		                    report(review, &bad_replica_count, count,
+		                           "%s has %lld replicas, and %s accepts only 1", role->name,
+		                           (long long)count->integer, operator_name(review)));
 		hint(review, "set it to 1, and scale the job with Worker.replicas");
 	} else if (review->job->api == JOB_MPI_V2 && count->integer < 1) {
 		report(review, &bad_replica_count, count,
@@ -184,7 +180,8 @@ static void check_containers(struct review *review, const struct role *role,
 {
 	const struct node *containers = node_find(node, "template.spec.containers");
 	if (!node_count(containers) && node_is_sound(node) &&
-	    !(node->parent->flags & NODE_BAD_MEMBER && node->parent->count > review->job->roles.count)) {
+	    !(node->parent->flags & NODE_BAD_MEMBER &&
+	      node->parent->count > review->job->roles.count)) {
 		refused_by_operator(review, report_key(review, &missing_container,
 		                                       node_nearest(node, "template.spec.containers"),
 		                                       "%s has no containers, so %s refuses the job",

@@ -4,8 +4,16 @@
 #include "rules/reference_rules.h"
 
 const struct rule *const *const operator_rule_sets[] = {
-	replica_rules,      run_policy_rules, name_rules,          overridden_rules,      gang_rules,
-	queue_choice_rules, gang_flag_rules,  min_resources_rules, namespace_quota_rules, reference_rules,
+	replica_rules,
+	run_policy_rules,
+	name_rules,
+	overridden_rules,
+	gang_rules,
+	queue_choice_rules,
+	gang_flag_rules,
+	min_resources_rules,
+	namespace_quota_rules,
+	reference_rules,
 	NULL,
 };
 

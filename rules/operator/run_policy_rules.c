@@ -51,10 +51,9 @@ static void check_clean_policy(struct review *review, const struct node *policy)
 	if (!is_bad_choice(policy, choices))
 		return;
 	bool refused = review->job->api == JOB_MPI_V2;
-	struct finding *finding =
-		report(review, &bad_run_policy, policy, "cleanPodPolicy \"%s\" is unknown, so %s",
-	           policy->text,
-	           refused ? "mpi-operator refuses the job" : "training-operator treats it as All");
+	struct finding *finding = report(
+		review, &bad_run_policy, policy, "cleanPodPolicy \"%s\" is unknown, so %s", policy->text,
+		refused ? "mpi-operator refuses the job" : "training-operator treats it as All");
 	finding->severity = refused ? SEVERITY_ERROR : SEVERITY_WARNING;
 	repair_value(review, finding, choices);
 }

@@ -174,7 +174,8 @@ static void check_plugin_field(struct review *review, const char *plugin, const 
 	           expect(review, field, NODE_BOOL, "enableJobOrder: false") && field->boolean &&
 	           text_equal(field->key, "enableHierarchy") &&
 	           (text_equal(plugin, "proportion") ||
-	            (text_equal(plugin, "capacity") && !volcano_scheduler_has(review, HAS_HIERARCHY)))) {
+	            (text_equal(plugin, "capacity") &&
+	             !volcano_scheduler_has(review, HAS_HIERARCHY)))) {
 		report_key(review, &ignored_setting, field, "the %s plugin of Volcano %s has no hierarchy",
 		           plugin, volcano_release_text(review));
 		hint(review, "queue trees need the capacity plugin of v1.11 or later");
@@ -242,9 +243,10 @@ static void check_conflicts(struct review *review, const struct scheduler_config
 		hint(review, "keep proportion to share by weight, or capacity to share by deserved");
 	} else if (sharer && plugin_enables(overcommit, "enableJobEnqueued") &&
 	           overcommit->tier < sharer->tier) {
-		report(review, &plugin_conflict, node_get(overcommit->entry, "name"),
-		       "overcommit is in an earlier tier than %s, so queue limits are not tested at enqueue",
-		       sharer->name);
+		report(
+			review, &plugin_conflict, node_get(overcommit->entry, "name"),
+			"overcommit is in an earlier tier than %s, so queue limits are not tested at enqueue",
+			sharer->name);
 		hint(review, "put the two in one tier");
 	}
 }
@@ -255,8 +257,8 @@ static void require_plugin(struct review *review, const struct node *root,
 {
 	if (config_plugin(config, name))
 		return;
-	report_key(review, &missing_step, node_nearest(root, "tiers"),
-	           "without the %s plugin, %s", name, effect);
+	report_key(review, &missing_step, node_nearest(root, "tiers"), "without the %s plugin, %s",
+	           name, effect);
 	hint(review, "add \"- name: %s\" to a tier's plugins", name);
 }
 
@@ -303,7 +305,8 @@ static void check_text(struct review *review, const struct node *text)
 	size_t before = review->findings.count;
 	struct yaml_notes notes = {0};
 	const struct node *root = yaml_tree_parse(
-		review->arena, (struct yaml_text){.bytes = text->text, .length = strlen(text->text)}, &notes);
+		review->arena, (struct yaml_text){.bytes = text->text, .length = strlen(text->text)},
+		&notes);
 	if (notes.fault.message) {
 		report(review, &refused_config, text, "this is not valid YAML, " KEEPS_OLD ": %s",
 		       notes.fault.message)

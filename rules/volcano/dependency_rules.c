@@ -5,7 +5,8 @@
 #include "rules/volcano/checks.h"
 
 #define MASTER_AFTER(name) \
-	"tasks:\n" EXAMPLE_TASK("worker", "2") EXAMPLE_TASK("master", "1") "  dependsOn: {name: [" name "]}\n"
+	"tasks:\n" EXAMPLE_TASK("worker", "2") \
+		EXAMPLE_TASK("master", "1") "  dependsOn: {name: [" name "]}\n"
 
 static const struct rule bad_dependency = {
 	.id = "bad-task-dependency",

@@ -10,7 +10,8 @@
 
 #define GROUP_IN(queue, amounts) \
 	"---\n" EXAMPLE_POD_GROUP "  queue: " queue "\n  minResources: " amounts "\n"
-#define SMALL_TREE EXAMPLE_QUEUE("physics") "  weight: 1\n---\n" EXAMPLE_QUEUE("plasma") "  parent: physics\n"
+#define SMALL_TREE \
+	EXAMPLE_QUEUE("physics") "  weight: 1\n---\n" EXAMPLE_QUEUE("plasma") "  parent: physics\n"
 
 enum { LONGEST_WALK = 64 };
 
@@ -99,7 +100,8 @@ static bool exceeds(const struct review *review, const struct queue *queue,
 	       volcano_counts(review, needed->name);
 }
 
-/* `written` is the minResources that `needed` comes from, or NULL if it is what the pods request. */
+/* `written` is the minResources that `needed` comes from, or NULL if it is what the pods request.
+ */
 static struct finding *check_capability(struct review *review, const struct queue *queue,
                                         resources needed, const struct node *written)
 {

@@ -6,8 +6,9 @@
 #include "rules/volcano/webhook_switches.h"
 
 #define TREE_DESERVING(parent_spec) \
-	EXAMPLE_QUEUE("physics") "  deserved: {cpu: 64, nvidia.com/gpu: 8}\n" parent_spec "---\n" \
-	EXAMPLE_QUEUE("plasma") "  parent: physics\n  deserved: {cpu: 32, nvidia.com/gpu: 4}\n"
+	EXAMPLE_QUEUE("physics") \
+	"  deserved: {cpu: 64, nvidia.com/gpu: 8}\n" parent_spec "---\n" EXAMPLE_QUEUE( \
+		"plasma") "  parent: physics\n  deserved: {cpu: 32, nvidia.com/gpu: 4}\n"
 
 static const struct rule tree_stops_cluster = {
 	.id = "queue-tree-stops-scheduler",
@@ -45,8 +46,10 @@ static const struct rule needs_plugin = {
 	.why = "Only the capacity plugin reads deserved, and parent only with enableHierarchy. Only "
 		   "proportion reads weight, and only nodegroup reads affinity. With nodegroup on, a "
 		   "queue that has no affinity gets no node.",
-	.bad = EXAMPLE_SCHEDULER("allocate", "proportion") "---\n" EXAMPLE_QUEUE("research") "  deserved: {cpu: 8}\n",
-	.good = EXAMPLE_SCHEDULER("allocate", "capacity") "---\n" EXAMPLE_QUEUE("research") "  deserved: {cpu: 8}\n",
+	.bad = EXAMPLE_SCHEDULER("allocate", "proportion") "---\n" EXAMPLE_QUEUE(
+		"research") "  deserved: {cpu: 8}\n",
+	.good = EXAMPLE_SCHEDULER("allocate", "capacity") "---\n" EXAMPLE_QUEUE(
+		"research") "  deserved: {cpu: 8}\n",
 };
 
 rule_set queue_effect_rules = {&tree_stops_cluster, &capability_defect, &needs_plugin, NULL};

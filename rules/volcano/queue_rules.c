@@ -37,7 +37,8 @@ static const struct rule shares_out_of_order = {
 		   "amount beside it, even under the proportion plugin, which never reads it. In v1.13.0 "
 		   "to v1.14.1 a resource that the capability omits counts as 0.",
 	.bad = EXAMPLE_QUEUE("research") "  guarantee:\n    resource: {cpu: 8}\n",
-	.good = EXAMPLE_QUEUE("research") "  guarantee:\n    resource: {cpu: 8}\n  deserved: {cpu: 8}\n",
+	.good =
+		EXAMPLE_QUEUE("research") "  guarantee:\n    resource: {cpu: 8}\n  deserved: {cpu: 8}\n",
 };
 
 static const struct rule bad_hierarchy_annotation = {

@@ -7,7 +7,8 @@
 #include "rules/volcano/webhook_switches.h"
 
 #define PARENT_AND_CHILD(parent_spec, child_spec) \
-	EXAMPLE_QUEUE("physics") "  " parent_spec "\n---\n" EXAMPLE_QUEUE("plasma") "  parent: physics\n  " child_spec "\n"
+	EXAMPLE_QUEUE("physics") \
+	"  " parent_spec "\n---\n" EXAMPLE_QUEUE("plasma") "  parent: physics\n  " child_spec "\n"
 
 /* The webhook's default limit, and a bound on walks through trees that it never saw. */
 enum { DEEPEST_ALLOWED = 5, LONGEST_WALK = 64 };
@@ -44,7 +45,8 @@ static const struct rule children_above_parent = {
 	.why = "From v1.14 Volcano's webhook refuses the child that takes the sum over the parent's "
 		   "amount. A resource that the parent omits counts as 0, not as unlimited.",
 	.bad = PARENT_AND_CHILD("deserved: {cpu: 64}", "deserved: {cpu: 32, memory: 64Gi}"),
-	.good = PARENT_AND_CHILD("deserved: {cpu: 64, memory: 64Gi}", "deserved: {cpu: 32, memory: 64Gi}"),
+	.good =
+		PARENT_AND_CHILD("deserved: {cpu: 64, memory: 64Gi}", "deserved: {cpu: 32, memory: 64Gi}"),
 };
 
 rule_set queue_tree_rules = {&bad_parent, &child_above_parent, &children_above_parent, NULL};
@@ -76,8 +78,9 @@ static bool check_ancestry(struct review *review, const struct queue *queue, boo
 		hint(review, "give it the parent \"root\"");
 	} else if (!above && depth == DEEPEST_ALLOWED + 1 && is_new_link &&
 	           volcano_webhook_has(review, LIMITS_QUEUE_DEPTH)) {
-		report(review, &bad_parent, at, "queue \"%s\" is %d levels below root, and Volcano allows %d",
-		       queue->meta.name, depth, DEEPEST_ALLOWED);
+		report(review, &bad_parent, at,
+		       "queue \"%s\" is %d levels below root, and Volcano allows %d", queue->meta.name,
+		       depth, DEEPEST_ALLOWED);
 		hint(review, "flatten the tree, or raise the webhook's --max-queue-depth");
 	}
 	return !above;

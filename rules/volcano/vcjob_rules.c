@@ -208,10 +208,10 @@ static void check_job_counts(struct review *review, const struct node *spec)
 		    !node_is_sound(field))
 			continue;
 		bool is_refused = text_equal(field->key, "minAvailable");
-		struct finding *finding = report(
-			review, &bad_count, field, "%s is %lld but the tasks have %lld pod%s, so %s", field->key,
-			(long long)field->integer, (long long)pods, plural((size_t)pods),
-			is_refused ? "Volcano refuses the job" : "the job can only end as Failed");
+		struct finding *finding =
+			report(review, &bad_count, field, "%s is %lld but the tasks have %lld pod%s, so %s",
+		           field->key, (long long)field->integer, (long long)pods, plural((size_t)pods),
+		           is_refused ? "Volcano refuses the job" : "the job can only end as Failed");
 		hint(review, "set it to at most %lld", (long long)pods);
 		finding->severity = is_refused ? SEVERITY_ERROR : SEVERITY_WARNING;
 		finding->stage = is_refused ? AT_WEBHOOK : AT_OPERATOR;
@@ -237,9 +237,9 @@ static bool check_mpi_task(struct review *review, const struct node *arguments, 
 	}
 	if (job_role(review->job, name))
 		return true;
-	struct finding *finding = report_key(
-		review, &bad_plugin, at, "the mpi plugin finds no %s task named \"%s\", so %s", flag, name,
-		is_required ? "Volcano refuses the job" : "MPI_HOST is not set");
+	struct finding *finding =
+		report_key(review, &bad_plugin, at, "the mpi plugin finds no %s task named \"%s\", so %s",
+	               flag, name, is_required ? "Volcano refuses the job" : "MPI_HOST is not set");
 	hint(review, "give the plugin \"--%s=TASK\" with the name of one of the tasks", flag);
 	finding->severity = is_required ? SEVERITY_ERROR : SEVERITY_WARNING;
 	finding->stage = is_required ? AT_WEBHOOK : AT_LAUNCH;
@@ -266,12 +266,13 @@ static void check_plugins(struct review *review, const struct node *plugins, boo
 
 static void check_volume(struct review *review, const struct node *volume, struct map *paths)
 {
-	const char *path = node_text(volume, "mountPath"), *claim = node_text(volume, "volumeClaimName");
+	const char *path = node_text(volume, "mountPath"),
+			   *claim = node_text(volume, "volumeClaimName");
 	/* The controller writes the name of the claim that it has made into the stored job. */
 	bool creates = node_get(volume, "volumeClaim") && (text_empty(claim) || !review->object->uid);
 	if (text_empty(path) || map_get(paths, path)) {
-		report(review, &bad_volume, node_nearest(volume, "mountPath"),
-		       "mountPath \"%s\" is %s", text_or(path, ""), text_empty(path) ? "empty" : "used twice");
+		report(review, &bad_volume, node_nearest(volume, "mountPath"), "mountPath \"%s\" is %s",
+		       text_or(path, ""), text_empty(path) ? "empty" : "used twice");
 		hint(review, "give each volume a path of its own");
 		return;
 	}
@@ -293,7 +294,8 @@ void check_vcjob(struct review *review)
 {
 	const struct node *spec = node_get(review->root, "spec"), *tasks = node_get(spec, "tasks");
 	if (!review->job->roles.count && node_is_sound(review->root)) {
-		report_key(review, &bad_task, spec ? node_nearest(spec, "tasks") : node_get(review->root, "kind"),
+		report_key(review, &bad_task,
+		           spec ? node_nearest(spec, "tasks") : node_get(review->root, "kind"),
 		           "the job has no tasks, so Volcano refuses it");
 		hint(review, "list them under spec.tasks");
 	}

@@ -27,21 +27,21 @@ static const char *const releases_with[] = {
 };
 
 const struct released_name job_plugins[] = {
-	{"ssh", "1.4+"},     {"env", "1.4+"},  {"svc", "1.4+"},         {"tensorflow", "1.5+"},
-	{"mpi", "1.6+"},     {"pytorch", "1.7+"}, {"hcclrank", "1.12.3+"}, {"ray", "1.13+"},
-	{0},
+	{"ssh", "1.4+"},         {"env", "1.4+"},  {"svc", "1.4+"},
+	{"tensorflow", "1.5+"},  {"mpi", "1.6+"},  {"pytorch", "1.7+"},
+	{"hcclrank", "1.12.3+"}, {"ray", "1.13+"}, {0},
 };
 
 const struct released_name policy_events[] = {
-	{"*", "1.4+"},          {"PodFailed", "1.4+"},  {"PodEvicted", "1.4+"},
+	{"*", "1.4+"},           {"PodFailed", "1.4+"},  {"PodEvicted", "1.4+"},
 	{"PodPending", "1.11+"}, {"Unknown", "1.4+"},    {"TaskCompleted", "1.4+"},
-	{"TaskFailed", "1.4+"}, {"JobUpdated", "1.4+"}, {0},
+	{"TaskFailed", "1.4+"},  {"JobUpdated", "1.4+"}, {0},
 };
 
 const struct released_name policy_actions[] = {
-	{"AbortJob", "1.4+"},     {"RestartJob", "1.4+"},        {"RestartTask", "1.4+"},
-	{"RestartPod", "1.11+"},  {"RestartPartition", "1.14+"}, {"TerminateJob", "1.4+"},
-	{"CompleteJob", "1.4+"},  {"ResumeJob", "1.4+"},         {0},
+	{"AbortJob", "1.4+"},    {"RestartJob", "1.4+"},        {"RestartTask", "1.4+"},
+	{"RestartPod", "1.11+"}, {"RestartPartition", "1.14+"}, {"TerminateJob", "1.4+"},
+	{"CompleteJob", "1.4+"}, {"ResumeJob", "1.4+"},         {0},
 };
 
 /* What may stand in a plugin's entry in the scheduler's configuration. */
