@@ -8,7 +8,7 @@
 #include "rules/rule.h"
 
 extern rule_set vcjob_rules, lifecycle_rules, dependency_rules, queue_rules, queue_tree_rules,
-	queue_effect_rules, placement_rules, config_rules;
+	queue_effect_rules, queue_fit_rules, config_rules;
 
 /* Volcano Jobs */
 void check_vcjob(struct review *review);
@@ -23,7 +23,7 @@ void check_queue_tree(struct review *review);
 void check_queue_effects(struct review *review);
 
 /* A job or a PodGroup against the queue that it goes to. */
-void check_job_placement(struct review *review);
+void check_job_queue(struct review *review);
 void check_pod_group(struct review *review);
 
 void check_scheduler_config(struct review *review);

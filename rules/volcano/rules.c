@@ -4,7 +4,7 @@
 
 const struct rule *const *const volcano_rule_sets[] = {
 	vcjob_rules,        lifecycle_rules, dependency_rules, queue_rules, queue_tree_rules,
-	queue_effect_rules, placement_rules, config_rules,     NULL,
+	queue_effect_rules, queue_fit_rules, config_rules,     NULL,
 };
 
 void check_volcano(struct review *review)
@@ -14,12 +14,12 @@ void check_volcano(struct review *review)
 		check_vcjob(review);
 		check_lifecycle(review);
 		check_dependencies(review);
-		check_job_placement(review);
+		check_job_queue(review);
 		break;
 	case KIND_MPIJOB:
 	case KIND_PYTORCHJOB:
 	case KIND_TFJOB:
-		check_job_placement(review);
+		check_job_queue(review);
 		break;
 	case KIND_POD_GROUP:
 	case KIND_COSCHEDULING_GROUP:

@@ -50,7 +50,7 @@ static const struct rule ignored_role_minimums = {
 	.good = EXAMPLE_POD_GROUP "  minMember: 3\n  minTaskMember: {master: 1, worker: 2}\n",
 };
 
-rule_set placement_rules = {&queue_not_leaf, &above_capability, &ignored_role_minimums, NULL};
+rule_set queue_fit_rules = {&queue_not_leaf, &above_capability, &ignored_role_minimums, NULL};
 
 static bool check_leaf(struct review *review, const struct node *at, const char *name)
 {
@@ -161,7 +161,7 @@ static void check_not_local_queue(struct review *review, const struct node *queu
 	hint(review, "Kueue reads only the job's label \"%s: %s\"", KUEUE_QUEUE_LABEL, queue->text);
 }
 
-void check_job_placement(struct review *review)
+void check_job_queue(struct review *review)
 {
 	const struct job *job = review->job;
 	enum gang_scheduler gang = review->setting->gang_scheduler;
