@@ -97,6 +97,12 @@ void decode_resource_flavor(struct decoder *decoder, const struct node *node, st
 	flavor->topology = text_or(decode_text(decoder, node, "spec.topologyName"), NULL);
 }
 
+void decode_admission_check(struct decoder *decoder, const struct node *node, struct object *object)
+{
+	((struct admission_check *)object)->controller =
+		decode_text(decoder, node, "spec.controllerName");
+}
+
 static void decode_admission(struct decoder *decoder, const struct node *admission,
                              struct workload *workload)
 {
@@ -126,6 +132,10 @@ void decode_workload(struct decoder *decoder, const struct node *node, struct ob
 	workload->requeue_count = node_integer(node_find(status, "requeueState.count"), 0);
 	workload->requeue_at = timestamp_parse(node_text(status, "requeueState.requeueAt"));
 	decode_admission(decoder, node_get(status, "admission"), workload);
+	LIST(resources) requests = {0};
+	EACH_CHILD(item, node_get(status, "resourceRequests"))
+		PUSH(decoder->scratch, requests, decode_resources(decoder, node_get(item, "resources")));
+	POOL_LIST(decoder->pool, workload->requests, requests);
 	LIST(struct check_state) checks = {0};
 	EACH_CHILD(item, node_get(status, "admissionChecks"))
 		PUSH(decoder->scratch, checks,

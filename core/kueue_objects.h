@@ -61,6 +61,11 @@ struct resource_flavor {
 	const char *topology;
 };
 
+struct admission_check {
+	struct object meta;
+	const char *controller;
+};
+
 struct check_state {
 	const char *name, *state, *message;
 };
@@ -73,6 +78,7 @@ struct workload {
 	bool active;
 	const char *admitted_by; /* the ClusterQueue that reserved quota, or NULL */
 	usage_span usage;
+	SPAN(resources) requests; /* Kueue's own totals while it waits, by pod set */
 	SPAN(struct check_state) checks;
 	int64_t requeue_count, requeue_at;
 };
@@ -80,6 +86,8 @@ struct workload {
 void decode_cluster_queue(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_local_queue(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_resource_flavor(struct decoder *decoder, const struct node *node,
+                            struct object *object);
+void decode_admission_check(struct decoder *decoder, const struct node *node,
                             struct object *object);
 void decode_workload(struct decoder *decoder, const struct node *node, struct object *object);
 

@@ -41,7 +41,7 @@ static const struct {
 	[KIND_CLUSTER_QUEUE] = {sizeof(struct cluster_queue), decode_cluster_queue, true},
 	[KIND_COHORT] = {sizeof(struct cluster_queue), decode_cluster_queue, true},
 	[KIND_RESOURCE_FLAVOR] = {sizeof(struct resource_flavor), decode_resource_flavor, false},
-	[KIND_ADMISSION_CHECK] = {sizeof(struct object), NULL, false},
+	[KIND_ADMISSION_CHECK] = {sizeof(struct admission_check), decode_admission_check, false},
 	[KIND_WORKLOAD_PRIORITY_CLASS] = {sizeof(struct priority_class), decode_priority_class, false},
 };
 

@@ -49,6 +49,7 @@ struct repair {
 	} action;
 	const char *text;
 	const struct node *into;
+	const char *within; /* dot-separated maps to create under `into` first, or NULL */
 };
 
 struct finding {
@@ -70,6 +71,7 @@ struct setting {
 	/* The queues, quotas and other objects around the document. Never NULL; absence proves nothing.
 	 */
 	const struct snapshot *known;
+	const struct survey *survey; /* of `known`, made once for many reviews; or NULL */
 };
 
 /* One object under review. Findings and their text live in the arena. */
