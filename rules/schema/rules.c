@@ -173,6 +173,18 @@ const struct rule rule_invalid_value = {
 	.good = "mpiImplementation: OpenMPI\n",
 };
 
+const struct rule rule_integer_overflow = {
+	.id = "integer-overflow",
+	.severity = SEVERITY_ERROR,
+	.stage = AT_OPERATOR,
+	.summary = "a number is too large for its 32-bit field",
+	.why = "The API server stores the number. The controller then fails to decode the object, and "
+           "with it every list that holds the object.",
+	.frame = IN_MPIJOB_SPEC,
+	.bad = "runPolicy:\n  backoffLimit: 9999999999\n",
+	.good = "runPolicy:\n  backoffLimit: 100\n",
+};
+
 const struct rule rule_invalid_quantity = {
 	.id = "invalid-quantity",
 	APPLY_ERROR,
@@ -253,29 +265,14 @@ const struct rule rule_crd_validation = {
 };
 
 static rule_set rules = {
-	&rule_invalid_yaml,
-	&rule_limit_exceeded,
-	&rule_repeated_key,
-	&rule_unread_document,
-	&rule_unknown_ignore,
-	&rule_not_an_object,
-	&rule_unknown_kind,
-	&rule_unknown_api_version,
-	&rule_retired_api_version,
-	&rule_deprecated_api_version,
-	&rule_unknown_field,
-	&rule_misplaced_field,
-	&rule_missing_field,
-	&rule_wrong_type,
-	&rule_invalid_value,
-	&rule_invalid_quantity,
-	&rule_duplicate_item,
-	&rule_nested_min_resources,
-	&rule_node_selector_form,
-	&rule_invalid_name,
-	&rule_invalid_metadata,
-	&rule_crd_validation,
-	NULL,
+	&rule_invalid_yaml,           &rule_limit_exceeded,      &rule_repeated_key,
+	&rule_unread_document,        &rule_unknown_ignore,      &rule_not_an_object,
+	&rule_unknown_kind,           &rule_unknown_api_version, &rule_retired_api_version,
+	&rule_deprecated_api_version, &rule_unknown_field,       &rule_misplaced_field,
+	&rule_missing_field,          &rule_wrong_type,          &rule_invalid_value,
+	&rule_integer_overflow,       &rule_invalid_quantity,    &rule_duplicate_item,
+	&rule_nested_min_resources,   &rule_node_selector_form,  &rule_invalid_name,
+	&rule_invalid_metadata,       &rule_crd_validation,      NULL,
 };
 
 const struct rule *const *const schema_rule_sets[] = {rules, NULL};

@@ -48,7 +48,7 @@ static void report_quantity(struct walk *walk, const struct node *node)
 	int digits = (int)strspn(node->text, "0123456789.");
 	const char *unit = node->text + digits + strspn(node->text + digits, " ");
 	int prefix = toupper((unsigned char)*unit);
-	if (!digits || !prefix || !strchr("KMGTPE", prefix) || !text_or(unit + 1, NULL) ||
+	if (!digits || !prefix || !strchr("KMGTPE", prefix) ||
 	    !text_among(unit + 1, "i I iB ib IB B b")) {
 		hint(walk->review, "write a number with an optional unit, such as 8, 500m or 16Gi");
 		return;
@@ -116,16 +116,23 @@ void check_size(struct walk *walk, const struct node *node, const struct shape *
 
 static void check_number(struct walk *walk, const struct node *node, const struct shape *shape)
 {
-	struct bounds bounds = shape->value;
 	double value = node->type == NODE_INT ? (double)node->integer : node->real;
-	if (is_within(value, bounds) && shape->type == SHAPE_INTEGER &&
-	    text_equal(shape->format, "int32"))
-		bounds = (struct bounds){GREATER(bounds.least, INT32_MIN), LESSER(bounds.most, INT32_MAX)};
-	if (is_within(value, bounds) || !walk_fault(walk))
+	bool allowed = is_within(value, shape->value);
+	bool overflows = (shape->type == SHAPE_INTEGER && text_equal(shape->format, "int32")) &&
+	                 !is_within(value, (struct bounds){INT32_MIN, INT32_MAX});
+	if ((allowed && !overflows) || !walk_fault(walk))
 		return;
-	report(walk->review, &rule_invalid_value, node, "%s cannot be %s", walk_subject(walk, node),
-	       node_scalar(walk->arena, node));
-	hint(walk->review, "it must be %s", bounds_text(walk->arena, bounds));
+	const char *subject = walk_subject(walk, node), *text = node_scalar(walk->arena, node);
+	if (!allowed) {
+		report(walk->review, &rule_invalid_value, node, "%s cannot be %s", subject, text);
+		hint(walk->review, "it must be %s", bounds_text(walk->arena, shape->value));
+		return;
+	}
+	/* The API server ignores the format, and stores the number. */
+	report(walk->review, &rule_integer_overflow, node, "%s is %s, which does not fit in 32 bits",
+	       subject, text);
+	hint(walk->review, "use at most %d", INT32_MAX);
+	walk_flag(walk, node);
 }
 
 void check_scalar(struct walk *walk, const struct node *node, const struct shape *shape)

@@ -35,9 +35,9 @@ struct walk {
 
 extern const struct rule rule_unknown_kind, rule_unknown_api_version, rule_retired_api_version,
 	rule_deprecated_api_version, rule_not_an_object, rule_unknown_field, rule_misplaced_field,
-	rule_missing_field, rule_wrong_type, rule_invalid_value, rule_invalid_quantity,
-	rule_duplicate_item, rule_nested_min_resources, rule_node_selector_form, rule_invalid_name,
-	rule_invalid_metadata, rule_crd_validation;
+	rule_missing_field, rule_wrong_type, rule_invalid_value, rule_integer_overflow,
+	rule_invalid_quantity, rule_duplicate_item, rule_nested_min_resources, rule_node_selector_form,
+	rule_invalid_name, rule_invalid_metadata, rule_crd_validation;
 
 /* walk.c */
 void walk_node(struct walk *walk, const struct node *node, const struct shape *shape);

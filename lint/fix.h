@@ -1,0 +1,13 @@
+#ifndef LINT_FIX_H
+#define LINT_FIX_H
+
+#include "lint/check.h"
+
+/*
+ * Makes every repair that can be verified, and those that they uncover, and returns how many. The
+ * new text, if there is one, replaces `text` and lives in the arena. No file is written.
+ */
+size_t fix_text(struct arena *arena, const struct checker *checker, const struct input *input,
+                struct text_range *text);
+
+#endif

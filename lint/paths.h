@@ -1,0 +1,16 @@
+#ifndef LINT_PATHS_H
+#define LINT_PATHS_H
+
+#include <stdbool.h>
+
+#include "core/memory.h"
+
+/* "." for a bare name. */
+const char *path_folder(struct arena *arena, const char *path);
+/* An absolute name stays as it is, and a folder of "." adds nothing. */
+const char *path_join(struct arena *arena, const char *folder, const char *name);
+/* Absolute and with no links; NULL if the path does not exist. */
+const char *path_real(struct arena *arena, const char *path);
+bool path_exists(const char *path);
+
+#endif

@@ -1,0 +1,59 @@
+#ifndef LINT_RESULT_H
+#define LINT_RESULT_H
+
+/* What a run found. It holds no trees, so that those can be freed file by file. */
+
+#include "core/failure.h"
+#include "rules/rule.h"
+
+struct diagnostic {
+	const struct rule *rule;
+	enum severity severity;
+	enum lint_stage stage;
+	struct position at;
+	const char *path, *message, *hint;
+	/* The source line, cut to fit a terminal; NULL if it is not to be shown. */
+	const char *before, *marked, *after;
+	bool fixable;
+};
+
+struct counts {
+	size_t objects;         /* checked */
+	size_t other_documents; /* other kinds, and unrelated YAML */
+	size_t templates, patches;
+	size_t ignored; /* findings hidden by a comment */
+};
+
+struct text_range {
+	const char *bytes; /* NULL for none */
+	size_t length;
+};
+
+struct input {
+	const char *path; /* "-" is standard input */
+	bool is_context;  /* read for its queues and quotas, and not checked */
+	bool is_named;    /* on the command line, and not found in a folder */
+	bool is_patch;    /* a kustomization lists it as one */
+	bool is_stream;   /* can be read only once */
+	bool has_surroundings;
+	struct text_range held;     /* in the place of the file: a stream's bytes, or the fixed text */
+	struct text_range original; /* once it has been fixed */
+	const struct failure *trouble;
+	size_t fixes;
+	struct counts counts;
+	LIST(struct diagnostic) diagnostics;
+};
+
+typedef LIST(struct input) input_list;
+
+struct lint_result {
+	input_list inputs;
+	size_t files, excluded;
+	struct counts counts;
+	size_t by_severity[SEVERITY_ERROR + 1];
+	size_t fixable, fixes, fixed_files;
+	enum severity failing; /* the least severity that fails the run */
+	string_list notes;
+};
+
+#endif

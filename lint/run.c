@@ -1,0 +1,178 @@
+#include "lint/run.h"
+
+#include <string.h>
+
+#include "core/file.h"
+#include "lint/diagnostic.h"
+#include "lint/fix.h"
+#include "lint/inputs.h"
+#include "lint/surroundings.h"
+#include "rules/schema/choice.h"
+#include "rules/schema/import.h"
+
+/* A fixed queue changes what the other files are compared with, so they are checked again. */
+enum { MOST_PASSES = 4 };
+
+static bool load_tables(struct lint_run *run, struct failure *failure)
+{
+	run->checker.tables = builtin_tables();
+	if (!run->config->crd_paths.count)
+		return true;
+	struct arena scratch = {0};
+	struct importer importer = {.arena = &scratch};
+	struct manifest manifest;
+	bool loaded = true;
+	EACH(path, run->config->crd_paths)
+		loaded = loaded && manifest_load(&scratch, path, &manifest, failure) &&
+		         import_definitions(&importer, NULL, path, manifest.objects.items,
+		                            manifest.objects.count, failure);
+	run->given_tables = tables_load(run->arena, builtin_tables(), import_finish(&importer));
+	run->checker.tables = run->given_tables;
+	arena_release(&scratch);
+	return loaded;
+}
+
+static void scan_input(void *context, struct worker *worker, size_t index)
+{
+	struct input *input = &((struct lint_run *)context)->result.inputs.items[index];
+	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
+	input->has_surroundings = text.bytes && may_hold_surroundings(&worker->scratch, text);
+}
+
+static bool has_repairs(const struct checked *checked)
+{
+	EACH(finding, checked->findings)
+		if (finding->repair.action != REPAIR_NONE)
+			return true;
+	return false;
+}
+
+static void refuse_to_fix(struct arena *arena, struct input *input, const char *reason,
+                          const char *advice)
+{
+	struct failure *trouble = NEW(arena, struct failure);
+	fail(trouble, "cannot fix \"%s\": %s", input_name(input), reason);
+	fail_hint(trouble, "%s", advice);
+	input->trouble = trouble;
+}
+
+/* Returns whether the input now holds a new text. */
+static bool fix_input(struct lint_run *run, struct worker *worker, struct input *input,
+                      struct text_range text, const struct checked *checked)
+{
+	if (run->mode == FIX_NOTHING || !has_repairs(checked))
+		return false;
+	if (checked->manifest.transcoded) {
+		refuse_to_fix(&worker->kept, input, "it is not UTF-8", "save it as UTF-8 first");
+		return false;
+	}
+	if (input->is_stream && run->mode == FIX_FILES) {
+		refuse_to_fix(&worker->kept, input, "it is not a file", "--diff shows the changes");
+		return false;
+	}
+	struct text_range fixed = text;
+	size_t fixes = fix_text(&worker->kept, &run->checker, input, &fixed);
+	if (!fixes)
+		return false;
+	if (!input->fixes)
+		input->original =
+			(struct text_range){arena_strndup(&worker->kept, text.bytes, text.length), text.length};
+	input->fixes += fixes;
+	input->held = fixed;
+	return true;
+}
+
+static void check_input(void *context, struct worker *worker, size_t index)
+{
+	struct lint_run *run = context;
+	struct input *input = &run->result.inputs.items[index];
+	if (input->is_context)
+		return;
+	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
+	if (!text.bytes)
+		return;
+	struct checked checked = check_text(&worker->scratch, &run->checker, input, text);
+	if (fix_input(run, worker, input, text, &checked))
+		checked = check_text(&worker->scratch, &run->checker, input, input->held);
+	keep_diagnostics(&worker->kept, &worker->scratch, &checked, input);
+}
+
+static void write_input(void *context, struct worker *worker, size_t index)
+{
+	struct input *input = &((struct lint_run *)context)->result.inputs.items[index];
+	struct buffer *now = &worker->buffer;
+	struct failure failure;
+	if (!input->fixes)
+		return;
+	bool read = file_read(input->path, MANIFEST_MAX_BYTES, now, &failure);
+	if (read && (now->length != input->original.length ||
+	             memcmp(now->data, input->original.bytes, now->length) != 0))
+		refuse_to_fix(&worker->kept, input, "it changed during the run", "run lint again");
+	else if (!read || !file_replace(input->path, input->held.bytes, input->held.length, &failure))
+		input->trouble = arena_copy(&worker->kept, &failure, sizeof(failure));
+	else
+		return;
+	struct lint_run *run = context;
+	struct checked unfixed = check_text(&worker->scratch, &run->checker, input, input->original);
+	keep_diagnostics(&worker->kept, &worker->scratch, &unfixed, input);
+	input->fixes = 0;
+}
+
+static size_t fixes_to_surroundings(input_list inputs)
+{
+	size_t fixes = 0;
+	EACH_AT(input, inputs)
+		fixes += input->has_surroundings ? input->fixes : 0;
+	return fixes;
+}
+
+static void add_up(struct lint_result *result)
+{
+	EACH_AT(input, result->inputs) {
+		result->files += !input->is_context && (!input->trouble || input->diagnostics.count);
+		result->counts.objects += input->counts.objects;
+		result->counts.other_documents += input->counts.other_documents;
+		result->counts.templates += input->counts.templates;
+		result->counts.patches += input->counts.patches;
+		result->counts.ignored += input->counts.ignored;
+		result->fixes += input->fixes;
+		result->fixed_files += input->fixes > 0;
+		EACH_AT(diagnostic, input->diagnostics) {
+			result->by_severity[diagnostic->severity]++;
+			result->fixable += diagnostic->fixable;
+		}
+	}
+}
+
+bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure)
+{
+	const struct lint_config *config = run->config;
+	struct lint_result *result = &run->result;
+	run->checker.config = config;
+	run->checker.setting.releases = config->releases;
+	run->checker.setting.gang_scheduler = config->gang_scheduler;
+	if (!load_tables(run, failure))
+		return false;
+	find_inputs(run->arena, config, paths, result);
+	for (size_t pass = 0; pass < MOST_PASSES; pass++) {
+		size_t fixes = fixes_to_surroundings(result->inputs);
+		crew_run(&run->crew, result->inputs.count, scan_input, run);
+		run->checker.setting.known = gather_surroundings(run->arena, &run->checker, result->inputs);
+		crew_run(&run->crew, result->inputs.count, check_input, run);
+		if (fixes_to_surroundings(result->inputs) == fixes)
+			break;
+	}
+	if (run->mode == FIX_FILES)
+		crew_run(&run->crew, result->inputs.count, write_input, run);
+	add_up(result);
+	result->failing = config->strict ? SEVERITY_WARNING : SEVERITY_ERROR;
+	result->notes = stand_in_notes(run->arena, run->checker.tables, &config->releases);
+	return true;
+}
+
+void lint_release(struct lint_run *run)
+{
+	crew_release(&run->crew);
+	if (run->given_tables)
+		tables_release(run->given_tables);
+}

@@ -1,0 +1,120 @@
+#include "lint/surroundings.h"
+
+#include <string.h>
+
+#include "core/component.h"
+#include "core/json.h"
+#include "core/kubernetes_objects.h"
+#include "core/text.h"
+#include "lint/inputs.h"
+#include "lint/kustomize.h"
+#include "lint/lines.h"
+#include "rules/schema/rules.h"
+
+static const enum kind kinds[] = {
+	KIND_QUEUE,           KIND_POD_GROUP,      KIND_CLUSTER_QUEUE,
+	KIND_COHORT,          KIND_LOCAL_QUEUE,    KIND_RESOURCE_FLAVOR,
+	KIND_ADMISSION_CHECK, KIND_PRIORITY_CLASS, KIND_WORKLOAD_PRIORITY_CLASS,
+	KIND_RESOURCE_QUOTA,  KIND_LIMIT_RANGE,    KIND_NAMESPACE,
+	KIND_CONFIG_MAP,      KIND_DEPLOYMENT,
+};
+
+struct gatherer {
+	const struct checker *checker;
+	struct snapshot *snapshot;
+	struct arena *scratch;
+	struct map definitions; /* each kept object's JSON, by its address */
+};
+
+static bool configures_volcano(const struct config_map *config_map)
+{
+	EACH_AT(entry, config_map->data)
+		if (text_equal(entry->key, "volcano-scheduler.conf") ||
+		    (text_contains(entry->value, "tiers:") && text_contains(entry->value, "plugins:")))
+			return true;
+	return false;
+}
+
+bool is_surrounding(const struct object *object)
+{
+	if (object && object->kind == KIND_CONFIG_MAP)
+		return configures_volcano(AS(config_map, object));
+	if (object && object->kind == KIND_DEPLOYMENT)
+		return AS(deployment, object)->component != COMPONENT_NONE;
+	for (size_t i = 0; object && i < ARRAY_SIZE(kinds); i++)
+		if (kinds[i] == object->kind)
+			return true;
+	return false;
+}
+
+bool may_hold_surroundings(struct arena *scratch, struct text_range text)
+{
+	struct manifest manifest = {.text = text.bytes, .length = text.length};
+	if (memchr(text.bytes, '\0', text.length))
+		manifest = manifest_decode(scratch, text.bytes, text.length);
+	const char *end = manifest.text + manifest.length;
+	for (const char *at = manifest.text; (at = find_text(at, end, "kind"));) {
+		for (at += strlen("kind"); at < end && strchr("\"': \t\r\n", *at);)
+			at++;
+		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+			const char *name = kind_info(kinds[i])->name;
+			if ((size_t)(end - at) >= strlen(name) && memcmp(at, name, strlen(name)) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool is_refused(struct gatherer *gatherer, const struct node *root)
+{
+	struct review review = {
+		.arena = gatherer->scratch, .setting = &gatherer->checker->setting, .root = root};
+	check_schema(&review, gatherer->checker->tables);
+	return !node_is_sound(root);
+}
+
+static void gather_object(struct gatherer *gatherer, const struct input *input,
+                          const struct node *root)
+{
+	struct snapshot *snapshot = gatherer->snapshot;
+	struct arena *scratch = gatherer->scratch, *arena = snapshot->pool.arena;
+	struct pool pool = {.arena = scratch};
+	const struct object *trial = decode_object(&(struct decoder){&pool, scratch, false}, root);
+	if (!is_surrounding(trial) || !*trial->name)
+		return;
+	bool doubtful = input->is_patch || is_refused(gatherer, root) || has_patch_directive(root);
+	struct object *object =
+		(struct object *)snapshot_find(snapshot, trial->kind, trial->namespace, trial->name);
+	if (object) {
+		const char *json = map_get_at(&gatherer->definitions, object);
+		doubtful = doubtful || object->ambiguous ||
+		           !node_equal(json_parse(scratch, json, strlen(json)), root);
+	} else {
+		object = snapshot_decode(snapshot, root, scratch);
+		snapshot_put(snapshot, object);
+		map_put_at(arena, &gatherer->definitions, object,
+		           object->source ? object->source : json_text(arena, root));
+	}
+	object->ambiguous = doubtful;
+	object->proposed |= !input->is_context;
+}
+
+const struct snapshot *gather_surroundings(struct arena *arena, const struct checker *checker,
+                                           input_list inputs)
+{
+	struct arena scratch = {0};
+	struct buffer buffer = {0};
+	struct gatherer gatherer = {checker, snapshot_new(arena), &scratch, {0}};
+	EACH_AT(input, inputs) {
+		if (!input->has_surroundings)
+			continue;
+		struct text_range text = input_read(arena, input, &buffer);
+		struct manifest manifest = manifest_parse(&scratch, text.bytes, text.length);
+		EACH(root, manifest.objects)
+			gather_object(&gatherer, input, root);
+		arena_reset(&scratch);
+	}
+	buffer_release(&buffer);
+	arena_release(&scratch);
+	return gatherer.snapshot;
+}
