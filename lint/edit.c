@@ -182,6 +182,21 @@ static bool plan_cut(const struct source *source, const struct node *member, str
 	return first > 1;
 }
 
+/* Where a member goes: a map that is written, and the levels still to be written under it. */
+struct destination {
+	const struct node *map;
+	string_list levels;
+};
+
+static struct destination destination_of(struct arena *arena, const struct node *into)
+{
+	if (into->at.line)
+		return (struct destination){.map = into};
+	struct destination above = destination_of(arena, into->parent);
+	PUSH(arena, above.levels, into->key);
+	return above;
+}
+
 /* A member that moves out goes right after the one that held it. Any other goes last. */
 static const struct node *new_neighbour(const struct node *member, const struct node *into)
 {
@@ -196,9 +211,9 @@ static const struct node *new_neighbour(const struct node *member, const struct 
 }
 
 static void plan_paste(const struct source *source, const struct finding *finding,
-                       struct splice taken, struct splice *paste)
+                       struct destination to, struct splice taken, struct splice *paste)
 {
-	const struct node *member = finding->node, *into = finding->repair.into;
+	const struct node *member = finding->node, *into = to.map;
 	const struct node *neighbour = new_neighbour(member, into);
 	int column = neighbour ? neighbour->key_at.column : into->key_at.column + INDENT_STEP;
 	const char *at = value_end(source, neighbour ? neighbour : into);
@@ -211,8 +226,7 @@ static void plan_paste(const struct source *source, const struct finding *findin
 	} else {
 		at--;
 	}
-	string_list levels = text_split(source->arena, finding->repair.within, ".");
-	EACH(level, levels) {
+	EACH(level, to.levels) {
 		column += INDENT_STEP;
 		if (is_flow(into))
 			buffer_printf(&out, source->manifest->is_json ? "\"%s\": {" : "%s: {", level);
@@ -225,20 +239,21 @@ static void plan_paste(const struct source *source, const struct finding *findin
 		plan_rename(source, finding, &key);
 	buffer_printf(&out, "%s%s%s", shifted(source, taken.start, key.start, by), key.text,
 	              shifted(source, key.end, taken.end, by));
-	for (size_t i = 0; is_flow(into) && i < levels.count; i++)
+	for (size_t i = 0; is_flow(into) && i < to.levels.count; i++)
 		buffer_add_char(&out, '}');
 	*paste = (struct splice){at, at, buffer_finish(&out, source->arena)};
 }
 
 static bool plan_move(const struct source *source, const struct finding *finding, struct edit *edit)
 {
-	const struct node *member = finding->node, *into = finding->repair.into;
+	struct destination to = destination_of(source->arena, finding->repair.into);
+	const struct node *member = finding->node, *into = to.map;
 	struct splice cut, taken, paste;
 	bool is_block = (member->first && !is_flow(member)) || member->flags & NODE_BLOCK_SCALAR;
-	if (!into || (into->type != NODE_MAP && into->type != NODE_NULL) ||
-	    (is_block && is_flow(into)) || !plan_cut(source, member, &cut, &taken))
+	if ((into->type != NODE_MAP && into->type != NODE_NULL) || (is_block && is_flow(into)) ||
+	    !plan_cut(source, member, &cut, &taken))
 		return false;
-	plan_paste(source, finding, taken, &paste);
+	plan_paste(source, finding, to, taken, &paste);
 	*edit = paste.start <= cut.start ? (struct edit){{paste, cut}} : (struct edit){{cut, paste}};
 	return true;
 }
@@ -256,7 +271,7 @@ static bool plan_splices(const struct source *source, const struct finding *find
 	case REPAIR_FLATTEN:
 		return node->key && plan_flatten(source, node, &edit->splices[0]);
 	case REPAIR_MOVE:
-		return node->key && plan_move(source, finding, edit);
+		return node->key && finding->repair.into && plan_move(source, finding, edit);
 	default:
 		return false;
 	}
@@ -277,13 +292,13 @@ bool plan_edit(const struct source *source, const struct finding *finding, struc
 
 static void move_in_tree(struct arena *arena, struct node *member, const struct repair *repair)
 {
-	struct node *from = member->parent, *into = (struct node *)repair->into;
+	struct destination to = destination_of(arena, repair->into);
+	struct node *from = member->parent, *into = (struct node *)to.map;
 	node_remove(member);
 	if (!from->count && !is_flow(from))
 		from->type = NODE_NULL;
 	into->type = NODE_MAP;
-	string_list levels = text_split(arena, repair->within, ".");
-	EACH(level, levels)
+	EACH(level, to.levels)
 		into = node_add(into, level, node_new(arena, NODE_MAP));
 	node_add(into, text_or(repair->text, member->key), member);
 }

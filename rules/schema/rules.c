@@ -179,7 +179,7 @@ const struct rule rule_integer_overflow = {
 	.stage = AT_OPERATOR,
 	.summary = "a number is too large for its 32-bit field",
 	.why = "The API server stores the number. The controller then fails to decode the object, and "
-           "with it every list that holds the object.",
+		   "with it every list that holds the object.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = "runPolicy:\n  backoffLimit: 9999999999\n",
 	.good = "runPolicy:\n  backoffLimit: 100\n",

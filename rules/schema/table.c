@@ -214,3 +214,14 @@ bool shape_is_quantity(const struct shape *shape)
 	return shape->type == SHAPE_INT_OR_STRING && shape->pattern &&
 	       text_contains(shape->pattern->source, "[KMGTPE]i");
 }
+
+const char *bounds_text(struct arena *arena, struct bounds bounds)
+{
+	if (bounds.least == bounds.most)
+		return arena_printf(arena, "exactly %.15g", bounds.least);
+	if (isinf(bounds.most))
+		return arena_printf(arena, "at least %.15g", bounds.least);
+	if (isinf(bounds.least))
+		return arena_printf(arena, "at most %.15g", bounds.most);
+	return arena_printf(arena, "from %.15g to %.15g", bounds.least, bounds.most);
+}

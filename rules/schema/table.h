@@ -86,6 +86,8 @@ const struct shape *shape_child(const struct shape *shape, const char *key);
 const struct shape *shape_at(const struct shape *top, const struct node *root,
                              const struct node *node);
 bool shape_is_quantity(const struct shape *shape);
+/* "at least 1", for bounds of which one is finite. */
+const char *bounds_text(struct arena *arena, struct bounds bounds);
 /* The word for a type in a table's text. */
 const char *shape_type_word(enum shape_type type);
 

@@ -128,6 +128,19 @@ static bool follows_latest_move(struct walk *walk, const struct node *from,
 	return follows;
 }
 
+/* A map that is yet to be written has a parent and no position, and is no child of that parent. */
+static const struct node *unwritten_map(struct arena *arena, const struct node *under,
+                                        string_list keys)
+{
+	EACH(key, keys) {
+		struct node *level = node_new(arena, NODE_MAP);
+		level->key = key;
+		level->parent = (struct node *)under;
+		under = level;
+	}
+	return under;
+}
+
 static void suggest_place(const struct unknown *unknown, const struct placement *place)
 {
 	struct walk *walk = unknown->walk;
@@ -148,13 +161,10 @@ static void suggest_place(const struct unknown *unknown, const struct placement 
 	struct finding *finding =
 		report_key(walk->review, &rule_misplaced_field, member, "\"%s\" does not belong in %s",
 	               member->key, walk_place(walk, member->parent));
-	if (place->certain && !unwritten.count)
-		finding->repair = (struct repair){.action = REPAIR_MOVE, .into = into};
-	if (into == walk->review->root && unwritten.count)
-		hint(walk->review, "move it into %s", place->within);
-	else
-		hint(walk->review, "move it into %s%s%s", walk_place(walk, into),
-		     unwritten.count ? "." : "", place->within);
+	const struct node *home = unwritten_map(walk->arena, into, unwritten);
+	if (place->certain)
+		finding->repair = (struct repair){.action = REPAIR_MOVE, .into = home};
+	hint(walk->review, "move it into %s", walk_place(walk, home));
 	/* What the map there says is incomplete without this field. */
 	walk_flag(walk, into);
 }

@@ -83,17 +83,6 @@ static bool is_date_time(const char *text)
 	return pattern_allows(&date_time, text);
 }
 
-static const char *bounds_text(struct arena *arena, struct bounds bounds)
-{
-	if (bounds.least == bounds.most)
-		return arena_printf(arena, "exactly %.15g", bounds.least);
-	if (isinf(bounds.most))
-		return arena_printf(arena, "at least %.15g", bounds.least);
-	if (isinf(bounds.least))
-		return arena_printf(arena, "at most %.15g", bounds.most);
-	return arena_printf(arena, "from %.15g to %.15g", bounds.least, bounds.most);
-}
-
 static bool is_within(double value, struct bounds bounds)
 {
 	return value >= bounds.least && value <= bounds.most;

@@ -1,0 +1,148 @@
+/* Every rule is explained; its bad example raises it, and its good one raises nothing loud. */
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "lint/surroundings.h"
+#include "rules/catalog.h"
+
+static const char mpijob[] =
+	"apiVersion: kubeflow.org/v2beta1\n"
+	"kind: MPIJob\n"
+	"metadata: {name: train}\n"
+	"spec:\n"
+	"  mpiReplicaSpecs:\n"
+	"    Launcher:\n"
+	"      replicas: 1\n"
+	"      template:\n"
+	"        spec:\n"
+	"          containers:\n"
+	"          - name: launcher\n"
+	"            image: registry.example.com/train:1.0\n"
+	"            command: [mpirun, --allow-run-as-root, -np, '2', python, train.py]\n"
+	"    Worker:\n"
+	"      replicas: 2\n"
+	"      template:\n"
+	"        spec:\n"
+	"          containers:\n"
+	"          - {name: worker, image: 'registry.example.com/train:1.0'}\n";
+
+static const char vcjob[] = "apiVersion: batch.volcano.sh/v1alpha1\n"
+							"kind: Job\n"
+							"metadata: {name: train}\n"
+							"spec:\n"
+							"  tasks:\n"
+							"  - name: worker\n"
+							"    replicas: 2\n"
+							"    template:\n"
+							"      spec:\n"
+							"        restartPolicy: Never\n"
+							"        containers:\n"
+							"        - {name: worker, image: 'registry.example.com/train:1.0'}\n";
+
+static const struct {
+	const char *job, *pointer;
+} frames[] = {
+	[IN_MPIJOB] = {mpijob, ""},
+	[IN_MPIJOB_SPEC] = {mpijob, "/spec"},
+	[IN_WORKER_POD] = {mpijob, "/spec/mpiReplicaSpecs/Worker/template/spec"},
+	[IN_WORKER_CONTAINER] = {mpijob, "/spec/mpiReplicaSpecs/Worker/template/spec/containers/0"},
+	[IN_LAUNCHER_CONTAINER] = {mpijob, "/spec/mpiReplicaSpecs/Launcher/template/spec/containers/0"},
+	[IN_VCJOB_SPEC] = {vcjob, "/spec"},
+};
+
+static struct node *parse(struct arena *arena, const char *text)
+{
+	struct manifest manifest = manifest_parse(arena, text, strlen(text));
+	if (manifest.notes.fault.message || manifest.documents.count != 1)
+		fail_msg("not one YAML document:\n%s", text);
+	return manifest.documents.items[0];
+}
+
+/* Maps are merged, and anything else is replaced. */
+static void merge(struct arena *arena, struct node *into, const struct node *keys)
+{
+	EACH_CHILD(member, keys) {
+		struct node *present = (struct node *)node_member(into, member->key);
+		if (node_is(present, NODE_MAP) && member->type == NODE_MAP)
+			merge(arena, present, member);
+		else
+			node_set(into, member->key, node_copy(arena, member));
+	}
+}
+
+static const char *expand(struct arena *arena, enum example_frame frame, const char *example)
+{
+	if (frame == IN_FILE)
+		return example;
+	struct node *job = parse(arena, frames[frame].job);
+	merge(arena, (struct node *)node_at_pointer(job, frames[frame].pointer), parse(arena, example));
+	return json_text(arena, job);
+}
+
+static finding_list lint_example(struct arena *arena, const struct rule *rule, const char *example)
+{
+	struct lint_config config = {0};
+	struct checker checker = {.config = &config, .tables = builtin_tables()};
+	string_list choices = text_split(arena, rule->release, " ,");
+	EACH(choice, choices) {
+		struct failure failure;
+		string_list sides = text_split(arena, choice, "=");
+		assert_int_equal(sides.count, 2);
+		assert_true(
+			release_choose(&checker.setting.releases, sides.items[0], sides.items[1], &failure));
+	}
+	const char *text = expand(arena, rule->frame, example);
+	struct input input = {.path = "example.yaml",
+	                      .is_named = true,
+	                      .has_surroundings = true,
+	                      .held = {text, strlen(text)}};
+	checker.setting.known = gather_surroundings(arena, &checker, (input_list){&input, 1, 1});
+	return check_text(arena, &checker, &input, input.held).findings;
+}
+
+static void test_rule(void **state)
+{
+	const struct rule *rule = *state;
+	struct arena arena = {0};
+	assert_ptr_equal(catalog_find(rule->id), rule);
+	assert_false(text_empty(rule->summary) || text_ends(rule->summary, "."));
+	assert_true(text_ends(rule->why, "."));
+	assert_false(text_empty(rule->bad) || text_empty(rule->good));
+
+	bool raised = false;
+	finding_list findings = lint_example(&arena, rule, rule->bad);
+	EACH(finding, findings) {
+		raised |= finding->rule == rule;
+		assert_false(text_empty(finding->hint));
+	}
+	if (!raised)
+		fail_msg("the bad example raises %s",
+		         findings.count ? findings.items[0]->message : "nothing");
+
+	findings = lint_example(&arena, rule, rule->good);
+	EACH(finding, findings)
+		if (finding->rule == rule || finding->severity > SEVERITY_NOTE)
+			fail_msg("the good example raises %s: %s", finding->rule->id, finding->message);
+	arena_release(&arena);
+}
+
+int main(void)
+{
+	struct arena arena = {0};
+	rule_list rules = catalog_rules(&arena);
+	LIST(struct CMUnitTest) tests = {0};
+	EACH(rule, rules)
+		PUSH(&arena, tests,
+		     (struct CMUnitTest){
+				 .name = rule->id, .test_func = test_rule, .initial_state = (void *)rule});
+	int failures = _cmocka_run_group_tests("rule examples", tests.items, tests.count, NULL, NULL);
+	arena_release(&arena);
+	return failures != 0;
+}
