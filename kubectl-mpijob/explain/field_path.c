@@ -201,11 +201,12 @@ bool field_path_resolve(struct arena *arena, const struct field_request *request
 
 string_list field_path_completions(struct arena *arena, const char *prefix)
 {
+	static const struct releases newest;
 	string_list paths = {0}, offered = {0};
 	const char *dot = strrchr(prefix, '.');
 	struct field_request request = {
 		.path = arena_strndup(arena, prefix, dot ? (size_t)(dot - prefix) : 0),
-		.releases = &(struct releases){0}};
+		.releases = &newest};
 	struct field_path path;
 	struct failure ignored;
 	if (!dot) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include <cmocka.h>
+#undef fail
 
 #include "core/json.h"
 #include "core/text.h"
