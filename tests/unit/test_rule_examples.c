@@ -6,12 +6,15 @@
 #include <string.h>
 
 #include <cmocka.h>
+/* core/failure.h has a function of this name. */
 #undef fail
 
 #include "core/json.h"
 #include "core/text.h"
 #include "lint/surroundings.h"
 #include "rules/catalog.h"
+
+#define FAIL_WITH(...) (print_error(__VA_ARGS__), _fail(__FILE__, __LINE__))
 
 static const char mpijob[] =
 	"apiVersion: kubeflow.org/v2beta1\n"
@@ -62,7 +65,7 @@ static struct node *parse(struct arena *arena, const char *text)
 {
 	struct manifest manifest = manifest_parse(arena, text, strlen(text));
 	if (manifest.notes.fault.message || manifest.documents.count != 1)
-		fail_msg("not one YAML document:\n%s", text);
+		FAIL_WITH("not one YAML document:\n%s\n", text);
 	return manifest.documents.items[0];
 }
 
@@ -124,13 +127,13 @@ static void test_rule(void **state)
 		assert_false(text_empty(finding->hint));
 	}
 	if (!raised)
-		fail_msg("the bad example raises %s",
-		         findings.count ? findings.items[0]->message : "nothing");
+		FAIL_WITH("the bad example raises %s\n",
+		          findings.count ? findings.items[0]->message : "nothing");
 
 	findings = lint_example(&arena, rule, rule->good);
 	EACH(finding, findings)
 		if (finding->rule == rule || finding->severity > SEVERITY_NOTE)
-			fail_msg("the good example raises %s: %s", finding->rule->id, finding->message);
+			FAIL_WITH("the good example raises %s: %s\n", finding->rule->id, finding->message);
 	arena_release(&arena);
 }
 
