@@ -12,14 +12,13 @@
 #define GPU_QUOTA(amount) \
 	EXAMPLE_CLUSTER_QUEUE("nvidia.com/gpu") "[{name: nvidia.com/gpu, nominalQuota: " amount "}]\n"
 #define QUEUED_JOB \
-	"---\n" EXAMPLE_KUEUE("LocalQueue", "runs, namespace: ml") "  clusterQueue: " \
-	                                                           "shared\n---" \
-	                                                           "\n" EXAMPLE_MPIJOB_WITH( \
-																   "v2beta1", \
-																   ", namespace: ml, labels: " \
-	                                                               "{" KUEUE_QUEUE_LABEL \
-																   ": runs}") \
-																   EXAMPLE_GPU_WORKERS("2")
+	"---\n" EXAMPLE_KUEUE("LocalQueue", \
+	                      "runs, namespace: ml") "  clusterQueue: " \
+												 "shared\n---" \
+												 "\n" EXAMPLE_MPIJOB_WITH( \
+													 "v2beta1", ", namespace: ml, labels: " \
+																"{" KUEUE_QUEUE_LABEL ": runs}") \
+													 EXAMPLE_GPU_WORKERS("2")
 #define TAINTED_FLAVOR \
 	"---\n" EXAMPLE_KUEUE("ResourceFlavor", \
 	                      "standard") "  nodeTaints: [{key: spot, effect: NoSchedule}]\n"

@@ -2,18 +2,23 @@
 
 #include "core/volcano_objects.h"
 
+const struct node *next_role_node(const struct review *review, const struct role *role,
+                                  const struct node *previous)
+{
+	return previous && !previous->key ? previous->next : review_role_node(review, role);
+}
+
 bool pod_count_is_known(const struct review *review)
 {
 	const struct job *job = review->job;
-	const struct node *specs = NULL;
+	const struct node *node = NULL;
 	EACH_AT(role, job->roles) {
-		const struct node *node = review_role_node(review, role);
+		node = next_role_node(review, role, node);
 		const struct node *count = node_get(node, "replicas");
 		if (count ? node_integer(count, -1) < 0 : !node_is_sound(node) || !role->replicas)
 			return false;
-		specs = node->parent;
 	}
-	return job->api == JOB_BATCH || (specs && specs->count == job->roles.count &&
+	return job->api == JOB_BATCH || (node && node->parent->count == job->roles.count &&
 	                                 (!job_is_mpi(job) || job_role(job, "Launcher")));
 }
 

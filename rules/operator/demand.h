@@ -5,6 +5,9 @@
 
 #include "rules/rule.h"
 
+/* review_role_node for a loop over the roles, where it would search a list again for each. */
+const struct node *next_role_node(const struct review *review, const struct role *role,
+                                  const struct node *previous);
 /* False where a mistake that is reported elsewhere may hide some pods. */
 bool pod_count_is_known(const struct review *review);
 /* For what fails only under gang scheduling: an error if that is surely on, else a warning. */

@@ -196,13 +196,19 @@ static void check_queue_annotations(struct review *review, const char *queue)
 	const struct job *job = review->job;
 	enum gang_scheduler gang = review->setting->gang_scheduler;
 	check_queue_marks(review, node_get(review->root, "metadata"), false, queue, "the job");
+	const struct node *node = NULL;
+	size_t before = review->findings.count;
 	EACH_AT(role, job->roles) {
+		node = next_role_node(review, role, node);
 		bool is_read = job->api != JOB_VOLCANO &&
 		               (gang == GANG_OFF || (gang == GANG_UNKNOWN && !job->policy.queue)) &&
 		               !text_equal(text_or(role->spec->scheduler_name, "default-scheduler"),
 		                           "default-scheduler");
-		check_queue_marks(review, node_find(review_role_node(review, role), "template.metadata"),
-		                  is_read, queue, "a pod template");
+		check_queue_marks(review, node_find(node, "template.metadata"), is_read, queue,
+		                  "a pod template");
+		/* The other templates mostly repeat it. */
+		if (review->findings.count > before)
+			return;
 	}
 }
 
