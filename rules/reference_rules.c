@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "core/volcano_objects.h"
 #include "rules/examples.h"
+#include "rules/operator/demand.h"
 #include "rules/operator/quota.h"
 #include "rules/pod/plausible.h"
 
@@ -147,12 +148,12 @@ void check_priority_classes(struct review *review)
 	check_reference(review,
 	                node_find(review->root, "spec.runPolicy.schedulingPolicy.priorityClass"),
 	                KIND_PRIORITY_CLASS);
-	EACH_AT(role, review->job->roles)
-		if (role->spec->priority_class)
-			check_reference(
-				review,
-				node_find(review_role_node(review, role), "template.spec.priorityClassName"),
-				KIND_PRIORITY_CLASS);
+	const struct node *node = NULL;
+	EACH_AT(role, review->job->roles) {
+		node = next_role_node(review, role, node);
+		check_reference(review, node_find(node, "template.spec.priorityClassName"),
+		                KIND_PRIORITY_CLASS);
+	}
 }
 
 bool check_resource_spelling(struct review *review, const struct node *at, const char *name,

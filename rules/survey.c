@@ -1,8 +1,12 @@
 #include "rules/survey.h"
 
+#include <string.h>
+
 #include "core/kubernetes_objects.h"
 #include "core/kueue_objects.h"
 #include "core/text.h"
+#include "core/yaml_tree.h"
+#include "rules/operator/switches.h"
 #include "rules/volcano/hierarchy.h"
 
 /* Returns how many objects the key now has. */
@@ -59,19 +63,86 @@ bool is_scheduler_config_key(const char *key)
 	return text_starts(key, "volcano-scheduler") && text_ends(key, ".conf");
 }
 
-static void survey_scheduler(struct arena *arena, const struct setting *setting,
-                             struct survey *survey)
+static bool is_kueue_config(const struct label *entry)
+{
+	return text_ends(entry->key, ".yaml") && text_contains(entry->value, "config.kueue.x-k8s.io/");
+}
+
+static bool is_scheduler_config(const struct label *entry)
+{
+	return is_scheduler_config_key(entry->key);
+}
+
+/* The text of the one such entry in all the ConfigMaps, or NULL. */
+static const char *only_config(const struct snapshot *known,
+                               bool (*is_wanted)(const struct label *))
 {
 	const char *text = NULL;
-	EACH_OBJECT(config_map, map, setting->known, KIND_CONFIG_MAP) {
+	EACH_OBJECT(config_map, map, known, KIND_CONFIG_MAP) {
 		EACH_AT(entry, map->data) {
-			if (!is_scheduler_config_key(entry->key))
+			if (!is_wanted(entry))
 				continue;
 			if (text || map->meta.ambiguous)
-				return;
+				return NULL;
 			text = entry->value;
 		}
 	}
+	return text;
+}
+
+static void survey_kueue(struct arena *arena, const struct snapshot *known, struct survey *survey)
+{
+	const char *text = only_config(known, is_kueue_config);
+	struct yaml_notes notes = {0};
+	if (text)
+		survey->kueue_config = yaml_tree_parse(
+			arena, (struct yaml_text){.bytes = text, .length = strlen(text)}, &notes);
+}
+
+enum gang_scheduler gang_of_operator(struct arena *arena, const struct deployment *deployment,
+                                     enum project project, struct version release)
+{
+	bool is_mpi = project == PROJECT_MPI_OPERATOR;
+	bool is_boolean = operator_has(project, release, GANG_FLAG_IS_BOOLEAN);
+	const char *value = deployment_flag(arena, deployment,
+	                                    is_mpi       ? "gang-scheduling"
+	                                    : is_boolean ? "enable-gang-scheduling"
+	                                                 : "gang-scheduler-name");
+	if (deployment->words_are_opaque)
+		return GANG_UNKNOWN;
+	if (text_empty(value))
+		return GANG_OFF;
+	if (is_boolean)
+		return text_among(value, "1 t T true True TRUE") ? GANG_VOLCANO : GANG_OFF;
+	if (operator_has(project, release, ANY_GANG_NAME_IS_VOLCANO) ||
+	    (is_mpi ? text_equal(value, "volcano") : text_equal_ignoring_case(value, "volcano")))
+		return GANG_VOLCANO;
+	return operator_has(project, release, ANY_GANG_NAME_IS_COSCHEDULING) ||
+	               text_equal_ignoring_case(value, "scheduler-plugins")
+	           ? GANG_COSCHEDULING
+	           : GANG_OFF;
+}
+
+static void survey_operator(struct arena *arena, const struct setting *setting,
+                            enum component component, enum project project, struct survey *survey)
+{
+	const struct deployment *only = NULL;
+	EACH_OBJECT(deployment, deployment, setting->known, KIND_DEPLOYMENT) {
+		if (deployment->component != component)
+			continue;
+		if (only || deployment->meta.ambiguous)
+			return;
+		only = deployment;
+	}
+	if (only)
+		survey->gang[project] =
+			gang_of_operator(arena, only, project, release_or_newest(&setting->releases, project));
+}
+
+static void survey_scheduler(struct arena *arena, const struct setting *setting,
+                             struct survey *survey)
+{
+	const char *text = only_config(setting->known, is_scheduler_config);
 	if (!text)
 		return;
 	struct scheduler_config config =
@@ -95,6 +166,9 @@ const struct survey *survey_make(struct arena *arena, const struct setting *sett
 	struct survey *survey = NEW(arena, struct survey);
 	survey_queues(arena, setting, survey);
 	survey_scheduler(arena, setting, survey);
+	survey_kueue(arena, known, survey);
+	survey_operator(arena, setting, COMPONENT_MPI_OPERATOR, PROJECT_MPI_OPERATOR, survey);
+	survey_operator(arena, setting, COMPONENT_TRAINING_OPERATOR, PROJECT_TRAINING_OPERATOR, survey);
 	survey_cohorts(arena, known, KIND_CLUSTER_QUEUE, survey);
 	survey_cohorts(arena, known, KIND_COHORT, survey);
 	EACH(quota, known->shelves[KIND_RESOURCE_QUOTA].objects)
@@ -107,7 +181,21 @@ const struct survey *survey_make(struct arena *arena, const struct setting *sett
 
 const struct survey *review_survey(struct review *review)
 {
-	return survey_make(review->arena, review->setting);
+	if (!review->setting->survey) {
+		struct setting *own = arena_copy(review->arena, review->setting, sizeof(*own));
+		own->survey = survey_make(review->arena, own);
+		review->setting = own;
+	}
+	return review->setting->survey;
+}
+
+enum gang_scheduler review_gang(struct review *review)
+{
+	enum project project = review->job ? job_project(review->job) : PROJECT_COUNT;
+	if (review->setting->gang_scheduler != GANG_UNKNOWN || project == PROJECT_COUNT ||
+	    !review->setting->known->shelves[KIND_DEPLOYMENT].objects.count)
+		return review->setting->gang_scheduler;
+	return review_survey(review)->gang[project];
 }
 
 enum answer survey_has_hierarchy(const struct survey *survey)

@@ -3,6 +3,7 @@
 
 /* What the rules look up among the known objects, indexed once so that a run stays linear. */
 
+#include "core/component.h"
 #include "rules/rule.h"
 #include "rules/volcano/config.h"
 #include "rules/volcano/ledger.h"
@@ -25,6 +26,8 @@ struct survey {
 	struct map local_queues; /* by name: one of them, in any namespace */
 	struct map cohorts;      /* by name: an object_list of the members */
 	string_list cohort_names;
+	enum gang_scheduler gang[PROJECT_COUNT];  /* from an operator's one Deployment */
+	const struct node *kueue_config;          /* NULL unless exactly one is known */
 	const struct scheduler_config *scheduler; /* NULL unless exactly one is known, and valid */
 	struct halt halt;                         /* what the queue tree does to the chosen release */
 	struct dimensions dimensions;             /* the halt's */
@@ -33,6 +36,12 @@ struct survey {
 const struct survey *survey_make(struct arena *arena, const struct setting *setting);
 /* The setting's, or else a new one. */
 const struct survey *review_survey(struct review *review);
+
+/* What the operator's flags turn on. */
+enum gang_scheduler gang_of_operator(struct arena *arena, const struct deployment *deployment,
+                                     enum project project, struct version release);
+/* The setting's; else what the known Deployment of the job's operator shows. */
+enum gang_scheduler review_gang(struct review *review);
 
 /* Whether the key of a ConfigMap holds the Volcano scheduler's configuration. */
 bool is_scheduler_config_key(const char *key);

@@ -19,6 +19,10 @@
 													 "v2beta1", ", namespace: ml, labels: " \
 																"{" KUEUE_QUEUE_LABEL ": runs}") \
 													 EXAMPLE_GPU_WORKERS("2")
+#define KUEUE_HANDLING(framework) \
+	"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: kueue-manager-config}\ndata:\n" \
+	"  controller_manager_config.yaml: |\n    apiVersion: config.kueue.x-k8s.io/v1beta2\n" \
+	"    kind: Configuration\n    integrations: {frameworks: [" framework "]}\n"
 #define TAINTED_FLAVOR \
 	"---\n" EXAMPLE_KUEUE("ResourceFlavor", \
 	                      "standard") "  nodeTaints: [{key: spot, effect: NoSchedule}]\n"
@@ -70,7 +74,41 @@ static const struct rule queue_stopped = {
 	.good = GPU_QUOTA("8") QUEUED_JOB,
 };
 
-rule_set admission_rules = {&not_covered, &above_quota, &no_flavor, &queue_stopped, NULL};
+static const struct rule integration_off = {
+	.id = "kueue-integration-off",
+	.severity = SEVERITY_WARNING,
+	.stage = AT_SCHEDULING,
+	.summary = "Kueue's configuration in the files does not list this kind of job",
+	.why = "Kueue handles only the kinds under integrations.frameworks, and without that list "
+		   "only batch Jobs. It ignores the queue label on any other, which then runs outside the "
+           "quota.",
+	.bad = KUEUE_HANDLING("batch/job") QUEUED_JOB,
+	.good = KUEUE_HANDLING("kubeflow.org/mpijob") QUEUED_JOB,
+};
+
+rule_set admission_rules = {&integration_off, &not_covered,   &above_quota,
+                            &no_flavor,       &queue_stopped, NULL};
+
+/* Returns whether Kueue handles the job, as far as the files show. */
+static bool check_integration(struct review *review, const struct node *queue_name)
+{
+	static const char *const frameworks[] = {[KIND_MPIJOB] = "kubeflow.org/mpijob",
+	                                         [KIND_PYTORCHJOB] = "kubeflow.org/pytorchjob",
+	                                         [KIND_TFJOB] = "kubeflow.org/tfjob",
+	                                         [KIND_BATCH_JOB] = "batch/job"};
+	const struct node *config = review_survey(review)->kueue_config;
+	const struct node *listed = node_find(config, "integrations.frameworks");
+	const char *framework = frameworks[review->object->kind];
+	if (!config || (!listed && review->job->api == JOB_BATCH))
+		return true;
+	EACH_CHILD(item, listed)
+		if (text_equal(node_string(item), framework))
+			return true;
+	report(review, &integration_off, queue_name,
+	       "Kueue's configuration does not list %s, so the job runs outside the queue", framework);
+	hint(review, "add it to integrations.frameworks, and restart Kueue");
+	return false;
+}
 
 static void check_absent_queue(struct review *review, const struct node *name)
 {
@@ -220,6 +258,8 @@ static bool is_complete(const struct cluster_queue *queue)
 
 void check_admission(struct review *review, const struct node *queue_name)
 {
+	if (!check_integration(review, queue_name))
+		return;
 	const struct object *found = snapshot_find(review->setting->known, KIND_LOCAL_QUEUE,
 	                                           review->object->namespace, queue_name->text);
 	if (!found)
@@ -237,6 +277,9 @@ void check_admission(struct review *review, const struct node *queue_name)
 		       object_title(review->arena, stopped));
 		hint(review, "set its stopPolicy to None");
 	}
-	if (queue && is_complete(queue) && node_is_sound(node_get(review->root, "spec")))
+	/* That part of the configuration can drop, rename or scale what the pods request. */
+	bool requests_are_plain = !node_get(review_survey(review)->kueue_config, "resources");
+	if (queue && requests_are_plain && is_complete(queue) &&
+	    node_is_sound(node_get(review->root, "spec")))
 		check_fit(review, queue);
 }

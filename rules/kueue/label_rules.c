@@ -82,7 +82,8 @@ static const char *label_meant(struct arena *arena, const char *key)
 static void check_strays(struct review *review, const struct node *map, const char *place,
                          string_list *reported)
 {
-	const struct node *labels = node_find(review->root, "metadata.labels");
+	const struct node *metadata = node_get(review->root, "metadata");
+	const struct node *labels = node_get(metadata, "labels");
 	EACH_CHILD(entry, map) {
 		const char *meant = node_string(entry) ? label_meant(review->arena, entry->key) : NULL;
 		if (!meant || node_member(labels, meant) || string_list_has(*reported, meant))
@@ -94,8 +95,12 @@ static void check_strays(struct review *review, const struct node *map, const ch
 		hint(review, "put \"%s: %s\" in the job's own metadata.labels", meant, entry->text);
 		if (map == labels)
 			finding->repair = (struct repair){.action = REPAIR_RENAME, .text = meant};
-		else if (node_is(labels, NODE_MAP) && map->parent == labels->parent)
-			finding->repair = (struct repair){REPAIR_MOVE, meant, labels};
+		else if (map->parent == metadata)
+			finding->repair =
+				(struct repair){.action = REPAIR_MOVE,
+			                    .text = meant,
+			                    .into = node_is(labels, NODE_MAP) ? labels : metadata,
+			                    .within = node_is(labels, NODE_MAP) ? NULL : "labels"};
 	}
 }
 

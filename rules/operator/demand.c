@@ -1,6 +1,7 @@
 #include "rules/operator/demand.h"
 
 #include "core/volcano_objects.h"
+#include "rules/survey.h"
 
 const struct node *next_role_node(const struct review *review, const struct role *role,
                                   const struct node *previous)
@@ -22,10 +23,10 @@ bool pod_count_is_known(const struct review *review)
 	                                 (!job_is_mpi(job) || job_role(job, "Launcher")));
 }
 
-enum severity gang_severity(const struct review *review)
+enum severity gang_severity(struct review *review)
 {
-	bool is_certain = review->setting->gang_scheduler != GANG_UNKNOWN || !review->job ||
-	                  review->job->api == JOB_VOLCANO;
+	bool is_certain =
+		review_gang(review) != GANG_UNKNOWN || !review->job || review->job->api == JOB_VOLCANO;
 	return is_certain ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 

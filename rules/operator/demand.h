@@ -11,7 +11,7 @@ const struct node *next_role_node(const struct review *review, const struct role
 /* False where a mistake that is reported elsewhere may hide some pods. */
 bool pod_count_is_known(const struct review *review);
 /* For what fails only under gang scheduling: an error if that is surely on, else a warning. */
-enum severity gang_severity(const struct review *review);
+enum severity gang_severity(struct review *review);
 /* The string that names the job's Volcano queue, or NULL. */
 const struct node *queue_node(const struct review *review);
 

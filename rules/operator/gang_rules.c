@@ -6,6 +6,7 @@
 #include "rules/operator/checks.h"
 #include "rules/operator/demand.h"
 #include "rules/operator/validation_switches.h"
+#include "rules/survey.h"
 
 static const struct rule gang_above_pod_count = {
 	.id = "min-available-above-pod-count",
@@ -65,9 +66,9 @@ static const struct rule gang_without_workers = {
 rule_set gang_rules = {&gang_above_pod_count, &partial_gang, &launcher_deadlock,
                        &gang_without_workers, NULL};
 
-static bool expects_gang(const struct review *review)
+static bool expects_gang(struct review *review)
 {
-	if (review->setting->gang_scheduler != GANG_UNKNOWN || review->job->policy.is_set ||
+	if (review_gang(review) != GANG_UNKNOWN || review->job->policy.is_set ||
 	    label_value(review->object->annotations, VOLCANO_QUEUE_ANNOTATION))
 		return true;
 	EACH_AT(role, review->job->roles)
@@ -151,8 +152,7 @@ void check_gang(struct review *review)
 	const struct job *job = review->job;
 	const struct node *policy = node_at_pointer(review->root, job->policy.pointer);
 	const struct node *minimum = node_get(policy, "minAvailable");
-	if (review->setting->gang_scheduler == GANG_OFF || !pod_count_is_known(review) ||
-	    !node_is_sound(minimum))
+	if (review_gang(review) == GANG_OFF || !pod_count_is_known(review) || !node_is_sound(minimum))
 		return;
 	if (job->policy.min_available > job_pod_count(job)) {
 		report_oversized_gang(review, minimum);

@@ -5,6 +5,7 @@
 #include "rules/operator/demand.h"
 #include "rules/operator/quota.h"
 #include "rules/reference_rules.h"
+#include "rules/survey.h"
 
 #define MIN_RESOURCES(amounts) \
 	EXAMPLE_MPIJOB("v2beta1") \
@@ -81,7 +82,7 @@ static void compare_amount(struct review *review, const struct node *entry, quan
 void check_min_resources(struct review *review)
 {
 	const struct job *job = review->job;
-	if (!job->policy.min_resources.count || review->setting->gang_scheduler == GANG_OFF)
+	if (!job->policy.min_resources.count || review_gang(review) == GANG_OFF)
 		return;
 	const struct node *map =
 		node_get(node_at_pointer(review->root, job->policy.pointer), "minResources");

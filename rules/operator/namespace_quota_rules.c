@@ -100,8 +100,10 @@ static void check_quota(struct review *review, const struct resource_quota *quot
 	struct arena *arena = review->arena;
 	const struct role *silent_role = NULL;
 	const char *unstated = NULL;
+	const struct node *node = NULL;
 	resources usage = {0};
 	EACH_AT(role, review->job->roles) {
+		node = next_role_node(review, role, node);
 		const struct pod_spec *spec =
 			limit_range_defaulted(arena, review->setting->known, quota->meta.namespace,
 		                          derive_pod_spec(arena, review->job, role), LIMITS_BY_API_SERVER);
@@ -109,7 +111,7 @@ static void check_quota(struct review *review, const struct resource_quota *quot
 			continue;
 		usage = resources_add(
 			arena, usage, resources_times(arena, quota_usage_of_pod(arena, spec), role->replicas));
-		if (!unstated && node_is_sound(review_role_node(review, role))) {
+		if (!unstated && node_is_sound(node)) {
 			unstated = quota_unstated_name(quota, spec);
 			silent_role = role;
 		}

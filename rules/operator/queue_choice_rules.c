@@ -8,6 +8,7 @@
 #include "rules/operator/demand.h"
 #include "rules/operator/switches.h"
 #include "rules/operator/validation_switches.h"
+#include "rules/survey.h"
 
 #define WORKER_ON(scheduler) \
 	"mpiReplicaSpecs:\n  Worker:\n    template:\n      spec: {schedulerName: " scheduler "}\n"
@@ -96,16 +97,16 @@ static bool relies_on_flag(const struct job *job, const char *queue)
 
 static bool check_flag_reliance(struct review *review, const struct node *queue)
 {
-	enum gang_scheduler gang = review->setting->gang_scheduler;
+	enum gang_scheduler gang = review_gang(review);
 	if (!queue || (gang != GANG_UNKNOWN && gang != GANG_OFF) ||
 	    !relies_on_flag(review->job, queue->text))
 		return false;
 	struct finding *finding = report(
 		review, &queue_needs_gang_flag, queue,
-		gang == GANG_OFF ? "queue \"%s\" is ignored because %s runs without %s, so the pods "
-						   "go to queue \"default\""
-						 : "queue \"%s\" is ignored unless %s runs with %s, and the pods then "
-						   "go to queue \"default\"",
+		gang == GANG_OFF
+			? "queue \"%s\" is ignored because %s runs without %s; the pods go to queue \"default\""
+			: "queue \"%s\" counts only if %s runs with %s; otherwise the pods go to queue "
+	          "\"default\"",
 		queue->text, operator_name(review), gang_flag(review));
 	hint(review, "%s, or annotate every pod template with \"%s: %s\"",
 	     gang == GANG_OFF ? "add that flag"
@@ -132,7 +133,7 @@ static void check_policy_is_read(struct review *review)
 	const struct node *timeout = node_get(policy, "scheduleTimeoutSeconds");
 	const char *local_queue = label_value(job->meta.labels, KUEUE_QUEUE_LABEL);
 	bool unread_priority = job->policy.priority_class && !local_queue;
-	switch (review->setting->gang_scheduler) {
+	switch (review_gang(review)) {
 	case GANG_OFF:
 		if (job->policy.min_available == UNSET && !job->policy.queue &&
 		    !job->policy.min_resources.items && !unread_priority)
@@ -194,7 +195,7 @@ static void check_queue_marks(struct review *review, const struct node *metadata
 static void check_queue_annotations(struct review *review, const char *queue)
 {
 	const struct job *job = review->job;
-	enum gang_scheduler gang = review->setting->gang_scheduler;
+	enum gang_scheduler gang = review_gang(review);
 	check_queue_marks(review, node_get(review->root, "metadata"), false, queue, "the job");
 	const struct node *node = NULL;
 	size_t before = review->findings.count;
@@ -233,14 +234,14 @@ static bool check_scheduler_spelling(struct review *review, const struct node *n
 }
 
 /* The scheduler that must place every pod for the gang to work, or NULL if that is not known. */
-static const char *gang_scheduler_name(const struct review *review)
+static const char *gang_scheduler_name(struct review *review)
 {
 	const struct job *job = review->job;
 	if (job->api == JOB_VOLCANO)
 		return text_equal(job->scheduler_name, "default-scheduler")
 		           ? "volcano"
 		           : text_or(job->scheduler_name, "volcano");
-	if (review->setting->gang_scheduler == GANG_VOLCANO)
+	if (review_gang(review) == GANG_VOLCANO)
 		return "volcano";
 	EACH_AT(role, job->roles)
 		if (job->api != JOB_MPI_V2 && text_equal(role->spec->scheduler_name, "volcano"))
@@ -261,19 +262,20 @@ static void check_scheduler_name(struct review *review, const struct node *name,
 static void check_scheduler_names(struct review *review)
 {
 	const struct job *job = review->job;
-	enum gang_scheduler gang = review->setting->gang_scheduler;
+	enum gang_scheduler gang = review_gang(review);
 	bool is_overwritten = job->api == JOB_MPI_V2 && gang != GANG_UNKNOWN && gang != GANG_OFF;
 	if (is_overwritten)
 		return;
 	const char *wanted = gang_scheduler_name(review);
 	if (job->api == JOB_VOLCANO)
 		check_scheduler_name(review, node_find(review->root, "spec.schedulerName"), wanted);
-	EACH_AT(role, job->roles)
+	const struct node *node = NULL;
+	EACH_AT(role, job->roles) {
+		node = next_role_node(review, role, node);
 		if (role->spec->scheduler_name &&
 		    !text_equal(role->spec->scheduler_name, job->scheduler_name))
-			check_scheduler_name(
-				review, node_find(review_role_node(review, role), "template.spec.schedulerName"),
-				wanted);
+			check_scheduler_name(review, node_find(node, "template.spec.schedulerName"), wanted);
+	}
 }
 
 void check_queue_choice(struct review *review)

@@ -164,7 +164,7 @@ static void check_not_local_queue(struct review *review, const struct node *queu
 void check_job_queue(struct review *review)
 {
 	const struct job *job = review->job;
-	enum gang_scheduler gang = review->setting->gang_scheduler;
+	enum gang_scheduler gang = review_gang(review);
 	const struct node *queue = queue_node(review);
 	check_not_local_queue(review, queue);
 	bool uses_volcano =

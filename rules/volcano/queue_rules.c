@@ -101,30 +101,45 @@ const struct node *queue_amount_node(const struct review *review, const char *pa
 	return entry ? entry : node_nearest(review->root, path);
 }
 
-static void check_entry(struct review *review, const struct node *entry)
+static bool check_name(struct review *review, const struct node *entry)
+{
+	const char *bare = quota_resource(entry->key);
+	if (check_resource_spelling(review, entry, entry->key, "Volcano ignores it"))
+		return false;
+	if (bare != entry->key) {
+		report_key(review, &unknown_resource, entry,
+		           "\"%s\" is a ResourceQuota's name, which no pod in a queue is charged for",
+		           entry->key);
+		hint(review, "write \"%s\"", bare);
+		return false;
+	}
+	if (strchr(bare, '/') || text_starts(bare, "hugepages-") ||
+	    text_starts(bare, "attachable-volumes-") ||
+	    text_among(bare, "cpu memory pods ephemeral-storage"))
+		return true;
+	report_key(review, &unknown_resource, entry,
+	           "\"%s\" is not a resource that Volcano counts, so it is ignored", bare);
+	hint(review, "use the name that pods request, such as nvidia.com/gpu");
+	return false;
+}
+
+/* Returns whether the name and the amount look right. */
+static bool check_entry(struct review *review, const struct node *entry)
 {
 	quantity value;
+	size_t before = review->findings.count;
 	if (!node_is_sound(entry) || !quantity_of_node(entry, &value))
-		return;
-	const char *bare = quota_resource(entry->key);
+		return true;
 	bool is_whole = resource_is_extended(entry->key) || text_equal(entry->key, "pods");
 	if ((value < 0 || (is_whole && value % QUANTITY_ONE)) &&
 	    volcano_webhook_has(review, CHECKS_QUEUE_QUANTITIES)) {
 		report(review, &bad_amount, entry, "%s is %s, so Volcano refuses the queue", entry->key,
 		       value < 0 ? "negative" : "not a whole number");
 		hint(review, value < 0 ? "use 0 or more; leave it out for no limit" : "round it");
-	} else if (bare != entry->key) {
-		report_key(review, &unknown_resource, entry,
-		           "\"%s\" is a ResourceQuota's name, which no pod in a queue is charged for",
-		           entry->key);
-		hint(review, "write \"%s\"", bare);
-	} else if (!strchr(bare, '/') && !text_starts(bare, "hugepages-") &&
-	           !text_starts(bare, "attachable-volumes-") && !resource_meant(bare) &&
-	           !text_among(bare, "cpu memory pods ephemeral-storage")) {
-		report_key(review, &unknown_resource, entry,
-		           "\"%s\" is not a resource that Volcano counts, so it is ignored", bare);
-		hint(review, "use the name that pods request, such as nvidia.com/gpu");
+	} else if (check_name(review, entry)) {
+		check_amount(review, entry->key, entry);
 	}
+	return review->findings.count == before;
 }
 
 /* Returns whether it reported. */
@@ -267,9 +282,8 @@ void check_queue(struct review *review)
 	bool names_are_right = true;
 	for (size_t i = 0; i < ARRAY_SIZE(amount_paths); i++) {
 		const struct node *map = node_find(review->root, amount_paths[i]);
-		names_are_right &= check_resource_map(review, map, "Volcano ignores it");
 		EACH_CHILD(entry, node_is(map, NODE_MAP) ? map : NULL)
-			check_entry(review, entry);
+			names_are_right &= check_entry(review, entry);
 	}
 	if (node_integer(weight, 0) < 0 && node_is_sound(weight)) {
 		report(review, &bad_amount, weight, "weight is negative, so Volcano refuses the queue");

@@ -250,9 +250,16 @@ static void check_plugins(struct review *review, const struct node *plugins, boo
 {
 	struct version release = review_release(review, PROJECT_VOLCANO);
 	EACH_CHILD(plugin, node_is(plugins, NODE_MAP) ? plugins : NULL) {
-		if (!node_is_sound(plugin) || plugin->type == NODE_NULL)
+		if (!node_is_sound(plugin))
 			continue;
-		if (!release_has_name(job_plugins, plugin->key, release)) {
+		if (plugin->type == NODE_NULL) {
+			struct finding *finding = report_key(
+				review, &bad_plugin, plugin,
+				"plugin \"%s\" has no value, so it is dropped and never runs", plugin->key);
+			hint(review, "write \"%s: []\"", plugin->key);
+			finding->severity = SEVERITY_WARNING;
+			finding->stage = AT_OPERATOR;
+		} else if (!release_has_name(job_plugins, plugin->key, release)) {
 			report_key(review, &bad_plugin, plugin, "Volcano %s has no job plugin \"%s\"",
 			           volcano_release_text(review), plugin->key);
 			hint_volcano_name(review, job_plugins, plugin->key);
