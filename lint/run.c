@@ -157,7 +157,7 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 	for (size_t pass = 0; pass < MOST_PASSES; pass++) {
 		size_t fixes = fixes_to_surroundings(result->inputs);
 		crew_run(&run->crew, result->inputs.count, scan_input, run);
-		run->checker.setting.known = gather_surroundings(run->arena, &run->checker, result->inputs);
+		gather_surroundings(run->arena, &run->checker, result->inputs);
 		crew_run(&run->crew, result->inputs.count, check_input, run);
 		if (fixes_to_surroundings(result->inputs) == fixes)
 			break;

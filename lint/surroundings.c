@@ -10,6 +10,7 @@
 #include "lint/kustomize.h"
 #include "lint/lines.h"
 #include "rules/schema/rules.h"
+#include "rules/survey.h"
 
 static const enum kind kinds[] = {
 	KIND_QUEUE,           KIND_POD_GROUP,      KIND_CLUSTER_QUEUE,
@@ -29,7 +30,7 @@ struct gatherer {
 static bool configures_volcano(const struct config_map *config_map)
 {
 	EACH_AT(entry, config_map->data)
-		if (text_equal(entry->key, "volcano-scheduler.conf") ||
+		if (is_scheduler_config_key(entry->key) ||
 		    (text_contains(entry->value, "tiers:") && text_contains(entry->value, "plugins:")))
 			return true;
 	return false;
@@ -99,8 +100,7 @@ static void gather_object(struct gatherer *gatherer, const struct input *input,
 	object->proposed |= !input->is_context;
 }
 
-const struct snapshot *gather_surroundings(struct arena *arena, const struct checker *checker,
-                                           input_list inputs)
+void gather_surroundings(struct arena *arena, struct checker *checker, input_list inputs)
 {
 	struct arena scratch = {0};
 	struct buffer buffer = {0};
@@ -116,5 +116,6 @@ const struct snapshot *gather_surroundings(struct arena *arena, const struct che
 	}
 	buffer_release(&buffer);
 	arena_release(&scratch);
-	return gatherer.snapshot;
+	checker->setting.known = gatherer.snapshot;
+	checker->setting.survey = survey_make(arena, &checker->setting);
 }

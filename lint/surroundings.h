@@ -10,10 +10,9 @@ bool is_surrounding(const struct object *object);
 /* A quick look at the bytes, so that files of jobs are parsed only once. */
 bool may_hold_surroundings(struct arena *scratch, struct text_range text);
 /*
- * From the inputs marked as having some. Only the name is trusted of an object that is refused at
- * apply, patched, or defined twice in different ways.
+ * Fills the checker's setting from the inputs marked as having some. Only the name is trusted of an
+ * object that is refused at apply, patched, or defined twice in different ways.
  */
-const struct snapshot *gather_surroundings(struct arena *arena, const struct checker *checker,
-                                           input_list inputs);
+void gather_surroundings(struct arena *arena, struct checker *checker, input_list inputs);
 
 #endif

@@ -107,7 +107,7 @@ static finding_list lint_example(struct arena *arena, const struct rule *rule, c
 	                      .is_named = true,
 	                      .has_surroundings = true,
 	                      .held = {text, strlen(text)}};
-	checker.setting.known = gather_surroundings(arena, &checker, (input_list){&input, 1, 1});
+	gather_surroundings(arena, &checker, (input_list){&input, 1, 1});
 	return check_text(arena, &checker, &input, input.held).findings;
 }
 
