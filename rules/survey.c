@@ -73,6 +73,14 @@ static bool is_scheduler_config(const struct label *entry)
 	return is_scheduler_config_key(entry->key);
 }
 
+bool survey_reads(const struct config_map *map)
+{
+	EACH_AT(entry, map->data)
+		if (is_scheduler_config(entry) || is_kueue_config(entry))
+			return true;
+	return false;
+}
+
 /* The text of the one such entry in all the ConfigMaps, or NULL. */
 static const char *only_config(const struct snapshot *known,
                                bool (*is_wanted)(const struct label *))

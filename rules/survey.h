@@ -4,6 +4,7 @@
 /* What the rules look up among the known objects, indexed once so that a run stays linear. */
 
 #include "core/component.h"
+#include "core/kubernetes_objects.h"
 #include "rules/rule.h"
 #include "rules/volcano/config.h"
 #include "rules/volcano/ledger.h"
@@ -43,6 +44,8 @@ enum gang_scheduler gang_of_operator(struct arena *arena, const struct deploymen
 /* The setting's; else what the known Deployment of the job's operator shows. */
 enum gang_scheduler review_gang(struct review *review);
 
+/* Whether the ConfigMap configures Volcano's scheduler or Kueue. */
+bool survey_reads(const struct config_map *map);
 /* Whether the key of a ConfigMap holds the Volcano scheduler's configuration. */
 bool is_scheduler_config_key(const char *key);
 /* Whether the capacity plugin runs with its hierarchy on. */

@@ -81,7 +81,7 @@ static const struct rule integration_off = {
 	.summary = "Kueue's configuration in the files does not list this kind of job",
 	.why = "Kueue handles only the kinds under integrations.frameworks, and without that list "
 		   "only batch Jobs. It ignores the queue label on any other, which then runs outside the "
-           "quota.",
+		   "quota.",
 	.bad = KUEUE_HANDLING("batch/job") QUEUED_JOB,
 	.good = KUEUE_HANDLING("kubeflow.org/mpijob") QUEUED_JOB,
 };

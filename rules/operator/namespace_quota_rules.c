@@ -95,6 +95,16 @@ static void report_excess(struct review *review, const struct resource_quota *qu
 		finding->severity = SEVERITY_WARNING;
 }
 
+/* A LimitRange with no namespace may land here, and an ambiguous one may have any defaults. */
+static bool may_get_defaults(const struct review *review)
+{
+	EACH(range, review->setting->known->shelves[KIND_LIMIT_RANGE].objects)
+		if (!*range->namespace ||
+		    (range->ambiguous && text_equal(range->namespace, review->object->namespace)))
+			return true;
+	return false;
+}
+
 static void check_quota(struct review *review, const struct resource_quota *quota)
 {
 	struct arena *arena = review->arena;
@@ -123,7 +133,7 @@ static void check_quota(struct review *review, const struct resource_quota *quot
 			exceeded = limit;
 	if (exceeded)
 		report_excess(review, quota, exceeded, resources_get(usage, exceeded->name));
-	if (unstated)
+	if (unstated && !may_get_defaults(review))
 		report_unstated(review, quota, silent_role, unstated);
 }
 

@@ -106,7 +106,7 @@ static bool check_flag_reliance(struct review *review, const struct node *queue)
 		gang == GANG_OFF
 			? "queue \"%s\" is ignored because %s runs without %s; the pods go to queue \"default\""
 			: "queue \"%s\" counts only if %s runs with %s; otherwise the pods go to queue "
-	          "\"default\"",
+			  "\"default\"",
 		queue->text, operator_name(review), gang_flag(review));
 	hint(review, "%s, or annotate every pod template with \"%s: %s\"",
 	     gang == GANG_OFF ? "add that flag"
