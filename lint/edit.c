@@ -280,6 +280,9 @@ static bool plan_splices(const struct source *source, const struct finding *find
 bool plan_edit(const struct source *source, const struct finding *finding, struct edit *edit)
 {
 	*edit = (struct edit){0};
+	/* What the later stages make of a refused node is a guess. */
+	if (finding->stage != AT_APPLY && !node_is_sound(finding->node))
+		return false;
 	if (!finding->node || !finding->node->at.line || !plan_splices(source, finding, edit))
 		return false;
 	struct splice *first = &edit->splices[0], *second = &edit->splices[1];

@@ -27,19 +27,10 @@ struct gatherer {
 	struct map definitions; /* each kept object's JSON, by its address */
 };
 
-static bool configures_volcano(const struct config_map *config_map)
-{
-	EACH_AT(entry, config_map->data)
-		if (is_scheduler_config_key(entry->key) ||
-		    (text_contains(entry->value, "tiers:") && text_contains(entry->value, "plugins:")))
-			return true;
-	return false;
-}
-
 bool is_surrounding(const struct object *object)
 {
 	if (object && object->kind == KIND_CONFIG_MAP)
-		return configures_volcano(AS(config_map, object));
+		return survey_reads(AS(config_map, object));
 	if (object && object->kind == KIND_DEPLOYMENT)
 		return AS(deployment, object)->component != COMPONENT_NONE;
 	for (size_t i = 0; object && i < ARRAY_SIZE(kinds); i++)

@@ -8,3 +8,16 @@ tables: $(BUILD)/make_tables
 	$< "$(CRDS)" rules/tables/fields.txt
 
 .PHONY: tables
+
+docs: all
+	python3 tools/make_docs.py $(BUILD)/kubectl-mpijob docs
+
+$(BUILD)/bare_yaml: $(BUILD)/objects/bench/bare_yaml.o
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs yaml-0.1)
+
+bench-lint: all $(BUILD)/bare_yaml
+	python3 bench/lint.py $(BUILD)/kubectl-mpijob $(BUILD)/bare_yaml $(if $(CRDS),--crds "$(CRDS)")
+
+refresh: docs
+
+.PHONY: docs bench-lint

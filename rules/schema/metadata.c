@@ -102,10 +102,14 @@ static void check_finalizers(struct walk *walk, const struct node *finalizers)
 
 static void check_owners(struct walk *walk, const struct node *owners)
 {
-	size_t controllers = 0;
+	const struct node *first = NULL;
 	EACH_CHILD(owner, owners) {
 		const struct node *controller = node_get(owner, "controller");
-		if (!node_boolean(controller, false) || ++controllers != 2)
+		if (!node_boolean(controller, false))
+			continue;
+		first = first ? first : owner;
+		/* The server drops an exact repeat. */
+		if (node_equal(first, owner))
 			continue;
 		report(walk->review, &rule_invalid_metadata, controller, "two owners are the controller");
 		hint(walk->review, "set controller: true on one owner reference only");

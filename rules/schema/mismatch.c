@@ -146,6 +146,8 @@ static const char *sample_field(const struct shape *shape)
 {
 	if (!shape->record || !shape->record->count)
 		return "KEY";
+	if (shape_field(shape, "name"))
+		return "name";
 	return shape->record->needed.count ? shape->record->needed.items[0]
 	                                   : shape->record->items[0].name;
 }
@@ -155,7 +157,8 @@ static void advise(struct walk *walk, struct finding *finding, const struct shap
 	const struct node *node = finding->node;
 	bool wants_map = shape->type == SHAPE_MAP || shape->type == SHAPE_OBJECT;
 	if (node->type == NODE_NULL) {
-		hint(walk->review, "remove the empty item, or put a bare null or ~ in quotes");
+		hint(walk->review, "remove the empty item%s",
+		     wants_map ? "" : ", or put a bare null or ~ in quotes");
 	} else if (shape->type == SHAPE_LIST) {
 		advise_on_list(walk, node, shape);
 	} else if (wants_map && node->type == NODE_LIST) {
@@ -169,7 +172,7 @@ static void advise(struct walk *walk, struct finding *finding, const struct shap
 		hint(walk->review, "put the whole item in quotes, since \": \" makes it a map");
 	} else if (node->type == NODE_MAP && text_among(node->key, "matchLabels requests limits") &&
 	           members_fit(walk, node, shape)) {
-		if (node->parent->count == 1)
+		if (node->parent->count == 1 && text_equal(node->key, "matchLabels"))
 			finding->repair.action = REPAIR_FLATTEN;
 		hint(walk->review, "remove the \"%s:\" level, and put its entries directly under %s",
 		     node->key, walk_subject(walk, node->parent));

@@ -1,5 +1,7 @@
 #include "rules/schema/placement.h"
 
+#include <ctype.h>
+
 #include "core/text.h"
 
 /* A level that is written is a likelier home than one that is not. */
@@ -57,14 +59,17 @@ static void search_down(struct search *search, const struct node *node, const st
 {
 	if (distance > FAR || !could_be(node, shape))
 		return;
+	struct placement place = {.into = node, .within = "", .distance = distance};
+	/* Any key may name a role, so only a capitalised one is taken for it. */
+	if (shape->record || (shape->type == SHAPE_MAP && shape->element->record &&
+	                      isupper((unsigned char)*search->member->key)))
+		offer(search, place, shape);
 	if (!shape->record) {
 		const struct node *item = shape->element && !searched ? node->first : NULL;
 		for (int count = 0; item && count < ITEMS_SEARCHED; item = item->next, count++)
 			search_down(search, item, shape->element, NULL, distance);
 		return;
 	}
-	struct placement place = {.into = node, .within = "", .distance = distance};
-	offer(search, place, shape);
 	EACH_AT(field, *shape->record) {
 		if ((!field->shape->record && !field->shape->element) || text_equal(field->name, "status"))
 			continue;

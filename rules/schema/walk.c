@@ -5,7 +5,7 @@
 #include "core/json.h"
 #include "core/text.h"
 
-enum { PLACE_STEPS = 4 };
+enum { PLACE_WIDTH = 40 };
 
 bool walk_fault(struct walk *walk)
 {
@@ -33,16 +33,17 @@ const char *walk_subject(const struct walk *walk, const struct node *node)
 
 const char *walk_place(const struct walk *walk, const struct node *node)
 {
-	const struct node *root = walk->review->root, *top = node;
+	const struct node *root = walk->review->root;
 	if (node == root)
 		return arena_printf(walk->arena, "the top level of the %s", walk->table->kind);
-	for (int steps = 1; top->parent != root && (!top->key || steps < PLACE_STEPS);
-	     top = top->parent)
-		steps += top->key ? 1 + text_equal(top->key, "containers") * PLACE_STEPS : 0;
-	while (!top->key)
-		top = top->parent;
-	const char *path = node_path(walk->arena, node) + strlen(node_path(walk->arena, top->parent));
-	return path + (*path == '.');
+	const char *whole = node_path(walk->arena, node) + strlen(node_path(walk->arena, root));
+	whole += *whole == '.';
+	/* A shortened path never starts at a pod's spec, which would read as the object's own. */
+	const char *path = whole;
+	while ((strlen(path) > PLACE_WIDTH || (path > whole && text_starts(path, "spec."))) &&
+	       strchr(path, '.'))
+		path = strchr(path, '.') + 1;
+	return path;
 }
 
 /* The values that tell a list's items apart, after defaults. */

@@ -1,0 +1,15 @@
+# Both run serially, so that the files of a commit are compared with each other.
+- id: mpijob-lint
+  name: kubectl mpijob lint
+  description: Lint MPIJob, Volcano and Kueue manifests. Builds the plugin on first use.
+  entry: tools/pre-commit-hook.sh
+  language: script
+  types: [yaml]
+  require_serial: true
+- id: mpijob-lint-system
+  name: kubectl mpijob lint
+  description: Lint MPIJob, Volcano and Kueue manifests with the installed plugin.
+  entry: kubectl-mpijob lint
+  language: system
+  types: [yaml]
+  require_serial: true
