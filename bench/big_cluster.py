@@ -14,7 +14,9 @@ from typing import Any
 
 Object = dict[str, Any]
 
-RECORDING = Path(__file__).resolve().parent.parent / "testdata/clusters/healthy-gang-job/cluster.json"
+RECORDING = (
+    Path(__file__).resolve().parent.parent / "testdata/clusters/healthy-gang-job/cluster.json"
+)
 TIME = "2026-01-01T00:00:00Z"
 WORKERS = 4
 GPUS_PER_NODE = 8
@@ -119,7 +121,9 @@ def job(name: str, queue: int, first_gpu: int | None) -> Iterator[Object]:
     least = {"cpu": "17", "memory": "65Gi", "nvidia.com/gpu": str(2 * WORKERS)}
     spec = {"minMember": WORKERS + 1, "queue": namespace, "minResources": least}
     phase = {"phase": "Running" if runs else "Pending"}
-    yield make(GROUPS, "PodGroup", name, namespace, metadata=owned_by(owner), spec=spec, status=phase)
+    yield make(
+        GROUPS, "PodGroup", name, namespace, metadata=owned_by(owner), spec=spec, status=phase
+    )
     for index in range(WORKERS + 1):
         role = "worker" if index < WORKERS else "launcher"
         yield pod(
@@ -145,7 +149,11 @@ def objects(size: Size) -> Iterator[Object]:
     """Half of the GPUs are in use, and each queue is at its capability."""
     for item in json.loads(RECORDING.read_text())["items"]:
         is_setup = item["kind"] in ("Namespace", "CustomResourceDefinition", "Deployment")
-        if is_setup or item["metadata"]["name"] in ("volcano-scheduler-configmap", "default", "root"):
+        if is_setup or item["metadata"]["name"] in (
+            "volcano-scheduler-configmap",
+            "default",
+            "root",
+        ):
             yield item
     room = {"cpu": "96", "memory": "768Gi", "pods": "110", "nvidia.com/gpu": str(GPUS_PER_NODE)}
     for index in range(size.nodes):

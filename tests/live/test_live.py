@@ -1,0 +1,209 @@
+"""The plugin, through the real kubectl, against a real API server: test_live.py [WORD]..."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import unittest
+
+import certificates
+import recordings
+from lab import PATIENCE_SECONDS, TOKENS, Lab, program, wait_for
+from support import PLUGIN, ROOT, environment, run
+
+HELD = "capability-held-by-running-job"
+# With no operator or scheduler running, these are the jobs whose first fix shows at once.
+FIXED_AT_ONCE = [
+    HELD,
+    "gang-larger-than-capability",
+    "gpu-nodes-tainted",
+    "kueue-job-larger-than-quota",
+    "other-queues-guarantee",
+]
+
+
+class LiveTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        stack = contextlib.ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.lab = Lab(stack, watch_cache=False)
+        programs = cls.lab.folder / "bin"
+        programs.mkdir()
+        (programs / "kubectl").symlink_to(program("kubectl"))
+        (programs / "kubectl-mpijob").symlink_to(PLUGIN)
+        cls.path = f"{programs}:{os.environ['PATH']}"
+        cls.users = {name: cls.lab.kubeconfig(name, {"token": t}) for name, t in TOKENS.items()}
+
+    def env(self, user="admin"):
+        # kubectl's cache of the served kinds must not outlive them.
+        cache = self.lab.folder / f"cache{hash(str(self.lab.definitions))}"
+        return environment(
+            {"PATH": self.path, "KUBECONFIG": self.users[user], "KUBECACHEDIR": cache}
+        )
+
+    def execute(self, *command, user="admin"):
+        return subprocess.run(
+            command,
+            env=self.env(user),
+            cwd=self.lab.folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+            check=False,
+        )
+
+    def paste(self, line):
+        result = self.execute("sh", "-c", line)
+        self.assertEqual(result.returncode, 0, f"{line}\n{result.stderr}")
+
+    def answer(self, name, *flags, user="admin"):
+        question = [*recordings.question_of(name), "-o", "json", *flags]
+        result = self.execute("kubectl", "mpijob", *question, user=user)
+        self.assertIn(result.returncode, (0, 1, 3), result.stderr)
+        return result.stdout
+
+    def job(self, name, *flags, user="admin"):
+        return json.loads(self.answer(name, *flags, user=user))["jobs"][0]
+
+    def replay(self, name, path):
+        return run(*recordings.question_of(name), "-o", "json", "--from", path).stdout
+
+    def assert_as_recorded(self, name, *flags, user="admin"):
+        recorded = self.replay(name, recordings.path_of(name))
+        self.assertEqual(
+            recordings.gist(self.answer(name, *flags, user=user)), recordings.gist(recorded)
+        )
+
+    def assert_replays(self, name, user="admin"):
+        live = self.answer(name, "--save", "saved.json", user=user)
+        self.assertEqual(self.replay(name, self.lab.folder / "saved.json"), live)
+
+    def load(self, name):
+        self.lab.load(recordings.items_of(name))
+
+    def grant(self, user, binding):
+        self.paste(f"kubectl apply -f {ROOT}/deploy/rbac.yaml")
+        self.paste(f"kubectl create {binding} {user} --clusterrole mpijob-diagnose --user {user}")
+        check = ["kubectl", "auth", "can-i", "list", "pods"]
+        wait_for(lambda: self.execute(*check, user=user).returncode == 0, "the role")
+
+    def check_recording(self, name):
+        """The answer is the file's, a saved snapshot replays, and kubectl takes each checked fix."""
+        self.load(name)
+        self.assert_as_recorded(name)
+        self.assert_replays(name)
+        for fix in self.job(name)["fixes"]:
+            if fix["checked"]:
+                self.load(name)
+                self.paste("set -e\n" + "\n".join(fix["commands"]))
+
+    def test_a_pasted_fix_changes_the_verdict(self):
+        for name in FIXED_AT_ONCE:
+            with self.subTest(name):
+                self.load(name)
+                fixes = [fix for fix in self.job(name)["fixes"] if fix["checked"]]
+                self.paste("\n".join(fixes[0]["commands"]))
+                self.assertEqual(self.job(name)["verdict"], "starts")
+
+    def test_client_certificate_and_exec_plugin(self):
+        self.load(HELD)
+        me = certificates.issue(
+            self.lab.folder, "me", "/CN=me/O=system:masters", self.lab.authority
+        )
+        for name, user in {
+            "certificate": {
+                "client-certificate": "me.crt",
+                "client-key-data": certificates.encoded(me.key),
+            },
+            "exec": recordings.exec_user(recordings.PRINT_REPLY, {"token": TOKENS["admin"]}),
+        }.items():
+            self.users[name] = self.lab.kubeconfig(name, user)
+            self.paste(f"kubectl --kubeconfig {self.users[name]} get nodes")
+            self.assert_as_recorded(HELD, user=name)
+
+    def test_refusals_are_named(self):
+        self.load(HELD)
+        self.users["anonymous"] = self.lab.kubeconfig("anonymous", {})
+        other = certificates.issue(self.lab.folder, "other").certificate
+        for user, arguments, cause in [
+            ("admin", ["train", "--token=wrong"], "401 Unauthorized"),
+            ("anonymous", ["train"], "does not know who you are"),
+            ("admin", ["train", "--certificate-authority", other], "is not trusted"),
+            ("admin", ["train", "--as=nobody"], "(?i)forbidden|may not"),
+            ("admin", ["trian"], '"train"'),
+            ("admin", ["workload/train"], "not installed|not serve"),
+        ]:
+            with self.subTest(cause):
+                result = self.execute("kubectl", "mpijob", "diagnose", *arguments, user=user)
+                self.assertEqual(result.returncode, 2)
+                self.assertRegex(" ".join(result.stderr.split()), cause)
+
+    def test_the_shipped_cluster_role_is_enough(self):
+        self.load(HELD)
+        self.grant("reader", "clusterrolebinding")
+        for name in (HELD, "kueue-quota-borrowed-by-peer"):
+            self.load(name)
+            self.assert_as_recorded(name, user="reader")
+
+    def test_a_namespace_user_is_told_what_was_unread(self):
+        self.load(HELD)
+        self.grant("member", "rolebinding")
+        job = self.job(HELD, user="member")
+        self.assertIn(job["verdict"], ("unknown", "waiting"))
+        self.assertIn("queues.scheduling.volcano.sh", str(job["unread"]))
+        self.assert_replays(HELD, user="member")
+        self.load("healthy-gang-job")
+        self.assertEqual(self.job("healthy-gang-job", user="member")["verdict"], "running")
+
+    def test_a_list_of_many_pages(self):
+        items = recordings.items_of(HELD)
+        event = next(item for item in items if item["kind"] == "Event")
+        items += [event | {"metadata": event["metadata"] | {"name": f"e{i}"}} for i in range(1200)]
+        self.lab.load(items)
+        self.answer(HELD, "--save", "saved.json")
+        saved = json.loads((self.lab.folder / "saved.json").read_text())["items"]
+        self.assertEqual(recordings.names_of(saved, "Event"), recordings.names_of(items, "Event"))
+
+    def test_watch_prints_each_change_until_the_job_runs(self):
+        self.load(HELD)
+        output = self.lab.folder / "watch.txt"
+        command = ["kubectl", "mpijob", *recordings.question_of(HELD), "--watch"]
+        with (
+            output.open("w") as out,
+            subprocess.Popen(command, env=self.env(), stdout=out) as watch,
+        ):
+            try:
+                wait_for(lambda: "waiting" in output.read_text(), "the first verdict")
+                self.load("healthy-gang-job")
+                self.assertEqual(watch.wait(PATIENCE_SECONDS), 0)
+            finally:
+                watch.kill()
+        self.assertRegex(output.read_text(), "(?s)is waiting.*is running")
+
+
+def main():
+    def definitions(name):
+        items = recordings.items_of(name)
+        return str([item["spec"] for item in items if item["kind"] == "CustomResourceDefinition"])
+
+    names = unittest.defaultTestLoader.getTestCaseNames(LiveTest)
+    # Installing kinds is slow, so recordings with the same ones run together.
+    for name in sorted(recordings.NAMES, key=definitions):
+        names.append(f"test_recording_{name}")
+        setattr(LiveTest, names[-1], lambda self, name=name: self.check_recording(name))
+    chosen = [name for name in names if any(word in name for word in sys.argv[1:] or [""])]
+    result = unittest.TestResult()
+    unittest.TestSuite(map(LiveTest, chosen)).run(result)
+    problems = result.failures + result.errors
+    for test, trace in problems:
+        print(f"FAIL {test}\n{trace}")
+    failed = len({getattr(test, "test_case", test).id() for test, _ in problems})
+    print(f"{max(0, result.testsRun - failed)} passed, {failed} failed")
+    return 0 if result.testsRun and not failed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
