@@ -26,10 +26,6 @@ def plural_of(kind):
     return lower + ("es" if lower.endswith("s") else "s")
 
 
-def group_path(api_version):
-    return f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
-
-
 def kubeconfig(cluster, user, name="test"):
     return {
         "current-context": name,

@@ -19,6 +19,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import certificates
 import recordings
+
 from support import run
 
 TOKEN = "stub-token-4f1c"

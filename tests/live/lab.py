@@ -51,15 +51,6 @@ def wait_for(condition, what):
     raise TimeoutError(f"gave up waiting for {what}")
 
 
-def path_of(item):
-    namespace = item["metadata"].get("namespace")
-    parts = [
-        recordings.group_path(item["apiVersion"]),
-        *(["namespaces", namespace] if namespace else []),
-    ]
-    return "/".join([*parts, recordings.plural_of(item["kind"]), item["metadata"]["name"]])
-
-
 def storage_folder(item):
     group = item["apiVersion"].rpartition("/")[0]
     plural = "minions" if item["kind"] == "Node" else recordings.plural_of(item["kind"])
@@ -68,8 +59,12 @@ def storage_folder(item):
     )
 
 
-def encoded(text):
-    return base64.b64encode(text.encode()).decode()
+def encoded(content):
+    return base64.b64encode(content.encode() if isinstance(content, str) else content).decode()
+
+
+def put(key, value):
+    return {"request_put": {"key": encoded(key), "value": encoded(value)}}
 
 
 class Lab:
@@ -134,19 +129,16 @@ class Lab:
             raise RuntimeError((self.folder / "kube-apiserver.log").read_text()[-2000:])
         return self.request("GET", "/readyz")[0] == 200
 
-    def connect(self):
-        return http.client.HTTPSConnection(urlsplit(self.address).netloc, context=self.tls)
-
-    def request(self, method, path, body=None, connection=None):
+    def request(self, method, path, body=None, form="application/json"):
         """As the administrator; returns the status and the body."""
-        form = "merge-patch+json" if method == "PATCH" else "json"
         headers = {
             "Authorization": f"Bearer {TOKENS['admin']}",
-            "Content-Type": f"application/{form}",
+            "Accept": form,
+            "Content-Type": form,
         }
-        with contextlib.ExitStack() as stack:
-            connection = connection or stack.enter_context(contextlib.closing(self.connect()))
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
+        connection = http.client.HTTPSConnection(urlsplit(self.address).netloc, context=self.tls)
+        with contextlib.closing(connection):
+            connection.request(method, path, body and json.dumps(body), headers)
             response = connection.getresponse()
             return response.status, response.read()
 
@@ -216,12 +208,5 @@ class Lab:
             metadata = item["metadata"] | {"resourceVersion": ""}
             name = f"{metadata.get('namespace', '')}/{metadata['name']}".lstrip("/")
             value = json.dumps(item | {"metadata": metadata})
-            writes.append(
-                {
-                    "request_put": {
-                        "key": encoded(storage_folder(item) + name),
-                        "value": encoded(value),
-                    }
-                }
-            )
+            writes.append(put(storage_folder(item) + name, value))
         self.write_to_etcd(writes)

@@ -10,6 +10,7 @@ import unittest
 import certificates
 import recordings
 from lab import PATIENCE_SECONDS, TOKENS, Lab, program, wait_for
+
 from support import PLUGIN, ROOT, environment, run
 
 HELD = "capability-held-by-running-job"
