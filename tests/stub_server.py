@@ -19,7 +19,6 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import certificates
 import recordings
-
 from support import run
 
 TOKEN = "stub-token-4f1c"

@@ -263,6 +263,8 @@ static void use_service_account(struct arena *arena, struct kubeconfig *config)
 
 static const char *pod_namespace(struct arena *arena)
 {
+	if (!is_in_pod())
+		return NULL;
 	struct failure ignored;
 	const char *saved = kubeconfig_read_file(arena, SERVICE_ACCOUNT "namespace", &ignored);
 	string_list words = text_split(arena, text_or(saved, ""), "\n");
@@ -317,8 +319,6 @@ bool kubeconfig_load(struct arena *arena, const struct arguments *arguments,
 	}
 	const char *namespace =
 		text_or(option_value(arguments, "namespace"), node_text(context, "namespace"));
-	if (text_empty(namespace) && is_in_pod())
-	namespace = pod_namespace(arena);
-	config->namespace = text_or(namespace, "default");
+	config->namespace = text_or(namespace, text_or(pod_namespace(arena), "default"));
 	return true;
 }

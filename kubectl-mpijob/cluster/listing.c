@@ -177,7 +177,7 @@ void listing_start(struct fetch *fetch, enum kind kind, enum extent extent)
 	                                        shelf->extent == EXTENT_UNREAD};
 	if (listing.versions.count)
 		begin(arena_copy(&fetch->arena, &listing, sizeof(listing)));
-	else
+	else if (shelf->served.items)
 		fetch_note_unread(fetch, kind,
 		                  arena_printf(&fetch->arena, "served only as %s", shelf->served.items[0]));
 }

@@ -108,7 +108,7 @@ static void restore_words(struct arena *arena, const struct deployment *deployme
 		struct node *list = words ? node_add(copy, fields[i], node_new(arena, NODE_LIST)) : NULL;
 		EACH_CHILD(word, words) {
 			const char *text = text_or(node_string(word), "");
-			if (i == 0 && word == words->first) {
+			if (i == 0 && word == node_first(words)) {
 				text = arena_strndup(arena, text, strcspn(text, " "));
 			} else {
 				const char *expanded = deployment->words.items[index++];

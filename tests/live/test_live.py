@@ -10,7 +10,6 @@ import unittest
 import certificates
 import recordings
 from lab import PATIENCE_SECONDS, TOKENS, Lab, program, wait_for
-
 from support import PLUGIN, ROOT, environment, run
 
 HELD = "capability-held-by-running-job"
@@ -92,7 +91,7 @@ class LiveTest(unittest.TestCase):
         wait_for(lambda: self.execute(*check, user=user).returncode == 0, "the role")
 
     def check_recording(self, name):
-        """The answer is the file's, a saved snapshot replays, and kubectl takes each checked fix."""
+        """The answer is the file's, a snapshot replays, and kubectl takes each checked fix."""
         self.load(name)
         self.assert_as_recorded(name)
         self.assert_replays(name)
