@@ -228,7 +228,7 @@ static void check_against_limits(struct pod_check *check, const struct node *req
 		const struct node *limit = map_get(&by_name, request->key);
 		bool exclusive = is_exclusive(request->key);
 		if (!limit) {
-			if (exclusive && !check->has_default_limits)
+			if (exclusive && !resources_find(check->defaults->limits, request->key))
 				refuse_lone_request(check, request, &by_name);
 		} else if (exclusive ? value_of(request) != value_of(limit)
 		                     : value_of(request) > value_of(limit)) {
@@ -246,8 +246,10 @@ static void check_against_limits(struct pod_check *check, const struct node *req
 static void check_pages_have_company(struct pod_check *check, const struct node *requests,
                                      const struct node *limits)
 {
-	if (!check->container || check->has_default_limits || node_get(limits, "cpu") ||
-	    node_get(limits, "memory") || node_get(requests, "cpu") || node_get(requests, "memory"))
+	resources given = check->defaults->requests;
+	if (!check->container || resources_find(given, "cpu") || resources_find(given, "memory") ||
+	    node_get(limits, "cpu") || node_get(limits, "memory") || node_get(requests, "cpu") ||
+	    node_get(requests, "memory"))
 		return;
 	EACH_AMOUNT(amount, limits)
 	{
@@ -334,8 +336,8 @@ static void relate_pod_resources(struct pod_check *check, const struct node *map
 	if (!check_requirements(check, map))
 		return;
 	struct arena *arena = check->review->arena;
-	struct pod_spec bare = {.containers = check->role->spec->containers,
-	                        .init_containers = check->role->spec->init_containers};
+	struct pod_spec bare = {.containers = check->defaulted->containers,
+	                        .init_containers = check->defaulted->init_containers};
 	resources requested = pod_requests(arena, &bare), largest_limits = {0};
 	EACH_AT(container, bare.containers)
 		largest_limits = resources_max(arena, largest_limits, container->limits);

@@ -77,7 +77,7 @@ static void check_name_is_new(struct pod_check *check, const struct node *name)
 static bool pod_never_restarts(const struct pod_check *check)
 {
 	const struct job *job = check->review->job;
-	if (job->api == JOB_VOLCANO || job->api == JOB_BATCH)
+	if (!is_kubeflow_job(job))
 		return text_equal(check->role->spec->restart_policy, "Never");
 	bool retries_by_default = job->meta.kind == KIND_PYTORCHJOB ||
 	                          (job->api == JOB_MPI_V2 && text_equal(check->role->name, "Launcher"));
@@ -102,21 +102,23 @@ static const struct shape resize_policy_shape = {
 
 static void check_restart_policy(struct pod_check *check, const struct node *policy)
 {
-	static const struct field of_sidecar = {"restartPolicy", EVEN_EMPTY, .words = "Always"};
-	if (in_init_container(check)) {
-		check_field(check, "init container", &of_sidecar, policy);
-		return;
+	if (!in_init_container(check)) {
+		refuse_key(check, policy,
+		           "only init containers take a restartPolicy before Kubernetes 1.35");
+		hint(check->review, "set it %s",
+		     is_kubeflow_job(check->review->job) ? "beside the role's 'replicas'"
+		                                         : "in the pod spec");
+	} else if (node_string(policy) && !text_among(policy->text, "Always OnFailure Never")) {
+		/* Kubernetes 1.34 alone lets any value through. */
+		refuse(check, policy, "restartPolicy '%s' does not make a sidecar", policy->text)
+			->severity = SEVERITY_WARNING;
+		hint(check->review, "use Always");
 	}
-	refuse_key(check, policy, "only init containers take a restartPolicy before Kubernetes 1.35");
-	hint(check->review, "set it %s",
-	     check->review->job->api == JOB_VOLCANO || check->review->job->api == JOB_BATCH
-	         ? "in the pod spec"
-	         : "beside the role's 'replicas'");
 }
 
 static const struct field container_fields[] = {
 	{"name", REQUIRED, .format = &format_dns_label, .check = check_name_is_new},
-	{"image", .format = &format_image},
+	{"image", .format = &format_unpadded},
 	{"imagePullPolicy", .words = "Always IfNotPresent Never"},
 	{"terminationMessagePolicy", .words = "File FallbackToLogsOnError"},
 	{"restartPolicy", EVEN_EMPTY, .check = check_restart_policy},

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "rules/pod/names.h"
 
 const char *pod_place(const struct pod_check *check)
 {
@@ -68,6 +69,17 @@ bool is_true(const struct node *map, const char *path)
 bool in_init_container(const struct pod_check *check)
 {
 	return check->container && text_equal(check->container->parent->key, "initContainers");
+}
+
+bool is_kubeflow_job(const struct job *job)
+{
+	return job->api != JOB_VOLCANO && job->api != JOB_BATCH;
+}
+
+void check_labels(struct pod_check *check, const struct node *node)
+{
+	if (!label_map_is_valid(node))
+		check_label_map(check->review, check->rule, node, pod_place(check));
 }
 
 static void check_word(struct pod_check *check, const char *noun, const struct field *field,

@@ -17,9 +17,10 @@ struct pod_check {
 	const struct rule *rule;      /* of the innermost shape that has one */
 	struct map labels;            /* the template's; filled on first use */
 	struct map volumes, device_claims, container_names, host_ports;
-	struct map *job_volumes; /* a Volcano Job's own, by mount path */
-	bool volume_misnamed;    /* so a mount that finds no volume is the same mistake */
-	bool has_default_limits; /* from a LimitRange, which may supply what a container lacks */
+	struct map *job_volumes;          /* a Volcano Job's own, by mount path */
+	const struct pod_spec *defaulted; /* with what the LimitRanges add */
+	const struct container *defaults; /* what they add to a container with no resources */
+	bool volume_misnamed;             /* so a mount that finds no volume is the same mistake */
 };
 
 typedef void node_check(struct pod_check *check, const struct node *node);
@@ -81,5 +82,8 @@ bool seen_before(struct pod_check *check, struct map *seen, const char *text,
                  const struct node *node);
 bool is_true(const struct node *map, const char *path);
 bool in_init_container(const struct pod_check *check);
+/* Kubeflow's operators validate a little themselves, and set each pod's restart policy. */
+bool is_kubeflow_job(const struct job *job);
+node_check check_labels;
 
 #endif

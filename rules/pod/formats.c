@@ -140,15 +140,16 @@ static const char *data_key_fault(const char *text)
 const struct format format_data_key = {data_key_fault,
                                        "use letters, digits, '-', '_' and '.', as in 'api-token'"};
 
-static const char *image_fault(const char *text)
+static const char *padding_fault(const char *text)
 {
-	bool padded =
-		*text && (isspace((unsigned char)*text) || isspace((unsigned char)text[strlen(text) - 1]));
+	if (!*text)
+		return "is empty";
+	bool padded = isspace((unsigned char)*text) || isspace((unsigned char)text[strlen(text) - 1]);
 	return padded ? "starts or ends with white space" : NULL;
 }
 
-const struct format format_image = {image_fault,
-                                    "remove the space, or the line end that a '|' or '>' keeps"};
+const struct format format_unpadded = {padding_fault,
+                                       "remove the space, or the line end that a '|' or '>' keeps"};
 
 static const char *absolute_path_fault(const char *text)
 {

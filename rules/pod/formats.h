@@ -9,7 +9,7 @@ extern const struct format format_dns_label, format_object_name, format_qualifie
 	format_label_value;
 extern const struct format format_port_name, format_header_name, format_address,
 	format_search_domain;
-extern const struct format format_variable_name, format_data_key, format_image, format_sysctl;
+extern const struct format format_variable_name, format_data_key, format_unpadded, format_sysctl;
 extern const struct format format_absolute_path, format_path_without_parent, format_relative_path,
 	format_projected_path;
 

@@ -165,6 +165,11 @@ static void relate_device(struct pod_check *check, const struct node *device)
 {
 	const struct node *name = node_get(device, "name");
 	const struct node *volume = map_get(&check->volumes, node_string(name));
+	if (!node_boolean(node_get(check->spec, "hostUsers"), true)) {
+		refuse(check, device, "a block device cannot go with 'hostUsers: false'");
+		hint(check->review, "remove one of the two");
+		return;
+	}
 	if (!volume || node_get(volume, "persistentVolumeClaim") || node_get(volume, "ephemeral"))
 		return;
 	refuse(check, name, "volume '%s' is not a claim, so it cannot be a block device", name->text);

@@ -68,7 +68,8 @@ static const struct shape exec_shape = {.relate = relate_exec};
 /* Whether the container runs long enough for the probe or hook; reports it if not. */
 static bool check_keeps_running(struct pod_check *check, const struct node *node)
 {
-	if (!in_init_container(check) || node_get(check->container, "restartPolicy"))
+	if (!in_init_container(check) ||
+	    text_equal(node_text(check->container, "restartPolicy"), "Always"))
 		return true;
 	refuse(check, node, "%s is not allowed in a plain init container", node->key);
 	hint(check->review, "remove it, or make the container a sidecar with 'restartPolicy: Always'");

@@ -38,20 +38,22 @@ const struct rule *const *const pod_rule_sets[] = {
 	limit_range_rules, NULL,
 };
 
-static const struct node *container_named(const struct pod_check *check, const char *name)
+static const struct pod_spec *with_defaults(const struct review *review,
+                                            const struct pod_spec *spec)
 {
-	return map_get(&check->container_names, name);
+	return limit_range_defaulted(review->arena, review->setting->known, review->job->meta.namespace,
+	                             spec, LIMITS_BY_API_SERVER);
 }
 
-static void check_limit_ranges(struct pod_check *check, const struct pod_spec *defaulted)
+static void check_limit_ranges(struct pod_check *check)
 {
 	struct review *review = check->review;
 	const char *namespace = review->job->meta.namespace;
 	const struct limit_breach *breach = limit_range_breach(
-		review->arena, review->setting->known, namespace, defaulted, LIMITS_BY_API_SERVER);
+		review->arena, review->setting->known, namespace, check->defaulted, LIMITS_BY_API_SERVER);
 	if (!breach)
 		return;
-	check->container = container_named(check, breach->container);
+	check->container = map_get(&check->container_names, breach->container);
 	const struct node *amounts =
 		node_nearest(check->container ? check->container : check->spec,
 	                 breach->in_limits ? "resources.limits" : "resources.requests");
@@ -77,22 +79,23 @@ static bool refused_since(const struct review *review, size_t first)
 static void check_role(struct review *review, const struct role *role, const struct node *node,
                        struct map *job_volumes)
 {
+	static const struct container bare_container;
+	static const struct pod_spec bare_pod = {.containers = {&bare_container, 1}};
 	const struct node *template = node_get(node, "template");
-	const struct pod_spec *defaulted =
-		limit_range_defaulted(review->arena, review->setting->known, review->job->meta.namespace,
-	                          role->spec, LIMITS_BY_API_SERVER);
+
 	struct pod_check check = {.review = review,
 	                          .role = role,
 	                          .metadata = node_get(template, "metadata"),
 	                          .spec = node_get(template, "spec"),
 	                          .job_volumes = job_volumes,
-	                          .has_default_limits = defaulted != role->spec};
+	                          .defaulted = with_defaults(review, role->spec),
+	                          .defaults = with_defaults(review, &bare_pod)->containers.items};
 	size_t first = review->findings.count;
 	check_template(&check, template ? template : node);
 	/* The rest read values, and would only echo a mistake in them. */
 	if (!check.spec || refused_since(review, first))
 		return;
-	check_limit_ranges(&check, defaulted);
+	check_limit_ranges(&check);
 	check_pod_security_standard(&check);
 	check_contradictions(&check);
 }
@@ -107,7 +110,7 @@ void check_pods(struct review *review)
 		if (node_text(volume, "mountPath"))
 			map_put(review->arena, &job_volumes, node_text(volume, "mountPath"), volume);
 	/* Volcano's webhook and the Job API validate a template even if no pod is made from it. */
-	bool judges_unused = job->api == JOB_VOLCANO || job->api == JOB_BATCH;
+	bool judges_unused = !is_kubeflow_job(job);
 	const struct node *node = NULL;
 	EACH_AT(role, job->roles) {
 		/* Tasks are in list order, and looking each one up would take quadratic time. */

@@ -42,8 +42,9 @@ static const struct shape seccomp_shape = {
 	.relate = relate_profile,
 };
 
-static const struct shape apparmor_shape = {.fields = FIELDS(PROFILE_TYPE),
-                                            .relate = relate_profile};
+static const struct shape apparmor_shape = {
+	.fields = FIELDS(PROFILE_TYPE, {"localhostProfile", EVEN_EMPTY, .format = &format_unpadded}),
+	.relate = relate_profile};
 
 /* The pod field that shares the kernel namespace which the sysctl would change, or NULL. */
 static const char *sysctl_sharer(const char *name)

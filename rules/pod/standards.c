@@ -67,11 +67,11 @@ static void forbid(const struct standard *standard, const struct node *node, con
 	     review->job->meta.namespace);
 }
 
-/* Forbids a value that is set and is none of the words. */
+/* Forbids a value that is none of the words. An empty field is unset; an empty item is not. */
 static void allow_only(const struct standard *standard, const struct node *node, const char *what,
                        const char *words)
 {
-	if (!text_empty(node_string(node)) && !text_among(node->text, words))
+	if (node_string(node) && (*node->text || !node->key) && !text_among(node->text, words))
 		forbid(standard, node,
 		       arena_printf(standard->check->review->arena, "%s '%s'", what, node->text));
 }

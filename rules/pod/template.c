@@ -58,12 +58,6 @@ static const struct rule invalid_pod_setting = {
 
 rule_set template_rules = {&invalid_pod_metadata, &invalid_pod_dns, &invalid_pod_setting, NULL};
 
-static void check_labels(struct pod_check *check, const struct node *labels)
-{
-	if (!label_map_is_valid(labels))
-		check_label_map(check->review, check->rule, labels, pod_place(check));
-}
-
 static void check_deletion_cost(struct pod_check *check, const struct node *annotation)
 {
 	const char *text = annotation->text;
@@ -169,12 +163,6 @@ static const struct shape pod_dns_shape = {
                {"hostAliases", .shape = &host_alias_shape}, {"hostname", .check = check_host_name},
                {"subdomain", .check = check_host_name}),
 };
-
-/* Kubeflow's operators replace the template's restart policy with the replica's. */
-static bool is_kubeflow_job(const struct job *job)
-{
-	return job->api != JOB_VOLCANO && job->api != JOB_BATCH;
-}
 
 static void check_restart_policy(struct pod_check *check, const struct node *policy)
 {

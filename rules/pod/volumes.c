@@ -94,12 +94,6 @@ static void check_driver_name(struct pod_check *check, const struct node *driver
 	hint(check->review, "use the name that 'kubectl get csidrivers' shows");
 }
 
-static void check_claim_labels(struct pod_check *check, const struct node *labels)
-{
-	if (!label_map_is_valid(labels))
-		check_label_map(check->review, check->rule, labels, pod_place(check));
-}
-
 static void relate_claim(struct pod_check *check, const struct node *claim)
 {
 	const struct node *modes = node_get(claim, "accessModes");
@@ -128,7 +122,7 @@ static const struct shape claim_shape = {
 };
 
 static const struct shape claim_template_shape = {
-	.fields = FIELDS({"metadata", .shape = SOURCE({"labels", .check = check_claim_labels})},
+	.fields = FIELDS({"metadata", .shape = SOURCE({"labels", .check = check_labels})},
                      {"spec", REQUIRED, .shape = &claim_shape}),
 };
 
