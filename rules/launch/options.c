@@ -37,8 +37,9 @@ static const struct rule entrypoint_skipped = {
 	.severity = SEVERITY_NOTE,
 	.stage = AT_LAUNCH,
 	.summary = "an Intel or MPICH launcher replaces its image's entrypoint",
-	.why = "The entrypoint of mpi-operator's Intel and MPICH images loads the MPI environment and "
-		   "waits until the workers' names resolve. 'command' replaces it, and 'args' does not.",
+	.why =
+		"The entrypoint of mpi-operator's Intel and MPICH images loads the MPI environment and "
+		"waits until the workers' names resolve. \"command\" replaces it, and \"args\" does not.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = INTEL_JOB("command: [mpirun, ./train]"),
 	.good = INTEL_JOB("args: [mpirun, ./train]"),
@@ -60,7 +61,7 @@ static bool check_dialect(const struct launch *launch)
 		return false;
 	const char *named = node_text(launch->spec, "mpiImplementation");
 	struct finding *finding = report(
-		review, &wrong_mpi_option, stray->node, "'%s' is an option of %s, but the job is for %s",
+		review, &wrong_mpi_option, stray->node, "\"%s\" is an option of %s, but the job is for %s",
 		stray->text, names_hydra ? "Open MPI" : "Intel MPI and MPICH", text_or(named, "OpenMPI"));
 	hint(review, "remove it, or set mpiImplementation to %s if the image has that",
 	     names_hydra ? "OpenMPI" : "Intel or MPICH");
@@ -83,8 +84,8 @@ void check_options(const struct launch *launch)
 		     program_name(launch->launcher.command.words));
 	} else if (launch->implementation == MPI_HYDRA && launch->uses_ssh && node_count(command)) {
 		report_key(review, &entrypoint_skipped, command,
-		           "'command' replaces the entrypoint that may set up %s",
+		           "\"command\" replaces the entrypoint that may set up %s",
 		           node_text(launch->spec, "mpiImplementation"));
-		hint(review, "with an image built on mpi-operator's, put the whole command in 'args'");
+		hint(review, "with an image built on mpi-operator's, put the whole command in \"args\"");
 	}
 }

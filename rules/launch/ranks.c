@@ -13,7 +13,7 @@ static const struct rule too_many_ranks = {
 	.summary = "mpirun asks for more ranks than the workers have slots",
 	.why =
 		"The operator writes a hostfile with slotsPerWorker slots for each worker; the default is "
-		"1, however many GPUs a worker has. Open MPI stops with 'not enough slots' when it is "
+		"1, however many GPUs a worker has. Open MPI stops with \"not enough slots\" when it is "
 		"asked for more, after all the pods have been placed. For an MPIJob v1 whose command "
 		"does not show that it uses Open MPI, this is a warning.",
 	.frame = IN_LAUNCHER_CONTAINER,
@@ -42,7 +42,7 @@ static const struct rule ranks_share_gpu = {
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
 	.summary = "a worker runs more ranks than it has GPUs",
-	.why = "NCCL 2.5 and later refuses two ranks on one GPU, with 'Duplicate GPU detected'. When "
+	.why = "NCCL 2.5 and later refuses two ranks on one GPU, with \"Duplicate GPU detected\". When "
 		   "nothing in the manifest mentions NCCL, this is a note.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = GPU_JOB("2", "1"),
@@ -66,8 +66,9 @@ static const struct rule small_shared_memory = {
 	.severity = SEVERITY_NOTE,
 	.stage = AT_LAUNCH,
 	.summary = "a worker with several ranks or GPUs has the default /dev/shm",
-	.why = "A container gets 64 MiB of /dev/shm. NCCL, MPI and data loaders pass data through it "
-		   "within a pod, and fail with a bus error or 'No space left on device' when it is full.",
+	.why =
+		"A container gets 64 MiB of /dev/shm. NCCL, MPI and data loaders pass data through it "
+		"within a pod, and fail with a bus error or \"No space left on device\" when it is full.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = GPU_JOB("8", "8"),
 	.good = GPU_JOB("8", "8") LINE("volumeMounts: [{name: shm, mountPath: /dev/shm}]")
@@ -196,7 +197,7 @@ static void check_shared_memory(const struct launch *launch, int64_t ranks)
 		return;
 	report_key(launch->review, &small_shared_memory, launch->worker.container,
 	           "%" PRId64 " ranks share the 64 MiB of a worker's /dev/shm", ranks);
-	hint(launch->review, "mount an emptyDir with 'medium: Memory' at /dev/shm");
+	hint(launch->review, "mount an emptyDir with \"medium: Memory\" at /dev/shm");
 }
 
 void check_ranks(const struct launch *launch)

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
+#include "rules/survey.h"
 
 static const struct rule sidecar_listed_first = {
 	.id = "sidecar-listed-first",
@@ -23,7 +24,7 @@ static const struct rule unknown_main_container = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
 	.summary = "mainContainer names no container of the workers",
-	.why = "The launcher of an MPIJob v1 starts each rank with 'kubectl exec --container', which "
+	.why = "The launcher of an MPIJob v1 starts each rank with \"kubectl exec --container\", which "
 		   "fails if the workers have no container of that name.",
 	.frame = IN_FILE,
 	.bad = V1_JOB("  mainContainer: launcher\n", ""),
@@ -37,8 +38,9 @@ static const struct rule worker_without_sshd = {
 	.summary = "a worker's command does not start sshd",
 	.why =
 		"The launcher of an MPIJob v2beta1 reaches its workers over ssh. The operator starts sshd "
-		"only in a worker with neither 'command' nor 'args'; the 'sleep' of an MPIJob v1 leaves "
-		"nothing listening. With 'args' alone this is a note, since the entrypoint may start it.",
+		"only in a worker with neither \"command\" nor \"args\"; the \"sleep\" of an MPIJob v1 "
+        "leaves "
+		"nothing listening. With \"args\" alone this is a note, since the entrypoint may start it.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "command: [sleep, infinity]\n",
 	.good = "command: [/usr/sbin/sshd, -De]\n",
@@ -60,9 +62,9 @@ static const struct rule worker_args_dropped = {
 	.id = "worker-args-dropped",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
-	.summary = "a worker of an MPIJob v1 has 'args' and no 'command'",
-	.why =
-		"training-operator gives such a worker the command 'sleep 365d' and discards its 'args'.",
+	.summary = "a worker of an MPIJob v1 has \"args\" and no \"command\"",
+	.why = "training-operator gives such a worker the command \"sleep 365d\" and discards its "
+           "\"args\".",
 	.frame = IN_FILE,
 	.bad = V1_JOB("", "            args: [/opt/prepare-and-wait.sh]\n"),
 	.good = V1_JOB("", "            command: [/opt/prepare-and-wait.sh]\n"),
@@ -118,9 +120,9 @@ static bool check_first(const struct launch *launch, const struct side *side,
 			continue;
 		const char *name = text_or(node_text(later, "name"), "");
 		report(launch->review, &sidecar_listed_first, node_nearest(side->container, "name"),
-		       "the operator sets up '%s', the %s's first container, and not '%s'",
+		       "the operator sets up \"%s\", the %s's first container, and not \"%s\"",
 		       text_or(node_text(side->container, "name"), ""), side->role->name, name);
-		hint(launch->review, "move '%s' to the top of 'containers'", name);
+		hint(launch->review, "move \"%s\" to the top of \"containers\"", name);
 		return false;
 	}
 	return true;
@@ -142,9 +144,9 @@ static void check_main_container(const struct launch *launch)
 	EACH_AT(container, spec->containers)
 		if (text_equal(container->name, name->text))
 			return;
-	report(launch->review, &unknown_main_container, name, "the workers have no container '%s'",
+	report(launch->review, &unknown_main_container, name, "the workers have no container \"%s\"",
 	       name->text);
-	hint(launch->review, "write '%s', or remove mainContainer",
+	hint(launch->review, "write \"%s\", or remove mainContainer",
 	     text_or(node_text(launch->worker.container, "name"), ""));
 }
 
@@ -186,21 +188,22 @@ static void check_worker_command(const struct launch *launch)
 	const struct node *args = node_get(worker->container, "args");
 	bool has_command = node_count(command) > 0, idles = only_idles(worker->command);
 	if (!launch->uses_ssh && !has_command && node_count(args) && !idles) {
-		report_key(review, &worker_args_dropped, args, "the worker's 'args' are discarded");
-		hint(review, "remove them, or write a 'command' that stays running");
+		report_key(review, &worker_args_dropped, args, "the worker's \"args\" are discarded");
+		hint(review, "remove them, or write a \"command\" that stays running");
 	} else if (has_command && !idles && runs_the_program(launch)) {
 		report_key(review, &worker_runs_program, command,
-		           "the workers run '%s' themselves, and not for the launcher",
+		           "the workers run \"%s\" themselves, and not for the launcher",
 		           worker->command.words.items[0].text);
-		hint(review, "remove the worker's 'command' and 'args'; mpirun starts the program there");
+		hint(review,
+		     "remove the worker's \"command\" and \"args\"; mpirun starts the program there");
 	} else if (launch->uses_ssh && idles && !may_start_sshd_elsewhere(worker) &&
 	           mentions_launcher_program(launch->launcher.container) &&
 	           !command_mentions(launch->launcher.container, "rsh_agent")) {
 		struct finding *finding = report_key(
 			review, &worker_without_sshd, has_command ? command : args,
-			"the workers run '%s' in the place of sshd, so the launcher cannot reach them",
+			"the workers run \"%s\" in the place of sshd, so the launcher cannot reach them",
 			program_name(worker->command.words));
-		hint(review, "remove the worker's 'command' and 'args', and the operator starts sshd");
+		hint(review, "remove the worker's \"command\" and \"args\", and the operator starts sshd");
 		if (!has_command)
 			finding->severity = SEVERITY_NOTE;
 	}
@@ -213,15 +216,14 @@ static void check_launcher_gpus(const struct launch *launch)
 	const struct node *limit = gpu_limit(launch->launcher.container);
 	report_key(launch->review, &launcher_gpus_unused, limit,
 	           "the launcher reserves %s, but runs no rank", limit->key);
-	hint(launch->review, "remove the GPUs from the Launcher, or set 'runLauncherAsWorker: true'");
+	hint(launch->review, "remove the GPUs from the Launcher, or set \"runLauncherAsWorker: true\"");
 }
 
 static bool namespace_injects(const struct review *review)
 {
-	const char *name = review->job->meta.namespace;
 	const struct object *namespace =
-		text_empty(name) ? NULL : snapshot_find(review->setting->known, KIND_NAMESPACE, "", name);
-	if (!namespace || namespace->ambiguous)
+		review_trusted(review, KIND_NAMESPACE, NULL, review->job->meta.namespace);
+	if (!namespace)
 		return false;
 	const char *injection = label_value(namespace->labels, "istio-injection");
 	return injection ? text_equal(injection, "enabled")

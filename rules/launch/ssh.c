@@ -33,7 +33,7 @@ static const struct rule ssh_key_too_open = {
 	.why =
 		"The key gets the mode 0600 only when sshAuthMountPath is exactly /root/.ssh, and an "
 		"fsGroup makes it readable by a group. ssh ignores a key of its own user that others can "
-		"read, and says 'Permissions are too open' (kubeflow/mpi-operator#429).",
+		"read, and says \"Permissions are too open\" (kubeflow/mpi-operator#429).",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = "sshAuthMountPath: /root/.ssh/\n",
 	.good = "sshAuthMountPath: /root/.ssh\n",
@@ -44,8 +44,9 @@ static const struct rule sshd_without_root = {
 	.severity = SEVERITY_NOTE,
 	.stage = AT_LAUNCH,
 	.summary = "a worker that is not root runs sshd with the system's configuration",
-	.why = "A worker with no command runs '/usr/sbin/sshd -De'. In most images only root can read "
-		   "the host keys that this needs, so another user passes a configuration of its own.",
+	.why =
+		"A worker with no command runs \"/usr/sbin/sshd -De\". In most images only root can read "
+		"the host keys that this needs, so another user passes a configuration of its own.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = USER_KEYS USER_JOB WORKER AS_USER,
 	.good = USER_KEYS USER_JOB WORKER AS_USER LINE(
@@ -89,7 +90,7 @@ static void check_keys_of_root(const struct launch *launch, const struct node *f
 	if (folder) {
 		struct finding *finding =
 			report(review, &ssh_key_too_open, folder,
-		           "a key in '%s' gets the mode 0644, which root's ssh refuses", folder->text);
+		           "a key in \"%s\" gets the mode 0644, which root's ssh refuses", folder->text);
 		hint(review, "write exactly %s, or remove sshAuthMountPath", DEFAULT_KEY_FOLDER);
 		if (text_equal(folder->text, DEFAULT_KEY_FOLDER "/"))
 			finding->repair = (struct repair){.action = REPAIR_REPLACE, .text = DEFAULT_KEY_FOLDER};
@@ -153,7 +154,7 @@ static void check_host_network(const struct launch *launch)
 		declares_ssh_port ? "the workers' port 22 clashes with any sshd of the node itself"
 						  : "the workers' sshd needs a port that is free on the node");
 	hint(launch->review,
-	     "use a port such as 2222 on both sides, and list it in the worker's 'ports'");
+	     "use a port such as 2222 on both sides, and list it in the worker's \"ports\"");
 	if (declares_ssh_port && !chooses_port)
 		finding->severity = SEVERITY_WARNING;
 }

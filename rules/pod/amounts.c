@@ -42,7 +42,7 @@ static const struct rule request_above_limit = {
 	.stage = AT_POD,
 	.summary = "a request is larger than its limit",
 	.why = "A container cannot request more than its limit, and the containers cannot need more "
-		   "than the pod's own 'resources' allow. The job is stored, and its pods are refused.",
+		   "than the pod's own \"resources\" allow. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  requests: {memory: 8Gi}\n  limits: {memory: 8G}\n",
 	.good = "resources:\n  requests: {memory: 8Gi}\n  limits: {memory: 8Gi}\n",
@@ -86,7 +86,7 @@ bool check_quantity(struct pod_check *check, const struct node *node, quantity *
 	if (parsed && *value >= 0)
 		return true;
 	if (written(check, node)) {
-		refuse(check, node, "%s '%s' is %s", node->key, written(check, node),
+		refuse(check, node, "%s \"%s\" is %s", node->key, written(check, node),
 		       parsed ? "negative" : "not a quantity");
 		hint(check->review, "write zero or more, with an optional suffix: 2, 500m or 4Gi");
 	}
@@ -127,7 +127,7 @@ static const char *resource_fault(const struct pod_check *check, const char *nam
 static void suggest_name(struct pod_check *check, struct finding *finding, const char *meant)
 {
 	const struct node *amount = finding->node;
-	hint(check->review, "write '%s'", meant);
+	hint(check->review, "write \"%s\"", meant);
 	/* A bare "gpu" could be any vendor's. */
 	bool is_guess = strchr(meant, '/') && !strchr(amount->key, '/');
 	if (!is_guess && !node_member(amount->parent, meant))
@@ -140,12 +140,12 @@ static bool check_name(struct pod_check *check, const struct node *amount)
 	if (!fault)
 		return true;
 	check->rule = &invalid_resource_name;
-	struct finding *finding = refuse_key(check, amount, "resource '%s' %s", amount->key, fault);
+	struct finding *finding = refuse_key(check, amount, "resource \"%s\" %s", amount->key, fault);
 	const char *meant = resource_meant(amount->key);
 	if (meant && !resource_fault(check, meant))
 		suggest_name(check, finding, meant);
 	else if (!check->container)
-		hint(check->review, "indent 'resources' so that it belongs to a container");
+		hint(check->review, "indent \"resources\" so that it belongs to a container");
 	else
 		hint(check->review,
 		     "use cpu, memory, ephemeral-storage, or a device such as nvidia.com/gpu");
@@ -157,14 +157,14 @@ static bool check_whole_pages(struct pod_check *check, const struct node *amount
 	const char *size = strchr(amount->key, '-') + 1;
 	quantity page;
 	if (!quantity_parse(size, &page) || page <= 0 || rounded(page) % QUANTITY_ONE) {
-		refuse_key(check, amount, "resource '%s' has no valid page size", amount->key);
+		refuse_key(check, amount, "resource \"%s\" has no valid page size", amount->key);
 		hint(check->review, "write hugepages-2Mi or hugepages-1Gi");
 		return false;
 	}
 	quantity bytes = (value + QUANTITY_ONE - 1) / QUANTITY_ONE * QUANTITY_ONE;
 	if (bytes % rounded(page) == 0)
 		return true;
-	refuse(check, amount, "%s '%s' is not a whole number of pages", amount->key,
+	refuse(check, amount, "%s \"%s\" is not a whole number of pages", amount->key,
 	       written(check, amount));
 	hint(check->review, "give the total size, a multiple of %s, and not a count of pages", size);
 	return false;
@@ -180,7 +180,7 @@ static bool check_value(struct pod_check *check, const struct node *amount)
 		return check_whole_pages(check, amount, value);
 	if (!resource_is_extended(amount->key) || rounded(value) % QUANTITY_ONE == 0)
 		return true;
-	refuse(check, amount, "%s '%s' is not a whole number", amount->key, written(check, amount));
+	refuse(check, amount, "%s \"%s\" is not a whole number", amount->key, written(check, amount));
 	hint(check->review, "ask for whole devices");
 	return false;
 }
@@ -214,7 +214,8 @@ static void refuse_lone_request(struct pod_check *check, const struct node *requ
 	if (map_get(limits, meant))
 		suggest_name(check, finding, meant);
 	else
-		hint(check->review, "put '%s: %s' under 'limits'", request->key, written(check, request));
+		hint(check->review, "put \"%s: %s\" under \"limits\"", request->key,
+		     written(check, request));
 }
 
 static void check_against_limits(struct pod_check *check, const struct node *requests,
@@ -272,8 +273,8 @@ static void check_plausible(struct pod_check *check, const struct node *amounts)
 			continue;
 		}
 		check->rule = &misspelt_device;
-		suggest_name(check, refuse_key(check, amount, "resource '%s' looks misspelt", amount->key),
-		             meant);
+		suggest_name(
+			check, refuse_key(check, amount, "resource \"%s\" looks misspelt", amount->key), meant);
 	}
 }
 
@@ -303,7 +304,7 @@ static void check_claim_exists(struct pod_check *check, const struct node *name)
 {
 	if (!node_string(name) || map_get(&check->device_claims, name->text))
 		return;
-	refuse(check, name, "claim '%s' is not among the pod's resourceClaims", name->text);
+	refuse(check, name, "claim \"%s\" is not among the pod's resourceClaims", name->text);
 	hint(check->review, "add it there, or use one of their names");
 }
 

@@ -24,9 +24,10 @@ static const struct rule invalid_port = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_POD,
 	.summary = "a container port has a name, a number or a protocol that is refused",
-	.why = "A port's name is at most 15 lower-case characters and its number 1 to 65535. No two "
-		   "ports of a pod can take one host port, and with 'hostNetwork' every container port is "
-		   "a host port. The job is stored, and its pods are refused.",
+	.why =
+		"A port's name is at most 15 lower-case characters and its number 1 to 65535. No two "
+		"ports of a pod can take one host port, and with \"hostNetwork\" every container port is "
+		"a host port. The job is stored, and its pods are refused.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "ports:\n- {name: mpi_ssh, containerPort: 2222}\n",
 	.good = "ports:\n- {name: mpi-ssh, containerPort: 2222}\n",
@@ -70,7 +71,7 @@ static void check_name_is_new(struct pod_check *check, const struct node *name)
 {
 	if (!seen_before(check, &check->container_names, node_string(name), check->container))
 		return;
-	refuse(check, name, "container name '%s' is used twice", name->text);
+	refuse(check, name, "container name \"%s\" is used twice", name->text);
 	hint(check->review, "give each container and init container a name of its own");
 }
 
@@ -106,11 +107,11 @@ static void check_restart_policy(struct pod_check *check, const struct node *pol
 		refuse_key(check, policy,
 		           "only init containers take a restartPolicy before Kubernetes 1.35");
 		hint(check->review, "set it %s",
-		     is_kubeflow_job(check->review->job) ? "beside the role's 'replicas'"
+		     is_kubeflow_job(check->review->job) ? "beside the role's \"replicas\""
 		                                         : "in the pod spec");
 	} else if (node_string(policy) && !text_among(policy->text, "Always OnFailure Never")) {
 		/* Kubernetes 1.34 alone lets any value through. */
-		refuse(check, policy, "restartPolicy '%s' does not make a sidecar", policy->text)
+		refuse(check, policy, "restartPolicy \"%s\" does not make a sidecar", policy->text)
 			->severity = SEVERITY_WARNING;
 		hint(check->review, "use Always");
 	}
@@ -144,7 +145,7 @@ static void check_has_image(struct pod_check *check, const struct node *containe
 	if (operator_checks || (image && !text_equal(node_string(image), "")))
 		return;
 	refuse(check, image ? image : container, "there is no image");
-	hint(check->review, "set 'image'; if this item belongs to the one above, remove its '-'");
+	hint(check->review, "set \"image\"; if this item belongs to the one above, remove its \"-\"");
 }
 
 void check_containers(struct pod_check *check, const struct node *list)

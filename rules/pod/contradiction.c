@@ -99,16 +99,16 @@ static struct conflict find_conflict(struct arena *arena, label_set selected,
 		if (value)
 			return (struct conflict){
 				item,
-				arena_printf(arena, "affinity '%s' contradicts the nodeSelector '%s=%s'", text,
+				arena_printf(arena, "affinity \"%s\" contradicts the nodeSelector \"%s=%s\"", text,
 			                 requirement->key, value),
 				"a node must match both, so keep only the one you mean"};
 		if (!can_hold((selector){requirement, 1}, requirement))
 			return (struct conflict){item,
-			                         arena_printf(arena, "affinity '%s' matches no node", text),
+			                         arena_printf(arena, "affinity \"%s\" matches no node", text),
 			                         "Gt and Lt compare with a whole number"};
 		return (struct conflict){
-			item, arena_printf(arena, "affinity '%s' contradicts the rest of its term", text),
-			"all expressions of a term must hold; for 'either', list the values in one In"};
+			item, arena_printf(arena, "affinity \"%s\" contradicts the rest of its term", text),
+			"all expressions of a term must hold; for \"either\", list the values in one In"};
 	}
 	return (struct conflict){0};
 }

@@ -87,7 +87,7 @@ static void check_divisor(struct pod_check *check, const struct node *divisor, c
 	    (!has_exponent && (is_cpu ? value == QUANTITY_ONE / 1000
 	                              : is_unit(value, text_ends(text, "i") ? 1024 : 1000))))
 		return;
-	refuse(check, divisor, "divisor '%s' is not a unit of %s",
+	refuse(check, divisor, "divisor \"%s\" is not a unit of %s",
 	       node_scalar(check->review->arena, divisor), resource);
 	hint(check->review, "use %s", is_cpu ? "1 or 1m" : "one of a unit, such as 1, 1Mi or 1G");
 }
@@ -143,7 +143,7 @@ static void relate_variable(struct pod_check *check, const struct node *variable
 	const struct node *source = node_get(variable, "valueFrom");
 	if (!source || text_empty(node_text(variable, "value")))
 		return;
-	refuse(check, source, "variable '%s' has both value and valueFrom",
+	refuse(check, source, "variable \"%s\" has both value and valueFrom",
 	       text_or(node_text(variable, "name"), ""));
 	hint(check->review, "keep one of them");
 }

@@ -9,14 +9,14 @@ const char *pod_place(const struct pod_check *check)
 {
 	struct arena *arena = check->review->arena;
 	enum job_api api = check->review->job->api;
-	const char *role = api == JOB_VOLCANO ? arena_printf(arena, "task '%s'", check->role->name)
+	const char *role = api == JOB_VOLCANO ? arena_printf(arena, "task \"%s\"", check->role->name)
 	                   : api == JOB_BATCH ? "the pod template"
 	                                      : check->role->name;
 	const char *name = node_text(check->container, "name");
 	if (text_empty(name))
 		return role;
-	return arena_printf(arena, "%scontainer '%.63s' of %s", in_init_container(check) ? "init " : "",
-	                    name, role);
+	return arena_printf(arena, "%scontainer \"%.63s\" of %s",
+	                    in_init_container(check) ? "init " : "", name, role);
 }
 
 static struct finding *refuse_at(struct pod_check *check, const struct node *node, bool at_key,
@@ -89,7 +89,7 @@ static void check_word(struct pod_check *check, const char *noun, const struct f
 		return;
 	struct arena *arena = check->review->arena;
 	struct finding *finding =
-		refuse(check, value, "%s %s '%s' is not supported", noun, field->key, value->text);
+		refuse(check, value, "%s %s \"%s\" is not supported", noun, field->key, value->text);
 	string_list words = text_split(arena, field->words, " ");
 	struct suggestion suggestion = {.typed = value->text};
 	EACH(word, words)
@@ -107,7 +107,7 @@ static void check_format(struct pod_check *check, const char *noun, const struct
 	const char *fault = field->format->fault(value->text);
 	if (!fault)
 		return;
-	refuse(check, value, "%s %s '%s' %s", noun, field->key, value->text, fault);
+	refuse(check, value, "%s %s \"%s\" %s", noun, field->key, value->text, fault);
 	hint(check->review, "%s", field->format->hint);
 }
 
@@ -189,16 +189,16 @@ static void walk_fields(struct pod_check *check, const struct shape *shape, cons
 		const struct node *value = node_get(map, field->key);
 		if (field->flags & REQUIRED && (!value || (is_zero(value) && value->type != NODE_INT))) {
 			refuse(check, value ? value : map, "%s has no %s", noun, field->key);
-			hint(check->review, "give '%s' %s", field->key,
+			hint(check->review, "give \"%s\" %s", field->key,
 			     node_is(value, NODE_LIST) ? "at least one item" : "a value");
 		} else if (!value) {
 			continue;
 		} else if (field->flags & CHOICE && chosen) {
 			refuse_key(check, value, "%s has both %s and %s", noun, chosen->key, field->key);
-			hint(check->review, "keep one of them; if they are separate list items, add a '-'");
+			hint(check->review, "keep one of them; if they are separate list items, add a \"-\"");
 		} else if (field->flags & UNIQUE && siblings &&
 		           seen_before(check, siblings, node_string(value), value)) {
-			refuse(check, value, "%s %s '%s' is used twice", noun, field->key, value->text);
+			refuse(check, value, "%s %s \"%s\" is used twice", noun, field->key, value->text);
 			hint(check->review, "change or remove one of the two");
 		} else {
 			chosen = field->flags & CHOICE ? value : chosen;
@@ -217,6 +217,8 @@ static void walk_map(struct pod_check *check, const struct shape *shape, const s
 	const struct rule *outer = check->rule;
 	check->rule = shape->rule ? shape->rule : outer;
 	size_t findings = check->review->findings.count;
+	if (shape->base)
+		walk_fields(check, shape->base, map, siblings);
 	if (shape->fields)
 		walk_fields(check, shape, map, siblings);
 	if (shape->relate && check->review->findings.count == findings)

@@ -57,6 +57,7 @@ struct shape {
 	const struct rule *rule;
 	const char *noun;           /* in messages; the map's own key by default */
 	const struct field *fields; /* see FIELDS */
+	const struct shape *base;   /* further fields, shared with another shape */
 	bool choice_is_optional;
 	node_check *relate; /* judges the fields together, once each is valid by itself */
 };

@@ -19,13 +19,14 @@ const struct range range_natural = {0, INT32_MAX, NULL}, range_positive = {1, IN
                                       "write the mode in octal with a leading zero, as in 0644"};
 
 const struct format format_dns_label = {
-	dns_label_fault, "use at most 63 lower-case letters, digits and '-', as in 'my-name'"};
+	dns_label_fault, "use at most 63 lower-case letters, digits and \"-\", as in \"my-name\""};
 const struct format format_object_name = {
-	dns_subdomain_fault, "use lower-case letters, digits, '-' and '.', as in 'my-name'"};
+	dns_subdomain_fault, "use lower-case letters, digits, \"-\" and \".\", as in \"my-name\""};
 const struct format format_qualified_name = {
-	qualified_name_fault, "use a name with an optional DNS prefix, as in 'example.com/pool'"};
+	qualified_name_fault, "use a name with an optional DNS prefix, as in \"example.com/pool\""};
 const struct format format_label_value = {
-	label_value_fault, "use at most 63 letters, digits, '-', '_' and '.', as in 'a100-80gb'"};
+	label_value_fault,
+	"use at most 63 letters, digits, \"-\", \"_\" and \".\", as in \"a100-80gb\""};
 
 const char *lower_case(struct arena *arena, const char *text)
 {
@@ -47,11 +48,12 @@ static const char *port_name_fault(const char *text)
 	const char *fault = dns_label_fault(text);
 	if (fault)
 		return fault;
-	return !strpbrk(text, LOWER) ? "has no letter" : strstr(text, "--") ? "has '--' in it" : NULL;
+	return !strpbrk(text, LOWER) ? "has no letter" : strstr(text, "--") ? "has \"--\" in it" : NULL;
 }
 
 const struct format format_port_name = {
-	port_name_fault, "a port's name is at most 15 lower-case letters, digits and '-', as in 'ssh'"};
+	port_name_fault,
+	"a port's name is at most 15 lower-case letters, digits and \"-\", as in \"ssh\""};
 
 static const char *header_name_fault(const char *text)
 {
@@ -59,7 +61,7 @@ static const char *header_name_fault(const char *text)
 }
 
 const struct format format_header_name = {header_name_fault,
-                                          "use letters, digits and '-', as in 'X-Token'"};
+                                          "use letters, digits and \"-\", as in \"X-Token\""};
 
 /* Unlike inet_pton, Kubernetes lets an octet have leading zeros. */
 static bool is_ipv4(const char *text)
@@ -110,25 +112,25 @@ static const char *search_domain_fault(const char *text)
 }
 
 const struct format format_search_domain = {
-	search_domain_fault, "write one lower-case domain in each item, as in 'svc.cluster.local'"};
+	search_domain_fault, "write one lower-case domain in each item, as in \"svc.cluster.local\""};
 
 static const char *sysctl_fault(const char *text)
 {
 	return is_words(text, strlen(text), "./", false) ? NULL : "is not the name of a sysctl";
 }
 
-const struct format format_sysctl = {sysctl_fault, "write it as in 'kernel.shm_rmid_forced'"};
+const struct format format_sysctl = {sysctl_fault, "write it as in \"kernel.shm_rmid_forced\""};
 
 static const char *variable_name_fault(const char *text)
 {
 	for (; *text; text++)
 		if (*text == '=' || *text < ' ' || *text > '~')
-			return *text == '=' ? "has a '=' in it" : "is not printable ASCII";
+			return *text == '=' ? "has a \"=\" in it" : "is not printable ASCII";
 	return NULL;
 }
 
 const struct format format_variable_name = {
-	variable_name_fault, "write the name alone, such as NCCL_DEBUG; a value goes in 'value'"};
+	variable_name_fault, "write the name alone, such as NCCL_DEBUG; a value goes in \"value\""};
 
 static const char *data_key_fault(const char *text)
 {
@@ -137,8 +139,8 @@ static const char *data_key_fault(const char *text)
 	return valid ? NULL : "cannot be a key of a Secret or ConfigMap";
 }
 
-const struct format format_data_key = {data_key_fault,
-                                       "use letters, digits, '-', '_' and '.', as in 'api-token'"};
+const struct format format_data_key = {
+	data_key_fault, "use letters, digits, \"-\", \"_\" and \".\", as in \"api-token\""};
 
 static const char *padding_fault(const char *text)
 {
@@ -148,8 +150,8 @@ static const char *padding_fault(const char *text)
 	return padded ? "starts or ends with white space" : NULL;
 }
 
-const struct format format_unpadded = {padding_fault,
-                                       "remove the space, or the line end that a '|' or '>' keeps"};
+const struct format format_unpadded = {
+	padding_fault, "remove the space, or the line end that a \"|\" or \">\" keeps"};
 
 static const char *absolute_path_fault(const char *text)
 {
@@ -160,7 +162,7 @@ static const char *parent_step_fault(const char *text)
 {
 	bool climbs = text_equal(text, "..") || text_starts(text, "../") || text_ends(text, "/..") ||
 	              text_contains(text, "/../");
-	return climbs ? "has '..' in it" : NULL;
+	return climbs ? "has \"..\" in it" : NULL;
 }
 
 static const char *relative_path_fault(const char *text)
@@ -170,12 +172,13 @@ static const char *relative_path_fault(const char *text)
 
 static const char *projected_path_fault(const char *text)
 {
-	return text_starts(text, "..") ? "starts with '..'" : relative_path_fault(text);
+	return text_starts(text, "..") ? "starts with \"..\"" : relative_path_fault(text);
 }
 
-#define INSIDE_VOLUME "write a relative path, with no leading '/' and no '..'"
+#define INSIDE_VOLUME "write a relative path, with no leading \"/\" and no \"..\""
 
-const struct format format_absolute_path = {absolute_path_fault, "start the path with '/'"};
-const struct format format_path_without_parent = {parent_step_fault, "write the path without '..'"};
+const struct format format_absolute_path = {absolute_path_fault, "start the path with \"/\""};
+const struct format format_path_without_parent = {parent_step_fault,
+                                                  "write the path without \"..\""};
 const struct format format_relative_path = {relative_path_fault, INSIDE_VOLUME};
 const struct format format_projected_path = {projected_path_fault, INSIDE_VOLUME};

@@ -123,12 +123,12 @@ static void check_volume_exists(struct pod_check *check, const struct node *name
 	struct suggestion suggestion = {.typed = name->text};
 	EACH_CHILD(volume, node_count(volumes) <= MOST_SUGGESTED_VOLUMES ? volumes : NULL)
 		suggestion_offer(&suggestion, node_text(volume, "name"));
-	struct finding *finding = refuse(check, name, "there is no volume '%s' to mount", name->text);
+	struct finding *finding = refuse(check, name, "there is no volume \"%s\" to mount", name->text);
 	finding->rule = &mount_without_volume;
 	if (suggestion.best)
-		hint(check->review, "did you mean '%s'?", suggestion.best);
+		hint(check->review, "did you mean \"%s\"?", suggestion.best);
 	else
-		hint(check->review, "add it to this template's 'volumes', or remove the mount");
+		hint(check->review, "add it to this template's \"volumes\", or remove the mount");
 }
 
 static void relate_mount(struct pod_check *check, const struct node *mount)
@@ -146,7 +146,7 @@ static void relate_mount(struct pod_check *check, const struct node *mount)
 	           (!is_true(mount, "readOnly") ||
 	            (propagation && !text_equal(node_string(propagation), "None")))) {
 		refuse(check, recursive, "recursiveReadOnly needs a read-only mount with no propagation");
-		hint(check->review, "set 'readOnly: true', and leave mountPropagation out");
+		hint(check->review, "set \"readOnly: true\", and leave mountPropagation out");
 	}
 }
 
@@ -166,13 +166,13 @@ static void relate_device(struct pod_check *check, const struct node *device)
 	const struct node *name = node_get(device, "name");
 	const struct node *volume = map_get(&check->volumes, node_string(name));
 	if (!node_boolean(node_get(check->spec, "hostUsers"), true)) {
-		refuse(check, device, "a block device cannot go with 'hostUsers: false'");
+		refuse(check, device, "a block device cannot go with \"hostUsers: false\"");
 		hint(check->review, "remove one of the two");
 		return;
 	}
 	if (!volume || node_get(volume, "persistentVolumeClaim") || node_get(volume, "ephemeral"))
 		return;
-	refuse(check, name, "volume '%s' is not a claim, so it cannot be a block device", name->text);
+	refuse(check, name, "volume \"%s\" is not a claim, so it cannot be a block device", name->text);
 	hint(check->review, "list it under volumeMounts");
 }
 
@@ -189,10 +189,10 @@ static void check_path_is_free(struct pod_check *check, struct map *paths, const
 		return;
 	const char *holder = controller_mount(check, path->text);
 	if (holder) {
-		refuse(check, path, "'%s' is already the place of %s", path->text, holder);
+		refuse(check, path, "\"%s\" is already the place of %s", path->text, holder);
 		hint(check->review, "mount it at another path, or one file of it with subPath");
 	} else if (seen_before(check, paths, path->text, path)) {
-		refuse(check, path, "two volumes are mounted at '%s'", path->text);
+		refuse(check, path, "two volumes are mounted at \"%s\"", path->text);
 		hint(check->review, "give each mount a path of its own");
 	}
 }
@@ -206,7 +206,7 @@ static void check_not_also_mounted(struct pod_check *check, const struct node *m
 	EACH_CHILD(device, devices) {
 		const struct node *name = node_get(device, "name");
 		if (map_get(&mounted, node_string(name))) {
-			refuse(check, name, "volume '%s' is both mounted and a block device", name->text);
+			refuse(check, name, "volume \"%s\" is both mounted and a block device", name->text);
 			hint(check->review, "keep one of the two");
 		}
 	}

@@ -29,14 +29,14 @@ static const char *dns_fault(const char *text, size_t length, bool dotted)
 		if (is_upper(text[i]))
 			return "has an upper-case letter";
 		if (!is_lower_or_digit(text[i]) && text[i] != '-' && !(dotted && text[i] == '.'))
-			return dotted ? "has a character other than a-z, 0-9, '-' and '.'"
-			              : "has a character other than a-z, 0-9 and '-'";
+			return dotted ? "has a character other than a-z, 0-9, \"-\" and \".\""
+			              : "has a character other than a-z, 0-9 and \"-\"";
 	}
 	if (!is_lower_or_digit(text[0]) || !is_lower_or_digit(text[length - 1]))
 		return "does not start and end with a letter or digit";
 	for (size_t i = 1; i + 1 < length; i++)
 		if (text[i] == '.' && !(is_lower_or_digit(text[i - 1]) && is_lower_or_digit(text[i + 1])))
-			return "has a '.' that is not between letters or digits";
+			return "has a \".\" that is not between letters or digits";
 	if (length > (dotted ? SUBDOMAIN_LENGTH : LABEL_LENGTH))
 		return dotted ? "is longer than 253 characters" : "is longer than 63 characters";
 	return NULL;
@@ -65,7 +65,7 @@ const char *label_value_fault(const char *text)
 	size_t length = 0;
 	for (; text[length]; length++)
 		if (!is_alphanumeric(text[length]) && !strchr("-_.", text[length]))
-			return "has a character other than letters, digits, '-', '_' and '.'";
+			return "has a character other than letters, digits, \"-\", \"_\" and \".\"";
 	if (!is_alphanumeric(text[0]) || !is_alphanumeric(text[length - 1]))
 		return "does not start and end with a letter or digit";
 	return length > LABEL_LENGTH ? "is longer than 63 characters" : NULL;
@@ -79,10 +79,10 @@ const char *qualified_name_fault(const char *text)
 	if (!slash)
 		return label_value_fault(text);
 	if (strchr(slash + 1, '/'))
-		return "has more than one '/'";
+		return "has more than one \"/\"";
 	if (dns_fault(text, (size_t)(slash - text), true))
 		return "has a prefix that is not a lower-case DNS name";
-	return slash[1] ? label_value_fault(slash + 1) : "has no name after its '/'";
+	return slash[1] ? label_value_fault(slash + 1) : "has no name after its \"/\"";
 }
 
 const char *dns_label_like(struct arena *arena, const char *text)
@@ -110,7 +110,7 @@ bool label_map_is_valid(const struct node *map)
 
 static void hint_label_key(struct review *review)
 {
-	hint(review, "a key is a name with an optional DNS prefix, such as 'example.com/pool'");
+	hint(review, "a key is a name with an optional DNS prefix, such as \"example.com/pool\"");
 }
 
 static bool check_label_value(struct review *review, const struct rule *rule,
@@ -119,12 +119,13 @@ static bool check_label_value(struct review *review, const struct rule *rule,
 	const char *fault = label_value_fault(node_string(value));
 	if (!fault)
 		return true;
-	report(review, rule, value, "label value '%s' in %s %s", value->text, owner, fault);
+	report(review, rule, value, "label value \"%s\" in %s %s", value->text, owner, fault);
 	if (!value->key && strchr(value->text, ','))
 		hint(review, "make each value an item of its own, as in [a, b]");
 	else
-		hint(review,
-		     "a value is at most 63 letters, digits, '-', '_' and '.', such as 'a100-80gb'");
+		hint(
+			review,
+			"a value is at most 63 letters, digits, \"-\", \"_\" and \".\", such as \"a100-80gb\"");
 	return false;
 }
 
@@ -135,9 +136,9 @@ bool check_label_entry(struct review *review, const struct rule *rule, const str
 	const char *fault = entry->type == NODE_NULL ? NULL : qualified_name_fault(entry->key);
 	if (!fault)
 		return check_label_value(review, rule, entry, owner);
-	report_key(review, rule, entry, "label key '%s' in %s %s", entry->key, owner, fault);
+	report_key(review, rule, entry, "label key \"%s\" in %s %s", entry->key, owner, fault);
 	if (strchr(entry->key, '='))
-		hint(review, "write 'key: value' in the place of 'key=value'");
+		hint(review, "write \"key: value\" in the place of \"key=value\"");
 	else
 		hint_label_key(review);
 	return false;
@@ -161,7 +162,7 @@ static bool check_operator_name(struct review *review, const struct rule *rule,
 		return true;
 	struct finding *finding =
 		report(review, rule, node_nearest(item, "operator"),
-	           "'%s' in %s is not a selector operator", text_or(name, ""), owner);
+	           "\"%s\" in %s is not a selector operator", text_or(name, ""), owner);
 	string_list allowed = text_split(review->arena, operators, " ");
 	hint(review, "use %s", text_join(review->arena, allowed, " or ", allowed.count));
 	EACH(word, allowed)
@@ -181,7 +182,7 @@ static bool check_value_count(struct review *review, const struct rule *rule,
 		hint(review, "list the values, or use Exists or DoesNotExist to test for the key alone");
 	} else if (text_among(name, "Exists DoesNotExist") && count > 0) {
 		report_key(review, rule, at, "operator %s in %s takes no values", name, owner);
-		hint(review, "remove 'values', or use In or NotIn to compare with them");
+		hint(review, "remove \"values\", or use In or NotIn to compare with them");
 	} else if (text_among(name, "Gt Lt") && count != 1) {
 		report_key(review, rule, at, "operator %s in %s has %zu values", name, owner, count);
 		hint(review, "give exactly one, a whole number in quotes");
@@ -198,8 +199,8 @@ bool check_requirement(struct review *review, const struct rule *rule, const str
 		return false;
 	const char *key = node_text(item, "key"), *fault = qualified_name_fault(key);
 	if (fault) {
-		report(review, rule, node_nearest(item, "key"), "label key '%s' in %s %s", text_or(key, ""),
-		       owner, fault);
+		report(review, rule, node_nearest(item, "key"), "label key \"%s\" in %s %s",
+		       text_or(key, ""), owner, fault);
 		hint_label_key(review);
 	}
 	return check_operator_name(review, rule, item, operators, owner) &&

@@ -20,8 +20,8 @@ static const struct rule list_in_node_selector = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_POD,
 	.summary = "a nodeSelector value lists several nodes or values",
-	.why = "A nodeSelector compares each label with one exact value and cannot say 'this or "
-		   "that'. A list in one string is not a valid label value, so the job is stored and its "
+	.why = "A nodeSelector compares each label with one exact value and cannot say \"this or "
+		   "that\". A list in one string is not a valid label value, so the job is stored and its "
 		   "pods are refused. A required node affinity with the operator In says it.",
 	.frame = IN_WORKER_POD,
 	.bad = "nodeSelector:\n  kubernetes.io/hostname: node-a, node-b\n",
@@ -100,11 +100,11 @@ static bool refuse_listed_values(struct pod_check *check, const struct node *ent
 	if (values.count < 2)
 		return false;
 	report(check->review, &list_in_node_selector, entry,
-	       "the nodeSelector of %s gives '%s' %zu values, and it takes one", pod_place(check),
+	       "the nodeSelector of %s gives \"%s\" %zu values, and it takes one", pod_place(check),
 	       entry->key, values.count);
 	hint(check->review,
-	     "to allow any of them, replace that entry with:\n" NODE_AFFINITY(
-			 "key: %s\n          operator: In") "          values: [%s]",
+	     "to allow any of them, replace that entry with affinity: {nodeAffinity: {" REQUIRED_TERMS
+	     ": {nodeSelectorTerms: [{matchExpressions: [{key: %s, operator: In, values: [%s]}]}]}}}",
 	     entry->key, text_join(arena, quoted, ", ", quoted.count));
 	return true;
 }
@@ -186,7 +186,7 @@ static void check_label_keys(struct pod_check *check, const struct node *keys)
 	const struct node *term = keys->parent, *labels = node_get(term, "labelSelector");
 	if (!labels) {
 		refuse(check, keys, "%s needs a labelSelector", keys->key);
-		hint(check->review, "add one; 'labelSelector: {}' selects every pod");
+		hint(check->review, "add one; \"labelSelector: {}\" selects every pod");
 		return;
 	}
 	if (!text_equal(keys->key, "matchLabelKeys"))
@@ -203,7 +203,7 @@ static void check_label_keys(struct pod_check *check, const struct node *keys)
 		const char *name = node_string(key);
 		if (map_get(&mismatched, name) ||
 		    (template_has_label(check, name) && seen_before(check, &selected, name, key))) {
-			refuse(check, key, "key '%s' of matchLabelKeys is used twice in its term", name);
+			refuse(check, key, "key \"%s\" of matchLabelKeys is used twice in its term", name);
 			hint(check->review,
 			     "keep it in one of labelSelector, matchLabelKeys and mismatchLabelKeys");
 		}
@@ -253,10 +253,11 @@ static void relate_toleration(struct pod_check *check, const struct node *tolera
 		hint(check->review, "remove the value, or use the operator Equal");
 	} else if (!any_value && text_empty(node_text(toleration, "key"))) {
 		refuse(check, toleration, "toleration has no key");
-		hint(check->review, "name the taint's key, or tolerate every key with 'operator: Exists'");
+		hint(check->review,
+		     "name the taint's key, or tolerate every key with \"operator: Exists\"");
 	} else if (seconds && !text_equal(node_text(toleration, "effect"), "NoExecute")) {
 		refuse_key(check, seconds, "tolerationSeconds needs the effect NoExecute");
-		hint(check->review, "remove it, or set 'effect: NoExecute'");
+		hint(check->review, "remove it, or set \"effect: NoExecute\"");
 	}
 }
 
@@ -275,7 +276,7 @@ static void relate_spread(struct pod_check *check, const struct node *spread)
 	const struct node *domains = node_get(spread, "minDomains");
 	if (!domains || text_equal(node_text(spread, "whenUnsatisfiable"), "DoNotSchedule"))
 		return;
-	refuse_key(check, domains, "minDomains needs 'whenUnsatisfiable: DoNotSchedule'");
+	refuse_key(check, domains, "minDomains needs \"whenUnsatisfiable: DoNotSchedule\"");
 	hint(check->review, "remove minDomains, or make the constraint a hard one");
 }
 
@@ -302,7 +303,7 @@ void check_spreads_differ(struct pod_check *check, const struct node *list)
 		if (!is_hard && !text_equal(node_text(spread, "whenUnsatisfiable"), "ScheduleAnyway"))
 			continue;
 		if (seen_before(check, is_hard ? &hard : &soft, node_string(key), key)) {
-			refuse(check, key, "two spread constraints of one kind have the topologyKey '%s'",
+			refuse(check, key, "two spread constraints of one kind have the topologyKey \"%s\"",
 			       key->text)
 				->rule = &invalid_spread_constraint;
 			hint(check->review, "merge them, or change whenUnsatisfiable in one");

@@ -9,9 +9,10 @@ static const struct rule implausible_amount = {
 	.severity = SEVERITY_WARNING,
 	.stage = AT_SCHEDULING,
 	.summary = "an amount has a unit that does not suit its resource",
-	.why = "In a quantity 'm' means a thousandth, so 'memory: 512m' is half a byte, and a bare "
-		   "'memory: 16' is 16 bytes. 'cpu: 500M' is 500 million cores. Kubernetes stores all of "
-		   "these; the pod is then never placed, or is killed as it starts.",
+	.why =
+		"In a quantity \"m\" means a thousandth, so \"memory: 512m\" is half a byte, and a bare "
+		"\"memory: 16\" is 16 bytes. \"cpu: 500M\" is 500 million cores. Kubernetes stores all of "
+		"these; the pod is then never placed, or is killed as it starts.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "resources:\n  limits: {memory: 512m}\n",
 	.good = "resources:\n  limits: {memory: 512Mi}\n",
@@ -72,14 +73,14 @@ void check_amount(struct review *review, const char *resource, const struct node
 	if (too_few && resource_is_bytes(resource)) {
 		const char *written = node_scalar(review->arena, value);
 		int digits = (int)strspn(written, "+0123456789.");
-		report(review, &implausible_amount, value, "%s '%s' is %s bytes", resource, written,
+		report(review, &implausible_amount, value, "%s \"%s\" is %s bytes", resource, written,
 		       amount_text(review->arena, "", quantity_millis(amount) / 1000));
 		if (in_millis)
-			hint(review, "'m' means thousandths; for mebibytes write %.*sMi", digits, written);
+			hint(review, "\"m\" means thousandths; for mebibytes write %.*sMi", digits, written);
 		else
 			hint(review, "give a unit, such as %.*sMi or %.*sGi", digits, written, digits, written);
 	} else if (too_many && text_among(resource, "cpu requests.cpu limits.cpu")) {
-		report(review, &implausible_amount, value, "%s '%s' is %.0f cores", resource,
+		report(review, &implausible_amount, value, "%s \"%s\" is %.0f cores", resource,
 		       node_scalar(review->arena, value), quantity_units(amount));
 		hint(review, "count cpu in cores, such as 4, or in thousandths, such as 500m");
 	}

@@ -34,7 +34,7 @@ static void check_port(struct pod_check *check, const struct node *port)
 		return;
 	}
 	const char *unquoted = arena_printf(check->review->arena, "%" PRId64, number);
-	refuse(check, port, "%s port '%s' is a string, so it is read as a name", port->parent->key,
+	refuse(check, port, "%s port \"%s\" is a string, so it is read as a name", port->parent->key,
 	       port->text)
 		->repair = (struct repair){.action = REPAIR_REPLACE, .text = unquoted};
 	hint(check->review, "write %s without quotes", unquoted);
@@ -60,7 +60,7 @@ static void relate_exec(struct pod_check *check, const struct node *exec)
 	if (node_count(command) || !text_empty(check->review->job->meta.uid))
 		return;
 	refuse(check, command ? command : exec, "exec has no command");
-	hint(check->review, "list the program and its arguments under 'command'");
+	hint(check->review, "list the program and its arguments under \"command\"");
 }
 
 static const struct shape exec_shape = {.relate = relate_exec};
@@ -72,7 +72,8 @@ static bool check_keeps_running(struct pod_check *check, const struct node *node
 	    text_equal(node_text(check->container, "restartPolicy"), "Always"))
 		return true;
 	refuse(check, node, "%s is not allowed in a plain init container", node->key);
-	hint(check->review, "remove it, or make the container a sidecar with 'restartPolicy: Always'");
+	hint(check->review,
+	     "remove it, or make the container a sidecar with \"restartPolicy: Always\"");
 	return false;
 }
 

@@ -59,7 +59,7 @@ static void check_limit_ranges(struct pod_check *check)
 	                 breach->in_limits ? "resources.limits" : "resources.requests");
 	const struct node *amount = node_get(amounts, breach->resource);
 	struct finding *finding = report_key(review, &outside_limit_range, amount ? amount : amounts,
-	                                     "%s %s in LimitRange '%s'", pod_place(check),
+	                                     "%s %s in LimitRange \"%s\"", pod_place(check),
 	                                     breach->problem, breach->range->meta.name);
 	hint(review, "%s", breach->remedy);
 	/* Files that name no namespace may be bound for different ones. */

@@ -29,21 +29,20 @@ static void relate_profile(struct pod_check *check, const struct node *profile)
 	refuse(check, file ? file : profile, "%s %s", profile->key,
 	       file ? "has a localhostProfile, but another type"
 	            : "of type Localhost names no profile");
-	hint(check->review, "'type: Localhost' and 'localhostProfile' go together");
+	hint(check->review, "\"type: Localhost\" and \"localhostProfile\" go together");
 }
 
-#define PROFILE_TYPE \
-	{ \
-		"type", REQUIRED, .words = "RuntimeDefault Unconfined Localhost" \
-	}
+#define PROFILE_TYPES "RuntimeDefault Unconfined Localhost"
 
 static const struct shape seccomp_shape = {
-	.fields = FIELDS(PROFILE_TYPE, {"localhostProfile", .format = &format_relative_path}),
+	.fields = FIELDS({"type", REQUIRED, .words = PROFILE_TYPES},
+                     {"localhostProfile", .format = &format_relative_path}),
 	.relate = relate_profile,
 };
 
 static const struct shape apparmor_shape = {
-	.fields = FIELDS(PROFILE_TYPE, {"localhostProfile", EVEN_EMPTY, .format = &format_unpadded}),
+	.fields = FIELDS({"type", REQUIRED, .words = PROFILE_TYPES},
+                     {"localhostProfile", EVEN_EMPTY, .format = &format_unpadded}),
 	.relate = relate_profile};
 
 /* The pod field that shares the kernel namespace which the sysctl would change, or NULL. */
@@ -63,7 +62,7 @@ static void relate_sysctl(struct pod_check *check, const struct node *sysctl)
 	const char *sharer = sysctl_sharer(node_string(name));
 	if (!sharer || !is_true(check->spec, sharer))
 		return;
-	refuse(check, name, "sysctl '%s' cannot be set with %s", name->text, sharer);
+	refuse(check, name, "sysctl \"%s\" cannot be set with %s", name->text, sharer);
 	hint(check->review, "set it on the nodes, or remove %s", sharer);
 }
 
@@ -81,17 +80,17 @@ static void check_not_on_linux(struct pod_check *check, const struct node *optio
 	hint(check->review, "remove them");
 }
 
-#define SHARED_FIELDS \
-	{"runAsUser", .range = &range_natural}, {"runAsGroup", .range = &range_natural}, \
-		{"seccompProfile", .shape = &seccomp_shape}, \
-		{"appArmorProfile", .shape = &apparmor_shape}, \
-	{ \
-		"windowsOptions", .check = check_not_on_linux \
-	}
+/* What a pod's and a container's contexts have in common. */
+static const struct field context_fields[] = {
+	{"runAsUser", .range = &range_natural},          {"runAsGroup", .range = &range_natural},
+	{"seccompProfile", .shape = &seccomp_shape},     {"appArmorProfile", .shape = &apparmor_shape},
+	{"windowsOptions", .check = check_not_on_linux}, {0},
+};
 
 const struct shape pod_security_shape = {
 	.rule = &invalid_security_context,
-	.fields = FIELDS(SHARED_FIELDS, {"fsGroup", .range = &range_natural},
+	.base = &(const struct shape){.fields = context_fields},
+	.fields = FIELDS({"fsGroup", .range = &range_natural},
                      {"supplementalGroups", .range = &range_natural},
                      {"fsGroupChangePolicy", EVEN_EMPTY, .words = "Always OnRootMismatch"},
                      {"supplementalGroupsPolicy", EVEN_EMPTY, .words = "Merge Strict"},
@@ -118,13 +117,14 @@ static void relate_container_security(struct pod_check *check, const struct node
 	if (text_equal(node_text(context, "procMount"), "Unmasked") && !has_own_users(check)) {
 		refuse(check, node_get(context, "procMount"),
 		       "an Unmasked procMount needs a user namespace");
-		hint(check->review, "set 'hostUsers: false' in the pod spec");
+		hint(check->review, "set \"hostUsers: false\" in the pod spec");
 	}
 }
 
 const struct shape container_security_shape = {
 	.rule = &invalid_security_context,
-	.fields = FIELDS(SHARED_FIELDS, {"procMount", EVEN_EMPTY, .words = "Default Unmasked"}),
+	.base = &(const struct shape){.fields = context_fields},
+	.fields = FIELDS({"procMount", EVEN_EMPTY, .words = "Default Unmasked"}),
 	.relate = relate_container_security,
 };
 
@@ -142,9 +142,9 @@ void check_host_namespaces(struct pod_check *check)
 	if (is_true(check->spec, "shareProcessNamespace"))
 		refuse_together(check, "hostPID", "shareProcessNamespace");
 	if (has_own_users(check)) {
-		refuse_together(check, "hostNetwork", "'hostUsers: false'");
-		refuse_together(check, "hostPID", "'hostUsers: false'");
-		refuse_together(check, "hostIPC", "'hostUsers: false'");
+		refuse_together(check, "hostNetwork", "\"hostUsers: false\"");
+		refuse_together(check, "hostPID", "\"hostUsers: false\"");
+		refuse_together(check, "hostIPC", "\"hostUsers: false\"");
 	}
 }
 
@@ -162,10 +162,11 @@ void check_profile_annotation(struct pod_check *check, const struct node *annota
 	/* training-operator adds these two init containers. */
 	if (is_apparmor && !map_get(&check->container_names, container) &&
 	    !text_among(container, "kubectl-delivery init-pytorch")) {
-		refuse_key(check, annotation, "the AppArmor annotation names no container '%s'", container);
+		refuse_key(check, annotation, "the AppArmor annotation names no container \"%s\"",
+		           container);
 		hint(check->review, "end the key with the name of one of the pod's containers");
 	} else if (!is_known) {
-		refuse(check, annotation, "'%s' is not a security profile", profile);
+		refuse(check, annotation, "\"%s\" is not a security profile", profile);
 		hint(check->review, "use runtime/default, unconfined or localhost/NAME");
 	}
 }

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "rules/pod/parts.h"
+#include "rules/survey.h"
 
 #define GUARDED_JOB(level) \
 	"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: ml\n" \
@@ -18,10 +19,11 @@ static const struct rule pod_security_violation = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_POD,
 	.summary = "a pod breaks the Pod Security level that its namespace enforces",
-	.why = "The level 'baseline' refuses much that MPI jobs use: the host's network and IPC, "
-		   "hostPath volumes, privileged containers, and the IPC_LOCK capability that RDMA needs. "
-		   "'restricted' also wants a non-root user, a seccomp profile and no capabilities. Custom "
-		   "resources get no warning at apply, so the job is stored and its pods are refused.",
+	.why =
+		"The level \"baseline\" refuses much that MPI jobs use: the host's network and IPC, "
+		"hostPath volumes, privileged containers, and the IPC_LOCK capability that RDMA needs. "
+		"\"restricted\" also wants a non-root user, a seccomp profile and no capabilities. Custom "
+		"resources get no warning at apply, so the job is stored and its pods are refused.",
 	.frame = IN_FILE,
 	.bad = GUARDED_JOB("baseline"),
 	.good = GUARDED_JOB("privileged"),
@@ -62,8 +64,8 @@ static bool control_applies(const struct standard *standard, const char *release
 static void forbid(const struct standard *standard, const struct node *node, const char *what)
 {
 	struct review *review = standard->check->review;
-	refuse(standard->check, node, "Pod Security level '%s' forbids %s", standard->level, what);
-	hint(review, "remove it, or have the enforce label of namespace '%s' relaxed",
+	refuse(standard->check, node, "Pod Security level \"%s\" forbids %s", standard->level, what);
+	hint(review, "remove it, or have the enforce label of namespace \"%s\" relaxed",
 	     review->job->meta.namespace);
 }
 
@@ -73,7 +75,7 @@ static void allow_only(const struct standard *standard, const struct node *node,
 {
 	if (node_string(node) && (*node->text || !node->key) && !text_among(node->text, words))
 		forbid(standard, node,
-		       arena_printf(standard->check->review->arena, "%s '%s'", what, node->text));
+		       arena_printf(standard->check->review->arena, "%s \"%s\"", what, node->text));
 }
 
 static void forbid_true(const struct standard *standard, const struct node *map, const char *key)
@@ -97,9 +99,9 @@ static void check_context(const struct standard *standard, const struct node *co
 		return;
 	const struct node *user = node_get(context, "runAsUser");
 	if (node_integer(user, 1) == 0 && control_applies(standard, FORBIDS_USER_ZERO))
-		forbid(standard, user, "'runAsUser: 0'");
+		forbid(standard, user, "\"runAsUser: 0\"");
 	if (!node_boolean(node_get(context, "runAsNonRoot"), true))
-		forbid(standard, node_get(context, "runAsNonRoot"), "'runAsNonRoot: false'");
+		forbid(standard, node_get(context, "runAsNonRoot"), "\"runAsNonRoot: false\"");
 }
 
 static bool drops_all(const struct node *context)
@@ -128,7 +130,7 @@ static void check_hardened(const struct standard *standard, const struct node *c
 	if (!missing.count)
 		return;
 	refuse(check, context ? context : check->container,
-	       "Pod Security level 'restricted' needs a stricter securityContext");
+	       "Pod Security level \"restricted\" needs a stricter securityContext");
 	hint(check->review, "set %s", text_join(arena, missing, " and ", missing.count));
 }
 
@@ -191,16 +193,17 @@ static void check_pod(const struct standard *standard)
 	EACH_CHILD(annotation, node_get(check->metadata, "annotations"))
 		if (text_starts(annotation->key, APPARMOR_ANNOTATION) &&
 		    text_equal(node_string(annotation), "unconfined"))
-			forbid(standard, annotation, "the AppArmor profile 'unconfined'");
+			forbid(standard, annotation, "the AppArmor profile \"unconfined\"");
 	EACH_CHILD(container, node_get(spec, "containers"))
 		check_container(standard, container);
 	EACH_CHILD(container, node_get(spec, "initContainers"))
 		check_container(standard, container);
 	if (standard->restricted && check->review->job->api == JOB_MPI_V1 &&
 	    text_equal(check->role->name, "Launcher")) {
-		refuse(check, spec->parent,
-		       "Pod Security level 'restricted' forbids the operator's kubectl-delivery container");
-		hint(check->review, "use a 'baseline' namespace, or an MPIJob v2beta1, which needs none");
+		refuse(
+			check, spec->parent,
+			"Pod Security level \"restricted\" forbids the operator's kubectl-delivery container");
+		hint(check->review, "use a \"baseline\" namespace, or an MPIJob v2beta1, which needs none");
 	}
 }
 
@@ -216,11 +219,9 @@ static struct version pinned_version(const char *label)
 
 void check_pod_security_standard(struct pod_check *check)
 {
-	const char *name = check->review->job->meta.namespace;
 	const struct object *namespace =
-		text_empty(name) ? NULL
-						 : snapshot_find(check->review->setting->known, KIND_NAMESPACE, "", name);
-	if (!namespace || namespace->ambiguous)
+		review_trusted(check->review, KIND_NAMESPACE, NULL, check->review->job->meta.namespace);
+	if (!namespace)
 		return;
 	const char *level = label_value(namespace->labels, "pod-security.kubernetes.io/enforce");
 	if (!text_among(level, "baseline restricted"))

@@ -24,7 +24,7 @@ static const struct rule invalid_pod_metadata = {
 	.summary = "a pod template has a label or an annotation that no pod can carry",
 	.why = "The CRD takes any text in a template's labels and annotations, so the job is stored. "
 		   "The API server then refuses each pod made from it. A label value is at most 63 "
-		   "letters, digits, '-', '_' and '.'; free text belongs in an annotation.",
+		   "letters, digits, \"-\", \"_\" and \".\"; free text belongs in an annotation.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = LABELLED("owner: ana@example.com"),
 	.good = LABELLED("owner: ana"),
@@ -36,7 +36,7 @@ static const struct rule invalid_pod_dns = {
 	.stage = AT_POD,
 	.summary = "a pod's DNS settings or host aliases are refused",
 	.why = "Name servers and aliases need IP addresses, a pod has at most 3 name servers and 32 "
-		   "search domains, and 'dnsPolicy: None' needs a name server in 'dnsConfig'. The CRD "
+		   "search domains, and \"dnsPolicy: None\" needs a name server in \"dnsConfig\". The CRD "
 		   "checks none of this, so the job is stored and its pods are refused.",
 	.frame = IN_WORKER_POD,
 	.bad = "dnsConfig:\n  nameservers: [dns.example.com]\n",
@@ -49,7 +49,7 @@ static const struct rule invalid_pod_setting = {
 	.stage = AT_POD,
 	.summary = "a field of the pod spec has a value that the API server refuses",
 	.why = "The CRD checks only the types in a pod template. Names, ranges and allowed values are "
-		   "checked when the controller creates a pod, long after 'kubectl apply' has succeeded. "
+		   "checked when the controller creates a pod, long after \"kubectl apply\" has succeeded. "
 		   "The only trace is a Warning event, which expires.",
 	.frame = IN_WORKER_POD,
 	.bad = "serviceAccountName: Trainer_SA\n",
@@ -65,7 +65,7 @@ static void check_deletion_cost(struct pod_check *check, const struct node *anno
 	if (text_to_integer(text, &cost) && cost >= INT32_MIN && cost <= INT32_MAX && *text != '+' &&
 	    (*text != '0' || !text[1]))
 		return;
-	refuse(check, annotation, "pod deletion cost '%s' is not a plain 32-bit integer", text);
+	refuse(check, annotation, "pod deletion cost \"%s\" is not a plain 32-bit integer", text);
 	hint(check->review, "write a whole number in quotes, such as \"100\"");
 }
 
@@ -78,7 +78,7 @@ static void check_annotations(struct pod_check *check, const struct node *annota
 		bytes += strlen(entry->key) + strlen(entry->text);
 		const char *fault = qualified_name_fault(lower_case(check->review->arena, entry->key));
 		if (fault) {
-			refuse_key(check, entry, "annotation key '%s' %s", entry->key, fault);
+			refuse_key(check, entry, "annotation key \"%s\" %s", entry->key, fault);
 			hint(check->review, "%s", format_qualified_name.hint);
 		} else if (text_equal(entry->key, "controller.kubernetes.io/pod-deletion-cost")) {
 			check_deletion_cost(check, entry);
@@ -202,7 +202,7 @@ static void check_overhead(struct pod_check *check, const struct node *overhead)
 static void refuse_ephemeral_containers(struct pod_check *check, const struct node *list)
 {
 	refuse(check, list, "a new pod cannot have ephemeralContainers");
-	hint(check->review, "remove them, and add one to a running pod with 'kubectl debug'");
+	hint(check->review, "remove them, and add one to a running pod with \"kubectl debug\"");
 }
 
 /* Only a cluster's default PriorityClass, which is not known here, could make these right. */

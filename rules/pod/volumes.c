@@ -25,15 +25,12 @@ rule_set volume_rules = {&invalid_volume, NULL};
 
 /* A source that needs no more than its fields. */
 #define SOURCE(...) (&(const struct shape){.fields = FIELDS(__VA_ARGS__)})
-#define NEEDS(name) \
-	{ \
-		name, .flags = REQUIRED \
-	}
 
 static const struct shape item_shape = {
 	.noun = "volume item",
-	.fields = FIELDS(NEEDS("key"), {"path", REQUIRED, .format = &format_projected_path},
-                     {"mode", .range = &range_file_mode}),
+	.fields =
+		FIELDS({"key", .flags = REQUIRED}, {"path", REQUIRED, .format = &format_projected_path},
+               {"mode", .range = &range_file_mode}),
 };
 
 static void check_size_limit(struct pod_check *check, const struct node *size)
@@ -45,7 +42,7 @@ static void check_size_limit(struct pod_check *check, const struct node *size)
 static const struct range range_token_seconds = {600, INT64_C(1) << 32, NULL};
 
 static const struct shape projected_object_shape = {
-	.fields = FIELDS(NEEDS("name"), {"items", .shape = &item_shape}),
+	.fields = FIELDS({"name", .flags = REQUIRED}, {"items", .shape = &item_shape}),
 };
 
 static const struct shape projection_shape = {
@@ -69,7 +66,7 @@ static void relate_projected_paths(struct pod_check *check, const struct node *p
 				const struct node *path = node_get(item, "path");
 				if (!seen_before(check, &paths, node_string(path), path))
 					continue;
-				refuse(check, path, "projected path '%s' is used twice", path->text);
+				refuse(check, path, "projected path \"%s\" is used twice", path->text);
 				hint(check->review, "give each file a path of its own");
 			}
 		}
@@ -90,8 +87,8 @@ static void check_driver_name(struct pod_check *check, const struct node *driver
 		fault = dns_subdomain_fault(lower_case(check->review->arena, name));
 	if (!fault)
 		return;
-	refuse(check, driver, "csi driver '%s' %s", name, fault);
-	hint(check->review, "use the name that 'kubectl get csidrivers' shows");
+	refuse(check, driver, "csi driver \"%s\" %s", name, fault);
+	hint(check->review, "use the name that \"kubectl get csidrivers\" shows");
 }
 
 static void relate_claim(struct pod_check *check, const struct node *claim)
@@ -131,23 +128,24 @@ static const struct range range_byte = {0, 255, NULL};
 static const struct field volume_fields[] = {
 	{"name", REQUIRED | UNIQUE, .format = &format_dns_label},
 	{"emptyDir", CHOICE, .shape = SOURCE({"sizeLimit", EVEN_EMPTY, .check = check_size_limit})},
-	{"persistentVolumeClaim", CHOICE, .shape = SOURCE(NEEDS("claimName"))},
+	{"persistentVolumeClaim", CHOICE, .shape = SOURCE({"claimName", .flags = REQUIRED})},
 	{"hostPath", CHOICE,
      .shape = SOURCE({"path", REQUIRED, .format = &format_path_without_parent},
                      {"type", .words = "Directory DirectoryOrCreate File FileOrCreate Socket "
                                        "CharDevice BlockDevice"})},
 	{"configMap", CHOICE,
-     .shape = SOURCE(NEEDS("name"), {"defaultMode", .range = &range_file_mode},
+     .shape = SOURCE({"name", .flags = REQUIRED}, {"defaultMode", .range = &range_file_mode},
                      {"items", .shape = &item_shape})},
 	{"secret", CHOICE,
-     .shape = SOURCE(NEEDS("secretName"), {"defaultMode", .range = &range_file_mode},
+     .shape = SOURCE({"secretName", .flags = REQUIRED}, {"defaultMode", .range = &range_file_mode},
                      {"items", .shape = &item_shape})},
 	{"downwardAPI", CHOICE,
      .shape = SOURCE({"defaultMode", .range = &range_file_mode},
                      {"items", .shape = &downward_file_shape})},
 	{"projected", CHOICE, .shape = &projected_shape},
 	{"nfs", CHOICE,
-     .shape = SOURCE(NEEDS("server"), {"path", REQUIRED, .format = &format_absolute_path})},
+     .shape = SOURCE({"server", .flags = REQUIRED},
+                     {"path", REQUIRED, .format = &format_absolute_path})},
 	{"csi", CHOICE,
      .shape = SOURCE({"driver", REQUIRED, .check = check_driver_name},
                      {"nodePublishSecretRef",
@@ -155,16 +153,19 @@ static const struct field volume_fields[] = {
 	{"ephemeral", CHOICE,
      .shape = SOURCE({"volumeClaimTemplate", REQUIRED, .shape = &claim_template_shape})},
 	{"awsElasticBlockStore", CHOICE,
-     .shape = SOURCE(NEEDS("volumeID"), {"partition", .range = &range_byte})},
+     .shape = SOURCE({"volumeID", .flags = REQUIRED}, {"partition", .range = &range_byte})},
 	{"gcePersistentDisk", CHOICE,
-     .shape = SOURCE(NEEDS("pdName"), {"partition", .range = &range_byte})},
-	{"azureFile", CHOICE, .shape = SOURCE(NEEDS("secretName"), NEEDS("shareName"))},
-	{"cephfs", CHOICE, .shape = SOURCE(NEEDS("monitors"))},
-	{"rbd", CHOICE, .shape = SOURCE(NEEDS("monitors"), NEEDS("image"))},
-	{"glusterfs", CHOICE, .shape = SOURCE(NEEDS("endpoints"), NEEDS("path"))},
-	{"flexVolume", CHOICE, .shape = SOURCE(NEEDS("driver"))},
+     .shape = SOURCE({"pdName", .flags = REQUIRED}, {"partition", .range = &range_byte})},
+	{"azureFile", CHOICE,
+     .shape = SOURCE({"secretName", .flags = REQUIRED}, {"shareName", .flags = REQUIRED})},
+	{"cephfs", CHOICE, .shape = SOURCE({"monitors", .flags = REQUIRED})},
+	{"rbd", CHOICE, .shape = SOURCE({"monitors", .flags = REQUIRED}, {"image", .flags = REQUIRED})},
+	{"glusterfs", CHOICE,
+     .shape = SOURCE({"endpoints", .flags = REQUIRED}, {"path", .flags = REQUIRED})},
+	{"flexVolume", CHOICE, .shape = SOURCE({"driver", .flags = REQUIRED})},
 	{"gitRepo", CHOICE,
-     .shape = SOURCE(NEEDS("repository"), {"directory", .format = &format_relative_path})},
+     .shape =
+         SOURCE({"repository", .flags = REQUIRED}, {"directory", .format = &format_relative_path})},
 	/* These are judged by the schema alone. */
 	{"image", .flags = CHOICE},
 	{"iscsi", .flags = CHOICE},
