@@ -279,30 +279,24 @@ static void check_plausible(struct pod_check *check, const struct node *amounts)
 }
 
 /* Each step trusts the one before it. */
-static bool check_requirements(struct pod_check *check, const struct node *map)
+static void check_requirements(struct pod_check *check, const struct node *map)
 {
 	const struct node *requests = node_get(map, "requests"), *limits = node_get(map, "limits");
 	bool requests_valid = check_each(check, requests);
 	if (!check_each(check, limits) || !requests_valid)
-		return false;
+		return;
 	size_t findings = check->review->findings.count;
 	check_against_limits(check, requests, limits);
 	check_pages_have_company(check, requests, limits);
 	if (check->review->findings.count > findings)
-		return false;
+		return;
 	check_plausible(check, requests);
 	check_plausible(check, limits);
-	return true;
-}
-
-static void relate_container_resources(struct pod_check *check, const struct node *map)
-{
-	check_requirements(check, map);
 }
 
 static void check_claim_exists(struct pod_check *check, const struct node *name)
 {
-	if (!node_string(name) || map_get(&check->device_claims, name->text))
+	if (!node_string(name) || map_get(&check->device_claims, name->text) || is_refused(check))
 		return;
 	refuse(check, name, "claim \"%s\" is not among the pod's resourceClaims", name->text);
 	hint(check->review, "add it there, or use one of their names");
@@ -317,7 +311,7 @@ static const struct shape claim_use_shape = {
 const struct shape container_resources_shape = {
 	.rule = &invalid_resource_name,
 	.fields = FIELDS({"claims", .shape = &claim_use_shape}),
-	.relate = relate_container_resources,
+	.relate = check_requirements,
 };
 
 static void check_covers(struct pod_check *check, const struct node *amount, quantity needed,
@@ -334,7 +328,8 @@ static void check_covers(struct pod_check *check, const struct node *amount, qua
 
 static void relate_pod_resources(struct pod_check *check, const struct node *map)
 {
-	if (!check_requirements(check, map))
+	check_requirements(check, map);
+	if (is_refused(check))
 		return;
 	struct arena *arena = check->review->arena;
 	struct pod_spec bare = {.containers = check->defaulted->containers,
@@ -343,10 +338,9 @@ static void relate_pod_resources(struct pod_check *check, const struct node *map
 	EACH_AT(container, bare.containers)
 		largest_limits = resources_max(arena, largest_limits, container->limits);
 	const struct node *requests = node_get(map, "requests"), *limits = node_get(map, "limits");
-	size_t findings = check->review->findings.count;
 	EACH_AMOUNT(request, requests)
 	check_covers(check, request, resources_get(requested, request->key), "its containers request");
-	if (check->review->findings.count > findings)
+	if (is_refused(check))
 		return;
 	EACH_AMOUNT(limit, limits)
 	{

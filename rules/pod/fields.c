@@ -5,18 +5,28 @@
 #include "core/text.h"
 #include "rules/pod/names.h"
 
-const char *pod_place(const struct pod_check *check)
+static const char *place_of(const struct pod_check *check, const struct node *container)
 {
 	struct arena *arena = check->review->arena;
 	enum job_api api = check->review->job->api;
 	const char *role = api == JOB_VOLCANO ? arena_printf(arena, "task \"%s\"", check->role->name)
 	                   : api == JOB_BATCH ? "the pod template"
 	                                      : check->role->name;
-	const char *name = node_text(check->container, "name");
+	const char *name = node_text(container, "name");
 	if (text_empty(name))
 		return role;
 	return arena_printf(arena, "%scontainer \"%.63s\" of %s",
 	                    in_init_container(check) ? "init " : "", name, role);
+}
+
+const char *pod_place(const struct pod_check *check)
+{
+	return place_of(check, check->container);
+}
+
+static bool is_container_name(const struct pod_check *check, const struct node *node)
+{
+	return node && node == node_get(check->container, "name");
 }
 
 static struct finding *refuse_at(struct pod_check *check, const struct node *node, bool at_key,
@@ -26,8 +36,9 @@ static struct finding *refuse_at(struct pod_check *check, const struct node *nod
                                  const char *format, va_list arguments)
 {
 	const char *problem = arena_vprintf(check->review->arena, format, arguments);
-	return (at_key ? report_key : report)(check->review, check->rule, node, "%s, in %s", problem,
-	                                      pod_place(check));
+	return (at_key ? report_key : report)(
+		check->review, check->rule, node, "%s, in %s", problem,
+		place_of(check, is_container_name(check, node) ? NULL : check->container));
 }
 
 struct finding *refuse(struct pod_check *check, const struct node *node, const char *format, ...)
@@ -48,6 +59,14 @@ struct finding *refuse_key(struct pod_check *check, const struct node *node, con
 	struct finding *finding = refuse_at(check, node, true, format, arguments);
 	va_end(arguments);
 	return finding;
+}
+
+bool is_refused(struct pod_check *check)
+{
+	for (; check->findings_read < check->review->findings.count; check->findings_read++)
+		if (check->review->findings.items[check->findings_read]->severity == SEVERITY_ERROR)
+			return true;
+	return false;
 }
 
 bool seen_before(struct pod_check *check, struct map *seen, const char *text,
@@ -82,14 +101,23 @@ void check_labels(struct pod_check *check, const struct node *node)
 		check_label_map(check->review, check->rule, node, pod_place(check));
 }
 
+/* "port protocol"; a container's own fields need no noun, since the place names it. */
+static const char *subject(const struct pod_check *check, const char *noun,
+                           const struct field *field, const struct node *value)
+{
+	if (value->parent == check->container && !is_container_name(check, value))
+		return field->key;
+	return arena_printf(check->review->arena, "%s %s", noun, field->key);
+}
+
 static void check_word(struct pod_check *check, const char *noun, const struct field *field,
                        const struct node *value)
 {
 	if (text_among(value->text, field->words))
 		return;
 	struct arena *arena = check->review->arena;
-	struct finding *finding =
-		refuse(check, value, "%s %s \"%s\" is not supported", noun, field->key, value->text);
+	struct finding *finding = refuse(check, value, "%s \"%s\" is not supported",
+	                                 subject(check, noun, field, value), value->text);
 	string_list words = text_split(arena, field->words, " ");
 	struct suggestion suggestion = {.typed = value->text};
 	EACH(word, words)
@@ -107,7 +135,7 @@ static void check_format(struct pod_check *check, const char *noun, const struct
 	const char *fault = field->format->fault(value->text);
 	if (!fault)
 		return;
-	refuse(check, value, "%s %s \"%s\" %s", noun, field->key, value->text, fault);
+	refuse(check, value, "%s \"%s\" %s", subject(check, noun, field, value), value->text, fault);
 	hint(check->review, "%s", field->format->hint);
 }
 
@@ -117,8 +145,8 @@ static void check_range(struct pod_check *check, const char *noun, const struct 
 	const struct range *range = field->range;
 	if (value->integer >= range->least && value->integer <= range->most)
 		return;
-	refuse(check, value, "%s %s %" PRId64 " is too %s", noun, field->key, value->integer,
-	       value->integer < range->least ? "small" : "large");
+	refuse(check, value, "%s %" PRId64 " is too %s", subject(check, noun, field, value),
+	       value->integer, value->integer < range->least ? "small" : "large");
 	if (range->hint)
 		hint(check->review, "%s", range->hint);
 	else if (range->most >= INT32_MAX && value->integer < range->least)

@@ -20,6 +20,7 @@ struct pod_check {
 	struct map *job_volumes;          /* a Volcano Job's own, by mount path */
 	const struct pod_spec *defaulted; /* with what the LimitRanges add */
 	const struct container *defaults; /* what they add to a container with no resources */
+	size_t findings_read;             /* see is_refused */
 	bool volume_misnamed;             /* so a mount that finds no volume is the same mistake */
 };
 
@@ -77,6 +78,9 @@ struct finding *refuse(struct pod_check *check, const struct node *node, const c
 	PRINTF_LIKE(3, 4);
 struct finding *refuse_key(struct pod_check *check, const struct node *node, const char *format,
                            ...) PRINTF_LIKE(3, 4);
+
+/* Whether the template has an error already, which a check across its parts would only echo. */
+bool is_refused(struct pod_check *check);
 
 /* Remembers the node under the text, and says whether that text was there already. */
 bool seen_before(struct pod_check *check, struct map *seen, const char *text,

@@ -71,6 +71,8 @@ static bool check_keeps_running(struct pod_check *check, const struct node *node
 	if (!in_init_container(check) ||
 	    text_equal(node_text(check->container, "restartPolicy"), "Always"))
 		return true;
+	if (is_refused(check))
+		return false;
 	refuse(check, node, "%s is not allowed in a plain init container", node->key);
 	hint(check->review,
 	     "remove it, or make the container a sidecar with \"restartPolicy: Always\"");

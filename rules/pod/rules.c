@@ -68,14 +68,6 @@ static void check_limit_ranges(struct pod_check *check)
 	check->container = NULL;
 }
 
-static bool refused_since(const struct review *review, size_t first)
-{
-	for (size_t i = first; i < review->findings.count; i++)
-		if (review->findings.items[i]->severity == SEVERITY_ERROR)
-			return true;
-	return false;
-}
-
 static void check_role(struct review *review, const struct role *role, const struct node *node,
                        struct map *job_volumes)
 {
@@ -88,12 +80,13 @@ static void check_role(struct review *review, const struct role *role, const str
 	                          .metadata = node_get(template, "metadata"),
 	                          .spec = node_get(template, "spec"),
 	                          .job_volumes = job_volumes,
+	                          .findings_read = review->findings.count,
 	                          .defaulted = with_defaults(review, role->spec),
 	                          .defaults = with_defaults(review, &bare_pod)->containers.items};
-	size_t first = review->findings.count;
+
 	check_template(&check, template ? template : node);
 	/* The rest read values, and would only echo a mistake in them. */
-	if (!check.spec || refused_since(review, first))
+	if (!check.spec || is_refused(&check))
 		return;
 	check_limit_ranges(&check);
 	check_pod_security_standard(&check);

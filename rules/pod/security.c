@@ -160,7 +160,7 @@ void check_profile_annotation(struct pod_check *check, const struct node *annota
 	                text_starts(profile, "localhost/") ||
 	                text_equal(profile, is_apparmor ? "" : "docker/default");
 	/* training-operator adds these two init containers. */
-	if (is_apparmor && !map_get(&check->container_names, container) &&
+	if (is_apparmor && !is_refused(check) && !map_get(&check->container_names, container) &&
 	    !text_among(container, "kubectl-delivery init-pytorch")) {
 		refuse_key(check, annotation, "the AppArmor annotation names no container \"%s\"",
 		           container);

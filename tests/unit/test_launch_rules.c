@@ -14,7 +14,7 @@ static const char *launch(struct sketch job)
 		arena_printf(
 			arena,
 			"%s\n---\n{apiVersion: kubeflow.org/%s, kind: MPIJob, metadata: {name: j, namespace: "
-	        "ml}, spec: {mpiReplicaSpecs: {"
+			"ml}, spec: {mpiReplicaSpecs: {"
 			"Launcher: {template: {spec: {containers: [{name: l, %s}], %s}}},"
 			"Worker: {replicas: 2, template: {spec: {containers: [{name: w, %s}], %s}}}}, %s}}",
 			text_or(job.before, "{}"), text_or(job.version, "v2beta1"),
@@ -36,12 +36,15 @@ TEST(too_many_ranks)
 	RAISES("too-many-ranks:error", .launcher = RUN("mpirun -N 2 a"));
 	RAISES("too-many-ranks:error", .version = "v1", .launcher = RUN("mpirun -x A -np 3 a"));
 	RAISES("too-many-ranks:warning", .version = "v1", .launcher = RUN("mpirun -np 3 a"));
-	SILENT(.launcher = RUN("mpirun -np 3 --oversubscribe a"));
+	SILENT(.launcher = RUN("mpirun -np 3 --oversubscribe a"), .worker = SHM);
 	SILENT(.launcher = RUN("mpirun -np 3 --hostfile /h a"));
 	SILENT(.launcher = "command: [mpirun, -np, $(RANKS), a]");
-	SILENT(.launcher = RUN("mpirun -np 3 a") ", env: [{name: OMPI_MCA_rmaps_base_oversubscribe}]");
-	SILENT(.launcher = RUN("mpirun -np 3 a") ", envFrom: [{configMapRef: {name: c}}]");
-	SILENT(.launcher = "args: [mpirun, -np, '3', a]", .spec = "mpiImplementation: Intel");
+	SILENT(.worker = SHM,
+	       .launcher = RUN("mpirun -np 3 a") ", env: [{name: OMPI_MCA_rmaps_base_oversubscribe}]");
+	SILENT(.worker = SHM,
+	       .launcher = RUN("mpirun -np 3 a") ", envFrom: [{configMapRef: {name: c}}]");
+	SILENT(.launcher = "args: [mpirun, -np, '3', a]", .spec = "mpiImplementation: Intel",
+	       .worker = SHM);
 	SILENT(.launcher = RUN("mpirun -np 3 a"), .spec = "runLauncherAsWorker: true");
 	SILENT(.version = "v1", .launcher = RUN("mpirun -np 3 a") ", " GPUS("1"));
 }
@@ -110,7 +113,7 @@ TEST(the_order_of_containers)
 TEST(networks)
 {
 	const char *injected = "{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: "
-	                       "{istio-injection: enabled}}}";
+						   "{istio-injection: enabled}}}";
 	RAISES("istio-sidecar:warning istio-sidecar:warning", .before = injected);
 	RAISES("ssh-on-host-network:warning", .worker = "ports: [{containerPort: 22}]",
 	       .worker_pod = "hostNetwork: true");
