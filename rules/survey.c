@@ -9,6 +9,8 @@
 #include "rules/operator/switches.h"
 #include "rules/volcano/hierarchy.h"
 
+enum { MOST_QUOTA_CELLS = 250000 };
+
 /* Returns how many objects the key now has. */
 static size_t file_under(struct arena *arena, struct map *map, const char *key,
                          const struct object *object)
@@ -168,6 +170,28 @@ static void survey_cohorts(struct arena *arena, const struct snapshot *known, en
 			PUSH(arena, survey->cohort_names, member->parent);
 }
 
+static const struct quota_tree *survey_quota_tree(struct arena *arena, const struct snapshot *known)
+{
+	struct quota_tree *tree = quota_tree_build(arena, known);
+	size_t nodes = tree->queues.count + tree->cohorts.count;
+	struct map pairs = {0};
+	EACH_OBJECT(cluster_queue, queue, known, KIND_CLUSTER_QUEUE) {
+		EACH_AT(group, queue->groups) {
+			EACH_AT(quota, group->flavors) {
+				EACH_AT(amount, quota->nominal) {
+					map_put(arena, &pairs,
+					        arena_printf(arena, "%s %s", quota->flavor, amount->name), amount);
+					if (pairs.count * nodes > MOST_QUOTA_CELLS)
+						return NULL;
+					quota_cell(tree, quota_queue(tree, queue->meta.name), quota->flavor,
+					           amount->name);
+				}
+			}
+		}
+	}
+	return tree;
+}
+
 const struct survey *survey_make(struct arena *arena, const struct setting *setting)
 {
 	const struct snapshot *known = setting->known;
@@ -179,6 +203,8 @@ const struct survey *survey_make(struct arena *arena, const struct setting *sett
 	survey_operator(arena, setting, COMPONENT_TRAINING_OPERATOR, PROJECT_TRAINING_OPERATOR, survey);
 	survey_cohorts(arena, known, KIND_CLUSTER_QUEUE, survey);
 	survey_cohorts(arena, known, KIND_COHORT, survey);
+	if (survey->cohorts.count)
+		survey->quota_tree = survey_quota_tree(arena, known);
 	EACH(quota, known->shelves[KIND_RESOURCE_QUOTA].objects)
 		if (!quota->ambiguous)
 			file_under(arena, &survey->quotas, quota->namespace, quota);

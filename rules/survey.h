@@ -5,9 +5,13 @@
 
 #include "core/component.h"
 #include "core/kubernetes_objects.h"
+#include "rules/kueue/quota.h"
 #include "rules/rule.h"
 #include "rules/volcano/config.h"
 #include "rules/volcano/ledger.h"
+
+/* A bound on walks through parents, which may form a cycle. */
+enum { LONGEST_WALK = 64 };
 
 /* The amounts that a parent queue shares out among its children. */
 struct shares {
@@ -27,6 +31,8 @@ struct survey {
 	struct map local_queues; /* by name: one of them, in any namespace */
 	struct map cohorts;      /* by name: an object_list of the members */
 	string_list cohort_names;
+	/* Has the cell of every ClusterQueue's quota, so threads only read it. NULL if too large. */
+	const struct quota_tree *quota_tree;
 	enum gang_scheduler gang[PROJECT_COUNT];  /* from an operator's one Deployment */
 	const struct node *kueue_config;          /* NULL unless exactly one is known */
 	const struct scheduler_config *scheduler; /* NULL unless exactly one is known, and valid */

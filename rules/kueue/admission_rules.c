@@ -149,10 +149,9 @@ static pod_set_list pod_sets_of(struct review *review)
 	return sets;
 }
 
-/* On an idle cluster, where the queue borrows from the members of `cohorts`, or else from nobody.
- */
+/* On an idle cluster. With no `cohorts`, the queue borrows from nobody. */
 static struct assignment try_admission(struct review *review, const struct cluster_queue *queue,
-                                       const struct snapshot *cohorts)
+                                       const struct quota_tree *cohorts)
 {
 	struct snapshot *trusted = snapshot_new(review->arena);
 	snapshot_put(trusted, &queue->meta);
@@ -164,11 +163,13 @@ static struct assignment try_admission(struct review *review, const struct clust
 				snapshot_put(trusted, flavor);
 		}
 	}
-	struct flavor_search search = {
-		.arena = review->arena,
-		.snapshot = trusted,
-		.release = review_release(review, PROJECT_KUEUE),
-		.tree = quota_tree_build(review->arena, cohorts ? cohorts : trusted)};
+	struct quota_tree *tree = cohorts ? arena_copy(review->arena, cohorts, sizeof(*cohorts))
+	                                  : quota_tree_build(review->arena, trusted);
+	tree->arena = review->arena;
+	struct flavor_search search = {.arena = review->arena,
+	                               .snapshot = trusted,
+	                               .release = review_release(review, PROJECT_KUEUE),
+	                               .tree = tree};
 	search.queue = quota_queue(search.tree, queue->meta.name);
 	return assign_flavors(&search, pod_sets_of(review));
 }
@@ -234,14 +235,13 @@ static void report_excess(struct review *review, const struct cluster_queue *que
 
 static void check_fit(struct review *review, const struct cluster_queue *queue)
 {
-	struct assignment result = try_admission(review, queue, NULL);
-	if (result.fit == QUOTA_NEVER_FITS && queue->parent)
-		result = try_admission(review, queue, review->setting->known);
+	const struct quota_tree *cohorts = queue->parent ? review_survey(review)->quota_tree : NULL;
+	struct assignment result = try_admission(review, queue, cohorts);
 	if (result.fit == RESOURCE_NOT_COVERED && result.resource)
 		report_uncovered(review, queue, &result);
 	else if (result.fit == FLAVOR_MISMATCH)
 		report_mismatch(review, queue, &result);
-	else if (result.fit == QUOTA_NEVER_FITS)
+	else if (result.fit == QUOTA_NEVER_FITS && (cohorts || !queue->parent))
 		report_excess(review, queue, &result);
 }
 

@@ -105,7 +105,7 @@ static void check_flavor_quotas(struct review *review, const struct node *flavor
 	const struct node *expected = node_first(covered);
 	EACH_CHILD(row, rows) {
 		const struct node *name = node_get(row, "name"), *nominal = node_get(row, "nominalQuota");
-		if (is_in_step && node_string(name) && node_string(expected) &&
+		if (is_in_step && expected && node_string(name) && node_string(expected) &&
 		    !text_equal(name->text, expected->text)) {
 			report(review, &bad_group, name,
 			       "flavor \"%s\" lists \"%s\" where coveredResources has \"%s\"",

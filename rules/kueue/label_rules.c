@@ -78,6 +78,15 @@ static const char *label_meant(struct arena *arena, const char *key)
 	return choice_meant(arena, key, JOB_LABELS);
 }
 
+/* A place for a repair to move a label to. */
+static const struct node *unwritten_labels(struct arena *arena, const struct node *metadata)
+{
+	struct node *labels = node_new(arena, NODE_MAP);
+	labels->key = "labels";
+	labels->parent = (struct node *)metadata;
+	return labels;
+}
+
 /* `reported` holds the labels already dealt with, since each template may repeat the mistake. */
 static void check_strays(struct review *review, const struct node *map, const char *place,
                          string_list *reported)
@@ -96,11 +105,10 @@ static void check_strays(struct review *review, const struct node *map, const ch
 		if (map == labels)
 			finding->repair = (struct repair){.action = REPAIR_RENAME, .text = meant};
 		else if (map->parent == metadata)
-			finding->repair =
-				(struct repair){.action = REPAIR_MOVE,
-			                    .text = meant,
-			                    .into = node_is(labels, NODE_MAP) ? labels : metadata,
-			                    .within = node_is(labels, NODE_MAP) ? NULL : "labels"};
+			finding->repair = (struct repair){
+				.action = REPAIR_MOVE,
+				.text = meant,
+				.into = labels ? labels : unwritten_labels(review->arena, metadata)};
 	}
 }
 

@@ -15,8 +15,6 @@
 	EXAMPLE_KUEUE("Cohort", "science") \
 	"  parentName: " parent "\n---\n" EXAMPLE_KUEUE("Cohort", "physics") "  parentName: science\n"
 
-enum { LONGEST_WALK = 64 };
-
 static const struct rule namespace_excluded = {
 	.id = "namespace-not-selected-by-queue",
 	.severity = SEVERITY_ERROR,

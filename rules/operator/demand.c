@@ -40,13 +40,18 @@ const struct node *queue_node(const struct review *review)
 	return job->api == JOB_MPI_V2 && node_string(annotation) ? annotation : NULL;
 }
 
+int64_t role_minimum(const struct role *role)
+{
+	return role->min_available == UNSET ? role->replicas : role->min_available;
+}
+
 int64_t gang_size(const struct job *job)
 {
 	if (job->policy.min_available > 0)
 		return job->policy.min_available;
 	int64_t size = 0;
 	EACH_AT(role, job->roles)
-		size += role->min_available == UNSET ? role->replicas : role->min_available;
+		size += role_minimum(role);
 	return size;
 }
 

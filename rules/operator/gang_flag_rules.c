@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "rules/choices.h"
 #include "rules/operator/checks.h"
-#include "rules/operator/switches.h"
+#include "rules/survey.h"
 
 #define OPERATOR_WITH(flag) \
 	"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: mpi-operator}\nspec:\n" \
@@ -44,12 +44,12 @@ void check_gang_flag(struct review *review)
 	bool is_mpi = deployment->component == COMPONENT_MPI_OPERATOR;
 	enum project project = is_mpi ? PROJECT_MPI_OPERATOR : PROJECT_TRAINING_OPERATOR;
 	if ((!is_mpi && deployment->component != COMPONENT_TRAINING_OPERATOR) ||
-	    !operator_has(project, review_release(review, project), ANY_GANG_NAME_IS_COSCHEDULING))
+	    gang_of_operator(review->arena, deployment, project, review_release(review, project)) !=
+	        GANG_COSCHEDULING)
 		return;
 	const char *flag = is_mpi ? "gang-scheduling" : "gang-scheduler-name";
 	const char *value = deployment_flag(review->arena, deployment, flag);
-	if (text_empty(value) || (!is_mpi && text_equal_ignoring_case(value, "volcano")))
-		return;
+
 	if (!text_among(value, "true false none volcano-scheduler") &&
 	    !choice_meant(review->arena, value, "volcano"))
 		return;

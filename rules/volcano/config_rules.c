@@ -123,7 +123,7 @@ static void check_actions(struct review *review, const struct node *root)
 		struct finding *finding =
 			report(review, &refused_config, actions, "Volcano %s has no action \"%s\", %s",
 		           volcano_release_text(review), name, skips ? "and skips it" : KEEPS_OLD);
-		if (actions->at.line == actions->end.line)
+		if (actions && actions->at.line == actions->end.line)
 			finding->at.column += (int)(rest - text) + !!(actions->flags & NODE_QUOTED);
 		hint_volcano_name(review, volcano_actions, name);
 	}

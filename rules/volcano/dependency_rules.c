@@ -107,17 +107,12 @@ static const struct step *find_cycle(struct arena *arena, struct plan plan)
 	return stuck;
 }
 
-static int64_t task_minimum(const struct role *task)
-{
-	return task->min_available == UNSET ? task->replicas : task->min_available;
-}
-
 /* A task that needs none of its pods counts as ready from the start. */
 static bool is_held_back(const struct step *step)
 {
 	size_t waited_for = 0;
 	EACH(needed, step->needs)
-		waited_for += task_minimum(needed->task) > 0;
+		waited_for += role_minimum(needed->task) > 0;
 	return waited_for && (!step->task->needs_any_dependency || waited_for == step->needs.count);
 }
 
@@ -126,15 +121,15 @@ static void check_deadlock(struct review *review, struct plan plan)
 	int64_t first_pods = 0, minimums = 0, gang = gang_size(review->job);
 	const struct step *held = NULL;
 	EACH_AT(step, plan) {
-		minimums += task_minimum(step->task);
+		minimums += role_minimum(step->task);
 		if (!is_held_back(step))
 			first_pods += step->task->replicas;
-		else if (!held || !task_minimum(held->task))
+		else if (!held || !role_minimum(held->task))
 			held = step;
 	}
 	/* Each task's own minimum is enforced only when the gang is as large as all of them. */
 	if (!held || gang > job_pod_count(review->job) ||
-	    (gang <= first_pods && (gang < minimums || !task_minimum(held->task))))
+	    (gang <= first_pods && (gang < minimums || !role_minimum(held->task))))
 		return;
 	report_key(review, &dependency_deadlock, held->depends_on,
 	           "task \"%s\" gets its pods once others run, but a gang of %lld places none "

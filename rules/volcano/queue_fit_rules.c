@@ -13,8 +13,6 @@
 #define SMALL_TREE \
 	EXAMPLE_QUEUE("physics") "  weight: 1\n---\n" EXAMPLE_QUEUE("plasma") "  parent: physics\n"
 
-enum { LONGEST_WALK = 64 };
-
 static const struct rule queue_not_leaf = {
 	.id = "queue-is-not-a-leaf",
 	.severity = SEVERITY_ERROR,

@@ -10,8 +10,8 @@
 	EXAMPLE_QUEUE("physics") \
 	"  " parent_spec "\n---\n" EXAMPLE_QUEUE("plasma") "  parent: physics\n  " child_spec "\n"
 
-/* The webhook's default limit, and a bound on walks through trees that it never saw. */
-enum { DEEPEST_ALLOWED = 5, LONGEST_WALK = 64 };
+/* The webhook's default limit. */
+enum { DEEPEST_ALLOWED = 5 };
 
 static const struct rule bad_parent = {
 	.id = "bad-queue-parent",

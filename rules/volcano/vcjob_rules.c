@@ -109,18 +109,18 @@ static void check_partitions(struct review *review, const struct role *task,
 		return;
 	check_network_topology(review, policy);
 	bool checks_minimum = least > 0 || volcano_webhook_has(review, ZERO_MIN_PARTITIONS_COUNTS);
-	if (task->replicas != total * size) {
+	long long pods = (long long)total * size, least_pods = (long long)least * size;
+	if (task->replicas != pods) {
 		report(review, &bad_count, node_nearest(policy, "totalPartitions"),
 		       "task \"%s\" has %lld replicas, but %lld partitions of %lld make %lld", task->name,
-		       (long long)task->replicas, (long long)total, (long long)size,
-		       (long long)(total * size));
+		       (long long)task->replicas, (long long)total, (long long)size, pods);
 		hint(review, "make replicas equal totalPartitions times partitionSize");
 	} else if (checks_minimum && task->min_available != UNSET &&
-	           task->min_available != least * size) {
+	           task->min_available != least_pods) {
 		report(review, &bad_count, node_get(node, "minAvailable"),
 		       "task \"%s\" has minAvailable %lld, but %lld minPartitions of %lld make %lld",
 		       task->name, (long long)task->min_available, (long long)least, (long long)size,
-		       (long long)(least * size));
+		       least_pods);
 		hint(review, "remove minAvailable, and Volcano works it out");
 	}
 }
