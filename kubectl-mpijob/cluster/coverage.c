@@ -48,8 +48,9 @@ static bool is_readable(const struct node *key, const char *path, const struct s
 		     path, version, FORMAT_VERSION);
 		return fail_hint(failure, "upgrade kubectl-mpijob");
 	}
-	if (version < 1) {
-		fail(failure, "\"%s\" has a \"snapshot\" key with no valid version", path);
+	if (version < 1 || (node_get(key, "time") && !timestamp_parse(node_text(key, "time")))) {
+		fail(failure, "\"%s\" has a \"snapshot\" key with no valid %s", path,
+		     version < 1 ? "version" : "time");
 		return fail_hint(failure, "save it again with --save");
 	}
 	if (!text_empty(namespace) && snapshot->namespace &&
@@ -96,7 +97,8 @@ struct node *coverage_write(struct arena *arena, const struct snapshot *snapshot
 {
 	struct node *key = node_new(arena, NODE_MAP);
 	node_add(key, "version", node_new_integer(arena, FORMAT_VERSION));
-	node_add(key, "time", node_new_string(arena, timestamp_text(arena, snapshot->time)));
+	if (snapshot->time)
+		node_add(key, "time", node_new_string(arena, timestamp_text(arena, snapshot->time)));
 	if (snapshot->namespace)
 		node_add(key, "namespace", node_new_string(arena, snapshot->namespace));
 	if (snapshot->assembled)

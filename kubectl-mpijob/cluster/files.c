@@ -26,7 +26,25 @@ struct reader {
 	bool is_saved_snapshot;
 	const struct node *list; /* set to read again the items that came before their list's kind */
 	bool has_kindless_items;
+	bool has_misspelt_kind; /* the failure is then filled */
 };
+
+/* Passing over a "queue" would turn a typing mistake into a missing Queue. */
+static void check_spelling(struct reader *reader, const struct node *item, struct arena *scratch)
+{
+	const char *typed = node_text(item, "kind");
+	string_list words = text_split(scratch, typed, " .");
+	for (enum kind kind = 0; words.count == 1 && kind < KIND_COUNT; kind++) {
+		const char *name = kind_info(kind)->name;
+		if (text_equal_ignoring_case(words.items[0], name) &&
+		    kind_named(node_text(item, "apiVersion"), name) == kind) {
+			reader->has_misspelt_kind = true;
+			fail(reader->failure, "\"%s\" holds an object of unknown kind \"%s\"", reader->path,
+			     typed);
+			fail_hint(reader->failure, "did you mean \"%s\"?", name);
+		}
+	}
+}
 
 static void add_item(void *context, struct node *item, struct arena *scratch)
 {
@@ -51,8 +69,10 @@ static void add_item(void *context, struct node *item, struct arena *scratch)
 	}
 	enum kind kind = kind_of(item);
 	reader->seen[kind] = true;
-	if (kind == KIND_COUNT)
+	if (kind == KIND_COUNT) {
+		check_spelling(reader, item, scratch);
 		return;
+	}
 	struct node *metadata = (struct node *)node_get(item, "metadata");
 	if (kind_info(kind)->namespaced && text_empty(node_text(metadata, "namespace")))
 		node_set(metadata, "namespace", node_new_string(scratch, reader->namespace));
@@ -149,7 +169,7 @@ static bool read_bytes(struct reader *reader, const struct buffer *bytes)
 	reader->is_saved_snapshot = false;
 	struct manifest text = manifest_decode(&reader->arena, bytes->data, bytes->length);
 	if (!manifest_is_sound(&text, reader->path, reader->failure) ||
-	    !(text.is_json ? read_json : read_yaml)(reader, &text))
+	    !(text.is_json ? read_json : read_yaml)(reader, &text) || reader->has_misspelt_kind)
 		return false;
 	if (!memchr(reader->seen, true, sizeof(reader->seen))) {
 		fail(reader->failure, "\"%s\" holds no Kubernetes objects", reader->path);
