@@ -217,8 +217,15 @@ static void plan_paste(const struct source *source, const struct finding *findin
 	const struct node *neighbour = new_neighbour(member, into);
 	int column = neighbour ? neighbour->key_at.column : into->key_at.column + INDENT_STEP;
 	const char *at = value_end(source, neighbour ? neighbour : into);
+	const char *replaced_end = NULL;
 	struct buffer out = {0};
-	if (!is_flow(into)) {
+	bool spelt_null = into->type == NODE_NULL && !text_empty(into->text);
+	bool flow = is_flow(into) || spelt_null;
+	if (spelt_null) {
+		replaced_end = at;
+		at = lines_locate(source->lines, into->at);
+		buffer_add_char(&out, '{');
+	} else if (!flow) {
 		at = line_end(source, at);
 		buffer_add_text(&out, new_line(source, column));
 	} else if (neighbour) {
@@ -228,7 +235,7 @@ static void plan_paste(const struct source *source, const struct finding *findin
 	}
 	EACH(level, to.levels) {
 		column += INDENT_STEP;
-		if (is_flow(into))
+		if (flow)
 			buffer_printf(&out, source->manifest->is_json ? "\"%s\": {" : "%s: {", level);
 		else
 			buffer_printf(&out, "%s:%s", level, new_line(source, column));
@@ -239,9 +246,10 @@ static void plan_paste(const struct source *source, const struct finding *findin
 		plan_rename(source, finding, &key);
 	buffer_printf(&out, "%s%s%s", shifted(source, taken.start, key.start, by), key.text,
 	              shifted(source, key.end, taken.end, by));
-	for (size_t i = 0; is_flow(into) && i < to.levels.count; i++)
+	for (size_t i = 0; flow && i < to.levels.count + spelt_null; i++)
 		buffer_add_char(&out, '}');
-	*paste = (struct splice){at, at, buffer_finish(&out, source->arena)};
+	*paste =
+		(struct splice){at, spelt_null ? replaced_end : at, buffer_finish(&out, source->arena)};
 }
 
 static bool plan_move(const struct source *source, const struct finding *finding, struct edit *edit)

@@ -24,6 +24,7 @@ struct fixer {
 	size_t refused; /* the edits, from the top of the file, that failed alone */
 	size_t batch;   /* how many to try at once */
 	size_t made;
+	bool may_break; /* the batch has a repair that was not tried against the schema */
 };
 
 static const char *edit_start(const struct edit *edit)
@@ -70,6 +71,7 @@ static size_t apply_batch(struct fixer *fixer, plan_list plans, struct buffer *o
 	const struct planned *previous = NULL;
 	size_t seen = 0, applied = 0;
 	bool taken = false;
+	fixer->may_break = false;
 	EACH_AT(plan, plans) {
 		bool repeated = previous && same_edit(&previous->edit, &plan->edit);
 		if (repeated && taken && previous->finding->node != plan->finding->node)
@@ -88,6 +90,7 @@ static size_t apply_batch(struct fixer *fixer, plan_list plans, struct buffer *o
 			copied = splice->end;
 		}
 		repair_tree(&fixer->scratch, plan->finding);
+		fixer->may_break |= plan->finding->stage != AT_APPLY;
 		applied++;
 	}
 	buffer_add(out, copied, fixer->text.length - (size_t)(copied - fixer->text.data));
@@ -103,10 +106,11 @@ static size_t comment_marks(const struct manifest *manifest)
 }
 
 /* `before` has had its trees repaired. */
-static bool is_verified(const struct checked *before, const struct checked *after)
+static bool is_verified(const struct fixer *fixer, const struct checked *before,
+                        const struct checked *after)
 {
 	const struct manifest *old = &before->manifest, *new = &after->manifest;
-	if (after->refusals > before->refusals || new->is_json != old->is_json ||
+	if ((fixer->may_break && after->refusals > before->refusals) || new->is_json != old->is_json ||
 	    new->notes.repeats.count > old->notes.repeats.count ||
 	    new->documents.count != old->documents.count || comment_marks(new) < comment_marks(old))
 		return false;
@@ -131,7 +135,7 @@ static bool attempt(struct fixer *fixer)
 	struct buffer edited = {0};
 	size_t applied = apply_batch(fixer, plan_edits(&fixer->scratch, &before), &edited);
 	struct checked after = applied ? check_buffer(fixer, &edited) : before;
-	if (applied && is_verified(&before, &after)) {
+	if (applied && is_verified(fixer, &before, &after)) {
 		buffer_truncate(&fixer->text, 0);
 		buffer_add(&fixer->text, edited.data, edited.length);
 		fixer->made += applied;

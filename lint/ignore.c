@@ -103,7 +103,9 @@ static bool is_hidden(struct ignores *ignores, const struct finding *finding)
 
 size_t apply_ignores(struct arena *arena, const struct manifest *manifest, finding_list *findings)
 {
-	if (!find_text(manifest->text, manifest->text + manifest->length, "mpijob:"))
+	const char *end = manifest->text + manifest->length,
+			   *comment = find_text(manifest->text, end, "#");
+	if (!comment || !find_text(comment, end, "mpijob:"))
 		return 0;
 	struct ignores ignores = {.arena = arena, .findings = findings};
 	rule_list rules = catalog_rules(arena);

@@ -45,5 +45,12 @@ const char *skip_blanks(const char *at, const char *end)
 
 const char *find_text(const char *start, const char *end, const char *text)
 {
-	return memmem(start, (size_t)(end - start), text, strlen(text));
+	size_t length = strlen(text);
+	/* memmem builds a table on each call, which costs more than searching a small file. */
+	for (const char *at = start; (size_t)(end - at) >= length; at++) {
+		at = memchr(at, *text, (size_t)(end - at) - length + 1);
+		if (!at || memcmp(at, text, length) == 0)
+			return at;
+	}
+	return NULL;
 }

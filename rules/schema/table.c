@@ -38,8 +38,11 @@ static char *unescape(char *word)
 	char *to = strchr(word, '%');
 	if (!to)
 		return word;
-	for (const char *from = to; *from; from += *from == '%' ? 3 : 1)
-		*to++ = (char)(*from == '%' ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from);
+	for (const char *from = to; *from;) {
+		bool escaped = *from == '%';
+		*to++ = (char)(escaped ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from);
+		from += escaped ? strlen("%20") : 1;
+	}
 	*to = '\0';
 	return word;
 }

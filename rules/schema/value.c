@@ -75,6 +75,17 @@ static void report_pattern(struct walk *walk, const struct node *node, const str
 		hint(walk->review, "it must match %s", source);
 }
 
+/* Nearly every pattern that runs is the quantity's, on an amount as simple as these. */
+static bool matches_pattern(const char *text, const struct shape *shape)
+{
+	const char *unit = text;
+	while (isdigit((unsigned char)*unit))
+		unit++;
+	bool simple = unit > text && (!*unit || text_among(unit, "Gi Mi m"));
+	return !shape->pattern || (simple && shape_is_quantity(shape)) ||
+	       pattern_allows(shape->pattern, text);
+}
+
 static bool is_date_time(const char *text)
 {
 	static struct pattern date_time = {
@@ -133,7 +144,7 @@ void check_scalar(struct walk *walk, const struct node *node, const struct shape
 	} else if (node->type != NODE_STRING) {
 		if (node->type != NODE_BOOL)
 			check_number(walk, node, shape);
-	} else if (shape->pattern && !pattern_allows(shape->pattern, node->text)) {
+	} else if (!matches_pattern(node->text, shape)) {
 		if (walk_fault(walk))
 			report_pattern(walk, node, shape);
 	} else if (text_equal(shape->format, "date-time") && !is_date_time(node->text)) {
