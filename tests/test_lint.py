@@ -68,7 +68,7 @@ class FixTest(LintTest):
 
     def test_json_and_flow_style_are_fixed_too(self):
         broken, sound = yaml.safe_load(with_mistakes(SOUND)), yaml.safe_load(SOUND)
-        broken["spec"]["backoffLimit"] = broken["spec"]["runPolicy"].pop("backoffLimit")
+        broken["spec"]["queue"] = broken["spec"]["runPolicy"]["schedulingPolicy"].pop("queue")
         styles = [
             (json.dumps(broken), json.loads),
             (json.dumps(broken, indent=2), json.loads),

@@ -78,17 +78,16 @@ static void report_node_selector(struct walk *walk, const struct node *node)
 	hint(walk->review, "write it as %s: %.200s", node->key, text_or(map, "{LABEL: VALUE}"));
 }
 
-static bool members_fit(const struct walk *walk, const struct node *map, const struct shape *shape)
+static bool can_flatten(const struct node *map)
 {
 	EACH_CHILD(member, map)
-		if (!walk_fits(walk, member, shape) || node_member(map->parent, member->key))
+		if (is_collection(member) || node_member(map->parent, member->key))
 			return false;
 	return map->count > 0;
 }
 
 /* With both requests and limits in it, the author must choose. */
-static void report_nested_resources(struct walk *walk, const struct node *node,
-                                    const struct shape *shape)
+static void report_nested_resources(struct walk *walk, const struct node *node)
 {
 	size_t nested = 0;
 	const struct node *first = NULL;
@@ -102,7 +101,7 @@ static void report_nested_resources(struct walk *walk, const struct node *node,
 	struct finding *finding = report_key(
 		walk->review, &rule_nested_min_resources, node,
 		"minResources maps each resource to its amount, so \"%.80s\" cannot hold a map", node->key);
-	if (nested == 1 && members_fit(walk, node, shape))
+	if (nested == 1 && can_flatten(node))
 		finding->repair.action = REPAIR_FLATTEN;
 	hint(walk->review, "remove the \"%.80s:\" level%s, and write minResources: %.200s", node->key,
 	     text_among(node->key, "requests limits") ? "" : " (\"requests:\" is refused too)",
@@ -171,7 +170,7 @@ static void advise(struct walk *walk, struct finding *finding, const struct shap
 	} else if (node->type == NODE_MAP && !node->key) {
 		hint(walk->review, "put the whole item in quotes, since \": \" makes it a map");
 	} else if (node->type == NODE_MAP && text_among(node->key, "matchLabels requests limits") &&
-	           members_fit(walk, node, shape)) {
+	           can_flatten(node)) {
 		if (node->parent->count == 1 && text_equal(node->key, "matchLabels"))
 			finding->repair.action = REPAIR_FLATTEN;
 		hint(walk->review, "remove the \"%s:\" level, and put its entries directly under %s",
@@ -185,7 +184,7 @@ void report_wrong_type(struct walk *walk, const struct node *node, const struct 
 {
 	if (node->type == NODE_MAP && text_equal(node->parent->key, "minResources") &&
 	    !text_contains(node->key, ".")) {
-		report_nested_resources(walk, node, shape);
+		report_nested_resources(walk, node);
 	} else if (shape->type == SHAPE_MAP && text_among(node->key, "nodeSelector nodeLabels")) {
 		report_node_selector(walk, node);
 	} else {

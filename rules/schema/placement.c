@@ -37,7 +37,7 @@ static void offer(struct search *search, struct placement place, const struct sh
 	}
 	search->best = place;
 	search->tied = false;
-	search->fits = walk_fits(search->walk, search->member, field);
+	search->fits = walk_suits(search->walk, search->member, field);
 }
 
 static void search_unwritten(struct search *search, struct placement place, const char *key,

@@ -45,7 +45,7 @@ static void suggest_name(const struct unknown *unknown, const char *name, bool c
 		hint(walk->review, "if it means \"%s\", merge it into the one that is already there", name);
 		return;
 	}
-	if (certain && walk_fits(walk, unknown->member, shape_child(unknown->shape, name)))
+	if (certain && walk_suits(walk, unknown->member, shape_child(unknown->shape, name)))
 		finding->repair = (struct repair){.action = REPAIR_RENAME, .text = name};
 	hint(walk->review, "did you mean \"%s\"?", name);
 }
@@ -181,7 +181,7 @@ static bool suggest_flattening(const struct unknown *unknown)
 		const struct shape *shape = shape_child(unknown->shape, inner->key);
 		if (!shape || node_member(member->parent, inner->key))
 			return false;
-		fits = fits && walk_fits(walk, inner, shape);
+		fits = fits && walk_suits(walk, inner, shape);
 	}
 	EACH_CHILD(inner, member)
 		walk_explain(walk, member->parent, inner->key);

@@ -89,8 +89,8 @@ static bool matches_pattern(const char *text, const struct shape *shape)
 static bool is_date_time(const char *text)
 {
 	static struct pattern date_time = {
-		.source = "^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])[Tt]([01]\\d|2[0-3])(:[0-5]\\d){2}"
-				  "(.\\d+)?([Zz]|[+-]\\d\\d:\\d\\d)$"};
+		.source = "^\\d{4}-(?!02-3|(0[469]|11)-31)(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])"
+				  "T([01]\\d|2[0-3])(:[0-5]\\d){2}(.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$"};
 	return pattern_allows(&date_time, text);
 }
 

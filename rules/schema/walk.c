@@ -192,6 +192,15 @@ bool walk_fits(const struct walk *walk, const struct node *node, const struct sh
 	return (node->key && node->type == NODE_NULL) || !count_faults(walk, walk->table, node, shape);
 }
 
+bool walk_suits(const struct walk *walk, const struct node *node, const struct shape *shape)
+{
+	const struct node *inner = node->first;
+	const struct shape *known = inner ? shape_child(shape, inner->key) : NULL;
+	if (!known || !has_type(node, shape))
+		return walk_fits(walk, node, shape);
+	return inner->first ? walk_suits(walk, inner, known) : inner->key || has_type(inner, known);
+}
+
 static bool is_explained(const struct walk *walk, const struct absence *absence)
 {
 	EACH_AT(explained, walk->explained)

@@ -45,6 +45,8 @@ void walk_node(struct walk *walk, const struct node *node, const struct shape *s
 bool walk_fault(struct walk *walk);
 /* Whether the value would be accepted there. */
 bool walk_fits(const struct walk *walk, const struct node *node, const struct shape *shape);
+/* The same, overlooking faults inside a collection, which are mistakes of their own. */
+bool walk_suits(const struct walk *walk, const struct node *node, const struct shape *shape);
 /* Marks a node as refused for a mistake that is already reported. */
 void walk_flag(struct walk *walk, const struct node *node);
 /* Notes that the field is written, but under another name or in another place. */
