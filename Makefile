@@ -11,6 +11,7 @@ ALL_CPPFLAGS = -I. -D_GNU_SOURCE -D_DARWIN_C_SOURCE \
 ALL_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow $(if $(STRICT),-Werror) $(CFLAGS)
 ALL_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm -ldl \
 	$(if $(filter Darwin,$(SYSTEM)),-liconv) $(LDLIBS)
+link = mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 SOURCES := $(sort $(shell find core rules lint kubectl-mpijob -name '*.c' 2>/dev/null))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o)
@@ -22,7 +23,7 @@ all: $(BUILD)/kubectl-mpijob $(BUILD)/kubectl_complete-mpijob
 include $(wildcard mk/*.mk)
 
 $(BUILD)/kubectl-mpijob: $(OBJECTS)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+	$(link)
 
 $(BUILD)/kubectl_complete-mpijob: | $(BUILD)/kubectl-mpijob
 	ln -sf kubectl-mpijob $@
@@ -34,8 +35,7 @@ $(BUILD)/objects/%.o: %.c
 $(BUILD)/objects/tests/unit/%.o: CPPFLAGS += $(shell pkg-config --cflags cmocka)
 
 $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS) $(shell pkg-config --libs cmocka)
+	$(link) $(shell pkg-config --libs cmocka)
 
 clean:
 	rm -rf $(BUILD) dist
