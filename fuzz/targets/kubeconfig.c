@@ -5,15 +5,17 @@
 #include "fuzz/harness.h"
 #include "kubectl-mpijob/cluster/libcurl.h"
 #include "kubectl-mpijob/cluster/proxy.h"
-#include "kubectl-mpijob/dispatch.h"
+#include "kubectl-mpijob/cluster/source.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)
 {
-	const char *words[] = {"diagnose", "--kubeconfig", fuzz_file(text, length)};
+	const struct option_group groups[] = {{"", connection_options}, {0}};
+	const char *words[] = {"--kubeconfig", fuzz_file(text, length)};
 	struct arguments arguments = {0};
 	struct failure failure;
 	struct kubeconfig config = {0};
-	REQUIRE(command_parse(arena, (string_list){words, ARRAY_SIZE(words), 0}, &arguments, &failure));
+	REQUIRE(options_parse(arena, groups, (string_list){words, ARRAY_SIZE(words), 0}, &arguments,
+	                      &failure));
 	REQUIRE(libcurl_load(&failure));
 	if (!kubeconfig_load(arena, &arguments, &config, &failure))
 		return;

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "kubectl-mpijob/cluster/source.h"
 #include "kubectl-mpijob/dispatch.h"
+#include "kubectl-mpijob/explain/field.h"
 #include "rules/catalog.h"
 
 /* The bits of the last line, which tell the shell what else to do. */
@@ -163,6 +164,9 @@ static void offer_topics(struct completion *completion)
 	offer(completion, "rules", "every lint rule");
 	offer_rules(completion);
 	offer_kinds(completion, true);
+	string_list paths = field_path_completions(completion->arena, completion->typed);
+	EACH(path, paths)
+		offer(completion, path, NULL);
 }
 
 static void offer_operands(struct completion *completion, const struct command *command,
