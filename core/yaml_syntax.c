@@ -63,6 +63,12 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 		at = yaml_position(text, parser->context_mark);
 		problem = "this quote is never closed";
 		hint = "add the closing quote";
+	} else if (text->length - offset >= 3 && memcmp(text->bytes + offset, "```", 3) == 0) {
+		problem = "this is the fence of a Markdown block";
+		hint = "remove this line and the closing fence";
+	} else if (text_contains(problem, "cannot start any token")) {
+		problem = "a bare value cannot start with this character";
+		hint = "put the value in quotes";
 	} else if (line_has_no_break_space(text, offset)) {
 		problem = "this line holds a no-break space (U+00A0)";
 		hint = "retype its spaces";

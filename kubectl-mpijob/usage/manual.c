@@ -176,7 +176,7 @@ void print_man_page(struct arena *arena)
 	static const struct markup roff = {roff_heading, roff_paragraph, roff_code, roff_table,
 	                                   roff_row};
 	puts(".TH KUBECTL-MPIJOB 1 \"\" \"kubectl-mpijob " PLUGIN_VERSION "\" \"User Commands\"\n"
-	     ".SH NAME\nkubectl-mpijob \\- " PLUGIN_SUMMARY "\n"
+	     ".nh\n.ad l\n.SH NAME\nkubectl-mpijob \\- " PLUGIN_SUMMARY "\n"
 	     ".SH SYNOPSIS\n.B kubectl mpijob\n.I COMMAND\n[flags]\n"
 	     ".SH DESCRIPTION");
 	print_body(arena, &roff);

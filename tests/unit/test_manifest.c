@@ -115,6 +115,8 @@ TEST(names_the_cause_of_broken_text)
 	                    "1:9: not valid YAML: unknown escape after a backslash");
 	assert_string_equal(fault_of("a:\n  b: 1\n\u00a0 - c\n"),
 	                    "3:1: not valid YAML: this line holds a no-break space (U+00A0)");
+	assert_string_equal(fault_of("```yaml\na: 1"),
+	                    "1:1: not valid YAML: this is the fence of a Markdown block");
 	assert_string_equal(fault_of("a: 1\n---\nb: *c"), "3:4: no anchor is named \"c\"");
 	assert_string_equal(fault_of("a: 1\n--- b"), "2:4: kubectl allows only a comment after ---");
 	assert_string_equal(fault_of("{\"a\": 1}}"), "1:9: not valid JSON: this is not a whole value");
