@@ -30,13 +30,27 @@ struct position position_after(struct position start, const char *text, size_t l
 	return start;
 }
 
-/* Text pasted from a web page is often indented with them. */
-static bool line_has_no_break_space(const struct yaml_text *text, size_t offset)
+/* On the offset's line or the one before, since the parser often notices a line late. */
+static const char *find_nearby(const struct yaml_text *text, size_t offset, const char *wanted)
 {
-	while (offset && text->bytes[offset - 1] != '\n')
-		offset--;
-	const char *line = text->bytes + offset, *end = memchr(line, '\n', text->length - offset);
-	return end && memmem(line, (size_t)(end - line), NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+	size_t start = offset, end = offset;
+	for (int breaks = 0; start && (text->bytes[start - 1] != '\n' || ++breaks < 2);)
+		start--;
+	while (end < text->length && text->bytes[end] != '\n')
+		end++;
+	return memmem(text->bytes + start, end - start, wanted, strlen(wanted));
+}
+
+static struct position position_at(const struct yaml_text *text, size_t offset)
+{
+	return position_after(yaml_position(text, (yaml_mark_t){0}), text->bytes,
+	                      LESSER(offset, text->length));
+}
+
+static bool has_at(const struct yaml_text *text, size_t offset, const char *wanted)
+{
+	size_t length = strlen(wanted);
+	return text->length - offset >= length && memcmp(text->bytes + offset, wanted, length) == 0;
 }
 
 struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text *text,
@@ -48,12 +62,12 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 	yaml_mark_t mark = lacks_colon ? parser->context_mark : parser->problem_mark;
 	struct position at = yaml_position(text, mark);
 	size_t offset = yaml_offset(text, &(struct yaml_cursor){0}, mark);
+	/* Text pasted from a web page often has them. */
+	const char *no_break = find_nearby(text, offset, NO_BREAK_SPACE);
 	if (parser->error == YAML_READER_ERROR) {
-		at = position_after(yaml_position(text, (yaml_mark_t){0}), text->bytes,
-		                    LESSER(parser->problem_offset, text->length));
+		at = position_at(text, parser->problem_offset);
 		hint = "remove the character, and save the file as UTF-8";
-	} else if (text_contains(problem, "tab") ||
-	           (offset < text->length && text->bytes[offset] == '\t')) {
+	} else if (text_contains(problem, "tab") || has_at(text, offset, "\t")) {
 		problem = "a tab is used for indentation";
 		hint = "indent with spaces";
 	} else if (text_contains(problem, "escape") || text_contains(problem, "hexdecimal")) {
@@ -63,15 +77,20 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 		at = yaml_position(text, parser->context_mark);
 		problem = "this quote is never closed";
 		hint = "add the closing quote";
-	} else if (text->length - offset >= 3 && memcmp(text->bytes + offset, "```", 3) == 0) {
+	} else if (has_at(text, offset, "```")) {
 		problem = "this is the fence of a Markdown block";
 		hint = "remove this line and the closing fence";
 	} else if (text_contains(problem, "cannot start any token")) {
 		problem = "a bare value cannot start with this character";
 		hint = "put the value in quotes";
-	} else if (line_has_no_break_space(text, offset)) {
-		problem = "this line holds a no-break space (U+00A0)";
-		hint = "retype its spaces";
+	} else if (has_at(text, 0, "//")) {
+		at = position_at(text, 0);
+		problem = "// does not start a comment";
+		hint = "remove the line";
+	} else if (no_break) {
+		at = position_at(text, (size_t)(no_break - text->bytes));
+		problem = "this is a no-break space (U+00A0)";
+		hint = "type an ordinary space in its place";
 	} else if (text_contains(parser->context, "flow")) {
 		hint = "check the commas and the closing brackets";
 	}

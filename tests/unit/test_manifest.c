@@ -114,7 +114,9 @@ TEST(names_the_cause_of_broken_text)
 	assert_string_equal(fault_of("a: \"C:\\Users\""),
 	                    "1:9: not valid YAML: unknown escape after a backslash");
 	assert_string_equal(fault_of("a:\n  b: 1\n\u00a0 - c\n"),
-	                    "3:1: not valid YAML: this line holds a no-break space (U+00A0)");
+	                    "3:1: not valid YAML: this is a no-break space (U+00A0)");
+	assert_string_equal(fault_of("a:\u00a01\nb: 2"),
+	                    "1:3: not valid YAML: this is a no-break space (U+00A0)");
 	assert_string_equal(fault_of("```yaml\na: 1"),
 	                    "1:1: not valid YAML: this is the fence of a Markdown block");
 	assert_string_equal(fault_of("a: 1\n---\nb: *c"), "3:4: no anchor is named \"c\"");
