@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/buffer.h"
+#include "core/kubernetes_objects.h"
 #include "core/text.h"
 
 /* A mirror keeps the image's last name or ends in it; Helm prefixes a Deployment's. */
@@ -158,6 +159,26 @@ void decode_deployment(struct decoder *decoder, const struct node *node, struct 
 		text_or(decode_text(decoder, pod, "serviceAccountName"), "default");
 	deployment->replicas = node_integer(node_find(node, "spec.replicas"), 1);
 	deployment->ready_replicas = node_integer(node_find(node, "status.readyReplicas"), 0);
+}
+
+const struct deployment *component_deployment(const struct snapshot *snapshot,
+                                              enum component component)
+{
+	const struct deployment *found = NULL;
+	EACH_OBJECT(deployment, deployment, snapshot, KIND_DEPLOYMENT)
+		if (deployment->component == component &&
+		    (!found || (!found->ready_replicas && deployment->ready_replicas)))
+			found = deployment;
+	return found;
+}
+
+const char *deployment_config(const struct snapshot *snapshot, const struct deployment *deployment)
+{
+	const struct object *map =
+		deployment ? snapshot_find(snapshot, KIND_CONFIG_MAP, deployment->meta.namespace,
+	                               deployment->config_map)
+				   : NULL;
+	return map ? label_value(AS(config_map, map)->data, deployment->config_key) : NULL;
 }
 
 string_list deployment_flag_values(struct arena *arena, const struct deployment *deployment,

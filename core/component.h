@@ -3,7 +3,7 @@
 
 /* The operators and schedulers, as their Deployments show them. */
 
-#include "core/object.h"
+#include "core/snapshot.h"
 
 enum component {
 	COMPONENT_NONE,
@@ -33,6 +33,12 @@ struct deployment {
 };
 
 void decode_deployment(struct decoder *decoder, const struct node *node, struct object *object);
+
+/* The Deployment of a component, a ready one if there are several; or NULL. */
+const struct deployment *component_deployment(const struct snapshot *snapshot,
+                                              enum component component);
+/* The text of its configuration file, or NULL if that was not read. */
+const char *deployment_config(const struct snapshot *snapshot, const struct deployment *deployment);
 
 /* Every value of a flag, in order; "true" for one with none. `-f`, `--f`, `=v` and ` v` work. */
 string_list deployment_flag_values(struct arena *arena, const struct deployment *deployment,

@@ -16,8 +16,9 @@
 /* Makes the span a longer copy of itself, in the arena. */
 #define SPAN_APPEND(arena, span, ...) \
 	do { \
-		LIST(__typeof__(__VA_ARGS__)) longer = {(void *)(span).items, (span).count, 0}; \
-		PUSH(arena, longer, __VA_ARGS__); \
+		__typeof__(__VA_ARGS__) span_item = __VA_ARGS__; \
+		LIST(__typeof__(span_item)) longer = {(void *)(span).items, (span).count, 0}; \
+		PUSH(arena, longer, span_item); \
 		(span).items = longer.items; \
 		(span).count = longer.count; \
 	} while (0)

@@ -4,6 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
+/* ASan sees only the blocks, unless it is told where each allocation ends. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { GUARD_BYTES = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+enum { GUARD_BYTES = 0 };
+#endif
+
 enum { ALIGNMENT = 8, FIRST_BLOCK = 32 * 1024, LARGEST_BLOCK = 1024 * 1024 };
 
 struct arena_block {
@@ -44,15 +58,17 @@ static void add_block(struct arena *arena, size_t needed)
 	arena->blocks = block;
 	arena->next = block->bytes;
 	arena->end = block->bytes + size;
+	ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-	size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-	if (!arena->next || size > (size_t)(arena->end - arena->next))
-		add_block(arena, size);
+	size_t taken = (size + GUARD_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+	if (!arena->next || taken > (size_t)(arena->end - arena->next))
+		add_block(arena, taken);
 	void *memory = arena->next;
-	arena->next += size;
+	arena->next += taken;
+	ASAN_UNPOISON_MEMORY_REGION(memory, size);
 	return memset(memory, 0, size);
 }
 
@@ -110,6 +126,7 @@ void arena_reset(struct arena *arena)
 	free_blocks(arena->blocks->older);
 	arena->blocks->older = NULL;
 	arena->next = arena->blocks->bytes;
+	ASAN_POISON_MEMORY_REGION(arena->next, arena->blocks->size);
 }
 
 void arena_release(struct arena *arena)

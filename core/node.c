@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/buffer.h"
 #include "core/text.h"
 
 bool node_is(const struct node *node, enum node_type type)
@@ -143,6 +144,14 @@ const char *node_type_name(enum node_type type)
 	return names[type];
 }
 
+static size_t index_of(const struct node *node)
+{
+	size_t index = 0;
+	for (const struct node *item = node->parent->first; item && item != node; item = item->next)
+		index++;
+	return index;
+}
+
 const char *node_path(struct arena *arena, const struct node *node)
 {
 	if (!node || !node->parent)
@@ -150,10 +159,28 @@ const char *node_path(struct arena *arena, const struct node *node)
 	const char *above = node_path(arena, node->parent);
 	if (node->key)
 		return arena_printf(arena, "%s%s%s", above, *above ? "." : "", node->key);
-	size_t index = 0;
-	for (const struct node *item = node->parent->first; item && item != node; item = item->next)
-		index++;
-	return arena_printf(arena, "%s[%zu]", above, index);
+	return arena_printf(arena, "%s[%zu]", above, index_of(node));
+}
+
+const char *pointer_below(struct arena *arena, const char *pointer, const char *step)
+{
+	struct buffer longer = {0};
+	buffer_printf(&longer, "%s/", pointer);
+	for (; *step; step++) {
+		if (*step == '/' || *step == '~')
+			buffer_add_text(&longer, *step == '/' ? "~1" : "~0");
+		else
+			buffer_add_char(&longer, *step);
+	}
+	return buffer_finish(&longer, arena);
+}
+
+const char *node_pointer(struct arena *arena, const struct node *node)
+{
+	if (!node || !node->parent)
+		return "";
+	return pointer_below(arena, node_pointer(arena, node->parent),
+	                     node->key ? node->key : arena_printf(arena, "%zu", index_of(node)));
 }
 
 static bool children_equal(const struct node *a, const struct node *b)

@@ -73,6 +73,10 @@ const char *node_scalar(struct arena *arena, const struct node *node);
 const char *node_type_name(enum node_type type);
 /* "spec.tasks[0].name" */
 const char *node_path(struct arena *arena, const struct node *node);
+/* "/spec/tasks/0/name" */
+const char *node_pointer(struct arena *arena, const struct node *node);
+/* The pointer, one key or index further down. */
+const char *pointer_below(struct arena *arena, const char *pointer, const char *step);
 /* The same values; the order of a map's members does not matter. */
 bool node_equal(const struct node *a, const struct node *b);
 

@@ -162,6 +162,16 @@ const struct condition *object_is(const struct object *object, const char *type)
 	return condition && text_equal(condition->status, "True") ? condition : NULL;
 }
 
+int object_compare_age(const struct object *a, const struct object *b)
+{
+	if (a->proposed != b->proposed)
+		return COMPARE(a->proposed, b->proposed);
+	if (a->created != b->created)
+		return COMPARE(a->created, b->created);
+	int order = strcmp(a->namespace, b->namespace);
+	return order ? order : strcmp(a->name, b->name);
+}
+
 const char *object_reference(struct arena *arena, const struct object *object)
 {
 	return arena_printf(arena, "%s/%s", kind_info(object->kind)->name, object->name);

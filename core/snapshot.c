@@ -113,6 +113,13 @@ bool snapshot_covers(const struct snapshot *snapshot, enum kind kind, const char
 	                                namespace && text_equal(namespace, snapshot->namespace));
 }
 
+bool snapshot_lacks(const struct snapshot *snapshot, enum kind kind, const char *namespace,
+                    const char *name)
+{
+	return !text_empty(name) && snapshot_covers(snapshot, kind, namespace) &&
+	       !snapshot_find(snapshot, kind, namespace, name);
+}
+
 enum answer snapshot_serves(const struct snapshot *snapshot, enum kind kind, const char *version)
 {
 	struct strings served = snapshot->shelves[kind].served;

@@ -57,6 +57,9 @@ const struct object *snapshot_find(const struct snapshot *snapshot, enum kind ki
                                    const char *namespace, const char *name);
 /* Whether every object of the kind in the namespace is here; NULL asks about the whole cluster. */
 bool snapshot_covers(const struct snapshot *snapshot, enum kind kind, const char *namespace);
+/* Whether an object that is named is known not to exist. */
+bool snapshot_lacks(const struct snapshot *snapshot, enum kind kind, const char *namespace,
+                    const char *name);
 /* Whether the cluster serves a custom kind at that version, or for NULL at any. */
 enum answer snapshot_serves(const struct snapshot *snapshot, enum kind kind, const char *version);
 /* The name of that kind, in that namespace, which `name` most likely misspells, or NULL. */

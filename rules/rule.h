@@ -49,7 +49,6 @@ struct repair {
 	} action;
 	const char *text;
 	const struct node *into;
-	const char *within; /* dot-separated maps to create under `into` first, or NULL */
 };
 
 struct finding {

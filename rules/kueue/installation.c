@@ -1,0 +1,144 @@
+#include "rules/kueue/installation.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "core/yaml_tree.h"
+#include "rules/pod/limit_range.h"
+
+static const char NAME_LABEL[] = "kubernetes.io/metadata.name";
+
+struct kueue *kueue_installation(struct world *world)
+{
+	const struct snapshot *snapshot = world->snapshot;
+	struct kueue *kueue = NEW(world->arena, struct kueue);
+	kueue->deployment = component_deployment(snapshot, COMPONENT_KUEUE);
+	kueue->installed = kueue->deployment || snapshot->shelves[KIND_WORKLOAD].objects.count
+	                       ? ANSWER_YES
+	                       : snapshot_serves(snapshot, KIND_LOCAL_QUEUE, NULL);
+	kueue->release = world->premises->releases.chosen[PROJECT_KUEUE];
+	if (!version_known(kueue->release) && kueue->deployment)
+		version_parse(PROJECT_KUEUE, kueue->deployment->tag, &kueue->release);
+	kueue->release_is_known = version_known(kueue->release);
+	if (!kueue->release_is_known)
+		kueue->release = release_newest(PROJECT_KUEUE);
+	const char *text = deployment_config(snapshot, kueue->deployment);
+	if (text)
+		kueue->config =
+			yaml_tree_parse(world->arena, (struct yaml_text){.bytes = text, .length = strlen(text)},
+		                    &(struct yaml_notes){0});
+	kueue->tree = quota_tree_build(world->arena, snapshot);
+	return kueue;
+}
+
+const char *kueue_framework(const struct job *job)
+{
+	switch (job->meta.kind) {
+	case KIND_MPIJOB:
+		return job->api == JOB_MPI_V2 ? "kubeflow.org/mpijob" : NULL;
+	case KIND_PYTORCHJOB:
+		return "kubeflow.org/pytorchjob";
+	case KIND_TFJOB:
+		return "kubeflow.org/tfjob";
+	case KIND_BATCH_JOB:
+		return "batch/job";
+	default:
+		return NULL;
+	}
+}
+
+bool kueue_integrates(const struct kueue *kueue, const struct job *job)
+{
+	const struct node *frameworks = node_find(kueue->config, "integrations.frameworks");
+	EACH_CHILD(framework, frameworks)
+		if (text_equal(node_string(framework), kueue_framework(job)))
+			return true;
+	return !kueue->config || (!frameworks && job->api == JOB_BATCH);
+}
+
+enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,
+                              const char *namespace)
+{
+	const struct object *object = snapshot_find(snapshot, KIND_NAMESPACE, NULL, namespace);
+	enum answer answer = wanted.items ? ANSWER_YES : ANSWER_NO;
+	EACH_AT(requirement, wanted) {
+		bool is_name = text_equal(requirement->key, NAME_LABEL);
+		if (!is_name && !object)
+			answer = ANSWER_UNKNOWN;
+		else if (!requirement_holds(requirement,
+		                            is_name ? namespace
+		                                    : label_value(object->labels, requirement->key)))
+			return ANSWER_NO;
+	}
+	return answer;
+}
+
+enum answer kueue_manages_namespace(struct world *world, const char *namespace)
+{
+	const struct kueue *kueue = world->kueue;
+	const struct node *written = node_get(kueue->config, "managedJobsNamespaceSelector");
+	if (!written) {
+		const char *own = kueue->deployment ? kueue->deployment->meta.namespace : "kueue-system";
+		return text_equal(namespace, "kube-system") || text_equal(namespace, own) ? ANSWER_NO
+		                                                                          : ANSWER_YES;
+	}
+	struct pool pool = {.arena = world->arena};
+	selector wanted = decode_selector(&(struct decoder){&pool, world->arena, false}, written);
+	return namespace_matches(world->snapshot, wanted, namespace);
+}
+
+bool kueue_takes_unlabelled_jobs(const struct kueue *kueue)
+{
+	return node_boolean(node_get(kueue->config, "manageJobsWithoutQueueName"), false);
+}
+
+bool kueue_blocks_admission(const struct kueue *kueue)
+{
+	const struct node *wait = node_get(kueue->config, "waitForPodsReady");
+	bool is_old_form = text_ends(node_text(kueue->config, "apiVersion"), "v1beta1");
+	if (is_old_form && !node_boolean(node_get(wait, "enable"), false))
+		return false;
+	return node_boolean(node_get(wait, "blockAdmission"), is_old_form);
+}
+
+bool kueue_ignores_uncovered(const struct kueue *kueue)
+{
+	return text_equal(node_text(kueue->config, "resources.quotaCheckStrategy"), "IgnoreUndeclared");
+}
+
+static resources transformed(struct arena *arena, const struct node *config,
+                             const struct amount *amount)
+{
+	EACH_CHILD(prefix, node_find(config, "resources.excludeResourcePrefixes"))
+		if (node_string(prefix) && text_starts(amount->name, prefix->text))
+			return (resources){0};
+	resources result = {amount, 1};
+	EACH_CHILD(rule, node_find(config, "resources.transformations")) {
+		if (!text_equal(node_text(rule, "input"), amount->name))
+			continue;
+		if (text_equal(node_text(rule, "strategy"), "Replace"))
+			result = (resources){0};
+		EACH_CHILD(output, node_get(rule, "outputs")) {
+			quantity each;
+			if (output->key && quantity_of_node(output, &each))
+				result = resources_add(
+					arena, result,
+					resources_of(arena, output->key,
+				                 quantity_of_units(quantity_millis(each) *
+				                                   quantity_millis(amount->value) / 1e6)));
+		}
+	}
+	return result;
+}
+
+resources kueue_role_total(struct world *world, const char *namespace, const struct role *role)
+{
+	struct arena *arena = world->arena;
+	resources counted = {0};
+	resources requests =
+		pod_requests(arena, limit_range_defaulted(arena, world->snapshot, namespace, role->spec,
+	                                              LIMITS_BY_KUEUE));
+	EACH_AT(amount, requests)
+		counted = resources_add(arena, counted, transformed(arena, world->kueue->config, amount));
+	return resources_times(arena, counted, role->replicas);
+}

@@ -1,0 +1,36 @@
+#ifndef RULES_KUEUE_INSTALLATION_H
+#define RULES_KUEUE_INSTALLATION_H
+
+/* The cluster's Kueue: its release and configuration, as far as they can be read. */
+
+#include "core/component.h"
+#include "rules/kueue/flavors.h"
+#include "rules/model/world.h"
+
+struct kueue {
+	enum answer installed;
+	const struct deployment *deployment; /* or NULL */
+	struct version release;              /* the newest, unless it is known */
+	bool release_is_known;
+	const struct node *config; /* NULL if it was not read */
+	struct quota_tree *tree;
+	LIST(struct applicant *) applicants;
+};
+
+struct kueue *kueue_installation(struct world *world);
+/* The entry of integrations.frameworks that covers the job, or NULL if none can. */
+const char *kueue_framework(const struct job *job);
+/* Each of these takes the stock setting where the configuration was not read. */
+bool kueue_integrates(const struct kueue *kueue, const struct job *job);
+enum answer kueue_manages_namespace(struct world *world, const char *namespace);
+bool kueue_takes_unlabelled_jobs(const struct kueue *kueue);
+/* Whether one admitted Workload that is not ready holds up all the others. */
+bool kueue_blocks_admission(const struct kueue *kueue);
+bool kueue_ignores_uncovered(const struct kueue *kueue);
+/* What the role's pods count for together, after LimitRanges, exclusions and transformations. */
+resources kueue_role_total(struct world *world, const char *namespace, const struct role *role);
+/* Unknown if the selector needs labels of a Namespace that was not read. */
+enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,
+                              const char *namespace);
+
+#endif

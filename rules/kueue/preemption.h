@@ -1,0 +1,12 @@
+#ifndef RULES_KUEUE_PREEMPTION_H
+#define RULES_KUEUE_PREEMPTION_H
+
+/* Kueue's classic preemption, within a ClusterQueue and to reclaim lent quota. Not fair sharing. */
+
+#include "rules/kueue/admission.h"
+
+/* If evicting others lets the applicant fit, evicts them, notes them in it, and returns true. */
+bool preempt_for(struct world *world, const struct flavor_search *search,
+                 struct applicant *applicant);
+
+#endif

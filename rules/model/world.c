@@ -1,0 +1,280 @@
+#include "rules/model/world.h"
+
+#include "core/text.h"
+#include "rules/operator/quota.h"
+
+struct tenancy *world_tenancy(struct world *world, const char *namespace)
+{
+	struct tenancy *tenancy = map_get(&world->tenancies, namespace);
+	if (!tenancy) {
+		tenancy = NEW(world->arena, struct tenancy);
+		map_put(world->arena, &world->tenancies, namespace, tenancy);
+	}
+	return tenancy;
+}
+
+struct pod_shape *world_shape(struct world *world, const struct pod_spec *spec)
+{
+	struct pod_shape *shape = map_get_at(&world->shapes, spec);
+	if (shape)
+		return shape;
+	struct vector wanted = {0};
+	resources requests = pod_requests(world->arena, spec);
+	EACH_AT(request, requests) {
+		/* Slices of a shared GPU are the deviceshare plugin's to fit, not the node's. */
+		if (text_starts(request->name, "volcano.sh/vgpu-") && !text_ends(request->name, "-number"))
+			continue;
+		int dimension = dimension_of(&world->dimensions, request->name);
+		vector_set(&wanted, dimension, dimension_amount(dimension, request->value));
+	}
+	vector_set(&wanted, DIM_PODS, 1);
+	shape = NEW(world->arena, struct pod_shape);
+	*shape = (struct pod_shape){.spec = spec, .demand = demand_of(world->arena, &wanted)};
+	map_put_at(world->arena, &world->shapes, spec, shape);
+	return shape;
+}
+
+resources shape_quota_usage(struct world *world, struct pod_shape *shape)
+{
+	if (!shape->quota_usage.items)
+		shape->quota_usage = quota_usage_of_pod(world->arena, shape->spec);
+	return shape->quota_usage;
+}
+
+struct work *world_add_work(struct world *world, const struct object *subject)
+{
+	struct work *work = NEW(world->arena, struct work);
+	*work = (struct work){.subject = subject,
+	                      .job = kind_is_job(subject->kind) ? AS(job, subject) : NULL,
+	                      .namespace = subject->namespace,
+	                      .started = NOT_STARTED};
+	PUSH(world->arena, world->works, work);
+	return work;
+}
+
+struct work *world_work_of(const struct world *world, const struct object *object)
+{
+	if (!object || object->kind != KIND_POD)
+		return map_get_at(&world->works_by_object, object);
+	const struct tenancy *tenancy = map_get(&world->tenancies, object->namespace);
+	for (size_t i = 0; tenancy && i < tenancy->tasks.count; i++)
+		if (tenancy->tasks.items[i]->pod == AS(pod, object))
+			return tenancy->tasks.items[i]->work;
+	return NULL;
+}
+
+static struct gang *gang_of(const struct world *world, const struct object *group)
+{
+	const struct work *work = world_work_of(world, group);
+	for (size_t i = 0; work && i < work->gangs.count; i++) {
+		const struct object *meta = &work->gangs.items[i]->group->meta;
+		if (meta->kind == group->kind && text_equal(meta->name, group->name))
+			return work->gangs.items[i];
+	}
+	return NULL;
+}
+
+struct gang *world_gang_named_by(const struct world *world, const char *namespace,
+                                 label_set annotations, label_set labels)
+{
+	const struct object *group = snapshot_find(world->snapshot, KIND_POD_GROUP, namespace,
+	                                           label_value(annotations, VOLCANO_GROUP_ANNOTATION));
+	if (!group)
+		group = snapshot_find(world->snapshot, KIND_COSCHEDULING_GROUP, namespace,
+		                      label_value(labels, COSCHEDULING_GROUP_LABEL));
+	return group ? gang_of(world, group) : NULL;
+}
+
+static enum gang_phase phase_named(const char *phase)
+{
+	if (text_among(phase, "Running Unknown"))
+		return GANG_RUNNING;
+	if (text_among(phase, "Completed Finished"))
+		return GANG_COMPLETED;
+	return text_equal(phase, "Inqueue") ? GANG_INQUEUE : GANG_PENDING;
+}
+
+struct gang *world_add_gang(struct world *world, struct work *work, const struct pod_group *group)
+{
+	struct gang *gang = NEW(world->arena, struct gang);
+	*gang = (struct gang){.group = group, .work = work, .phase = phase_named(group->phase)};
+	PUSH(world->arena, world->gangs, gang);
+	PUSH(world->arena, work->gangs, gang);
+	world->changes++;
+	return gang;
+}
+
+static void charge_quotas(struct world *world, const struct task *task, int64_t pods)
+{
+	struct tenancy *tenancy = world_tenancy(world, task->work->namespace);
+	EACH_AT(account, tenancy->quotas)
+		if (quota_applies(&world->cycle, account->quota, task->shape->spec))
+			account->used = resources_add(
+				world->arena, account->used,
+				resources_times(world->arena, shape_quota_usage(world, task->shape), pods));
+}
+
+struct task *world_add_task(struct world *world, struct work *work, struct task model)
+{
+	struct task *task = arena_copy(world->arena, &model, sizeof(model));
+	struct tenancy *tenancy = world_tenancy(world, work->namespace);
+	task->work = work;
+	PUSH(world->arena, world->tasks, task);
+	PUSH(world->arena, work->tasks, task);
+	PUSH(world->arena, tenancy->tasks, task);
+	if (task->shape->spec->anti_affinity.count)
+		PUSH(world->arena, world->repellers, task);
+	if (!task->pod)
+		charge_quotas(world, task, 1);
+	world->changes++;
+	return task;
+}
+
+void world_join_gang(struct world *world, struct task *task, struct gang *gang)
+{
+	task->gang = gang;
+	PUSH(world->arena, gang->tasks, task);
+	if (gang->work == task->work)
+		return;
+	/* One group may span several jobs, as under a JobSet. Each side then sees the other. */
+	if (!gang->work->job)
+		PUSH(world->arena, gang->work->tasks, task);
+	EACH(known, task->work->gangs)
+		if (known == gang)
+			return;
+	PUSH(world->arena, task->work->gangs, gang);
+}
+
+void world_bind(struct world *world, struct task *task, struct host *host)
+{
+	task->host = host;
+	task->state = task->state == TASK_RELEASING ? TASK_RELEASING : TASK_BOUND;
+	vector_add_demand(&host->used, task->shape->demand, 1);
+	PUSH(world->arena, host->tasks, task);
+}
+
+void world_unbind(struct task *task)
+{
+	struct host *host = task->host;
+	task->host = NULL;
+	task->state = TASK_PENDING;
+	if (!host)
+		return;
+	vector_add_demand(&host->used, task->shape->demand, -1);
+	for (size_t i = host->tasks.count; i--;) {
+		if (host->tasks.items[i] == task) {
+			host->tasks.items[i] = host->tasks.items[--host->tasks.count];
+			break;
+		}
+	}
+}
+
+void world_end_task(struct world *world, struct task *task)
+{
+	if (task->state == TASK_GONE)
+		return;
+	if (task->state == TASK_PENDING || task_holds_room(task))
+		charge_quotas(world, task, -1);
+	world_unbind(task);
+	task->state = TASK_GONE;
+	world->changes++;
+	world->releases++;
+}
+
+void world_end_work(struct world *world, struct work *work)
+{
+	EACH(task, work->tasks)
+		world_end_task(world, task);
+	EACH(gang, work->gangs)
+		if (gang->work == work)
+			gang->phase = GANG_GONE;
+	work->ended = true;
+	world->changes++;
+}
+
+bool task_holds_room(const struct task *task)
+{
+	return task->state == TASK_BOUND || task->state == TASK_RELEASING;
+}
+
+const char *task_scheduler(const struct task *task)
+{
+	return text_or(task->shape->spec->scheduler_name, "default-scheduler");
+}
+
+const char *task_annotation(const struct task *task, const char *key)
+{
+	return label_value(task->pod ? task->pod->meta.annotations : task->role->annotations, key);
+}
+
+size_t count_tasks(task_list tasks, enum task_state state)
+{
+	size_t count = 0;
+	EACH(task, tasks)
+		count += task->state == state;
+	return count;
+}
+
+task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state state)
+{
+	task_list found = {0};
+	EACH(task, tasks)
+		if (task->state == state)
+			PUSH(arena, found, task);
+	return found;
+}
+
+int64_t work_missing_pods(const struct work *work, const struct role *role)
+{
+	/* A batch Job, mpi-operator's launcher included, replaces a pod that failed. */
+	bool replaces = work->job->api == JOB_BATCH ||
+	                (work->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher"));
+	int64_t missing = role->replicas;
+	EACH(task, work->tasks) {
+		bool stands = task->state == TASK_PENDING || task->state == TASK_BOUND ||
+		              (task->state == TASK_SUCCEEDED && work->job->api != JOB_BATCH) ||
+		              (task->state == TASK_FAILED && !replaces);
+		missing -= task->role == role && stands;
+	}
+	return GREATER(missing, 0);
+}
+
+struct gang *work_own_gang(const struct work *work)
+{
+	EACH(gang, work->gangs)
+		if (gang->work == work && !text_starts(gang->group->meta.name, "podgroup-"))
+			return gang;
+	return NULL;
+}
+
+bool work_is_placed(const struct work *work)
+{
+	size_t placed = count_tasks(work->tasks, TASK_BOUND) + count_tasks(work->tasks, TASK_SUCCEEDED);
+	size_t pending = count_tasks(work->tasks, TASK_PENDING);
+	const struct gang *gang = work_own_gang(work);
+	const struct job *job = work->job;
+	/* Volcano calls a job running at its minimum; mpirun and the others need every pod. */
+	if (gang && placed && (!job || job->api == JOB_VOLCANO) &&
+	    (int64_t)placed >= gang->group->min_member)
+		return true;
+	if (job && job->state == JOB_RUNNING)
+		return !pending;
+	for (size_t i = 0; job && i < job->roles.count; i++)
+		if (work_missing_pods(work, &job->roles.items[i]))
+			return false;
+	return placed && !pending;
+}
+
+void work_found_no_room(const struct world *world, struct work *work)
+{
+	work->failed_at = world->releases + work->tasks.count;
+	/* A pod that waits to be near another gains from any placement. */
+	EACH(task, work->tasks)
+		if (task->shape->spec->affinity.count || task->shape->spec->spreads.count)
+			work->failed_at = 0;
+}
+
+bool work_may_find_room(const struct world *world, const struct work *work)
+{
+	return work->failed_at != world->releases + work->tasks.count || work->gangs.count > 1;
+}

@@ -1,0 +1,173 @@
+#ifndef RULES_MODEL_WORLD_H
+#define RULES_MODEL_WORLD_H
+
+/*
+ * A snapshot set in motion: the state that the models of the operators and schedulers change as
+ * they admit, create, place and end work. Everything lives in the world's arena.
+ */
+
+#include "core/job.h"
+#include "core/kubernetes_objects.h"
+#include "core/release.h"
+#include "core/snapshot.h"
+#include "core/volcano_objects.h"
+#include "rules/model/vector.h"
+
+enum { NOT_STARTED = -1 };
+
+/* What a question takes as given, beyond the snapshot. */
+struct premises {
+	struct releases releases;
+	const char *scheduler_config; /* stands in for Volcano's, or NULL */
+	uint64_t mended;              /* Volcano's switches to turn off */
+	object_list submitted;        /* new jobs, which join the end of the line */
+	object_list withdrawn;        /* jobs, groups and pods to take away, with all that they hold */
+	struct pool *memo;            /* keeps what the rules say of each job, from world to world */
+};
+
+/* What the pods of one spec have in common. */
+struct pod_shape {
+	const struct pod_spec *spec;
+	struct demand demand;         /* on a node */
+	struct demand volcano_demand; /* on a queue; filled on first use */
+	resources quota_usage;        /* likewise */
+};
+
+enum task_state {
+	TASK_PENDING,
+	TASK_BOUND,
+	TASK_RELEASING,
+	TASK_SUCCEEDED,
+	TASK_FAILED,
+	TASK_GONE
+};
+
+/* A pod: a real one, or one that its controller would create. */
+struct task {
+	const struct pod *pod;   /* NULL if it does not exist yet */
+	const struct role *role; /* NULL unless it belongs to a job */
+	struct pod_shape *shape;
+	label_set labels;
+	struct work *work;
+	struct gang *gang;
+	struct host *host;
+	struct host *trial_host; /* during an attempt to place it */
+	enum task_state state;
+};
+typedef LIST(struct task *) task_list;
+
+enum gang_phase { GANG_PENDING, GANG_INQUEUE, GANG_RUNNING, GANG_COMPLETED, GANG_GONE };
+
+/* A PodGroup of either kind. */
+struct gang {
+	const struct pod_group *group;
+	struct work *work;
+	task_list tasks;
+	enum gang_phase phase;
+	const struct vote *vote; /* on enqueueing it, in the latest cycle that held one */
+};
+typedef LIST(struct gang *) gang_list;
+
+/* A gate to treat as open for one piece of work, to learn what would stop it next. */
+enum waiver {
+	WAIVE_JOB = 1 << 0,
+	WAIVE_LINE = 1 << 1, /* Kueue's order */
+	WAIVE_ADMISSION = 1 << 2,
+	WAIVE_OPERATOR = 1 << 3,
+	WAIVE_POD_RULES = 1 << 4,
+	WAIVE_QUOTA = 1 << 5,
+	WAIVE_SCHEDULER = 1 << 6,
+	WAIVE_ENQUEUE = 1 << 7,
+};
+
+/* A job, or the pods and groups of any other owner. */
+struct work {
+	const struct object *subject; /* the job; else its Workload, group or first pod */
+	const struct job *job;
+	const char *namespace;
+	task_list tasks;
+	gang_list gangs;
+	struct applicant *applicant; /* Kueue's view of it, or NULL */
+	struct hold *hold;           /* why its controller creates no more, or NULL */
+	unsigned waived;
+	int started; /* the round in which it started, or NOT_STARTED */
+	bool ended;
+	size_t failed_at; /* see work_may_find_room */
+};
+typedef LIST(struct work *) work_list;
+
+struct host {
+	const struct cluster_node *node;
+	struct vector allocatable, used, trial;
+	task_list tasks;
+	bool hidden_from_volcano;
+};
+typedef LIST(struct host *) host_list;
+
+struct quota_account {
+	const struct resource_quota *quota;
+	resources used;
+};
+
+/* What lives in one namespace. */
+struct tenancy {
+	task_list tasks;
+	LIST(struct quota_account) quotas;
+};
+
+struct world {
+	struct arena *arena;
+	struct arena cycle; /* emptied at the start of each scheduling cycle */
+	const struct snapshot *snapshot;
+	const struct premises *premises;
+	struct dimensions dimensions;
+	host_list hosts;
+	task_list tasks;
+	task_list repellers; /* those with required anti-affinity */
+	gang_list gangs;
+	work_list works;
+	struct map hosts_by_name, tenancies, shapes, works_by_object, installations, schedulers,
+		candidates, reviewed;
+	struct volcano *volcano;
+	struct kueue *kueue;
+	const struct survey *survey; /* for the lint rules; made on first use */
+	int round;                   /* how many times running work has been taken away */
+	size_t changes;              /* grows whenever anything happens */
+	size_t releases;             /* grows whenever room is freed */
+};
+
+struct tenancy *world_tenancy(struct world *world, const char *namespace);
+struct pod_shape *world_shape(struct world *world, const struct pod_spec *spec);
+struct work *world_add_work(struct world *world, const struct object *subject);
+/* The work that a job, group, Workload or pod belongs to, or NULL. */
+struct work *world_work_of(const struct world *world, const struct object *object);
+/* The group that a pod or a template joins through its annotation or label, or NULL. */
+struct gang *world_gang_named_by(const struct world *world, const char *namespace,
+                                 label_set annotations, label_set labels);
+struct gang *world_add_gang(struct world *world, struct work *work, const struct pod_group *group);
+/* `model` gives the pod, role, shape, labels and state. A pod that is only predicted is charged. */
+struct task *world_add_task(struct world *world, struct work *work, struct task model);
+void world_join_gang(struct world *world, struct task *task, struct gang *gang);
+void world_bind(struct world *world, struct task *task, struct host *host);
+void world_unbind(struct task *task);
+void world_end_task(struct world *world, struct task *task);
+/* Its pods and groups go. Kueue's quota is for the caller to give back. */
+void world_end_work(struct world *world, struct work *work);
+resources shape_quota_usage(struct world *world, struct pod_shape *shape);
+
+bool task_holds_room(const struct task *task);
+const char *task_scheduler(const struct task *task);
+const char *task_annotation(const struct task *task, const char *key);
+size_t count_tasks(task_list tasks, enum task_state state);
+task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state state);
+/* Whether it has every pod that it needs on a node. */
+bool work_is_placed(const struct work *work);
+/* How many of the role's pods its controller has yet to create. */
+int64_t work_missing_pods(const struct work *work, const struct role *role);
+/* Pods that found no room need not try again until some is freed, or they are joined by more. */
+void work_found_no_room(const struct world *world, struct work *work);
+bool work_may_find_room(const struct world *world, const struct work *work);
+/* The group that the job's own controller made, or NULL. */
+struct gang *work_own_gang(const struct work *work);
+
+#endif

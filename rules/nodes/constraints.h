@@ -1,0 +1,37 @@
+#ifndef RULES_NODES_CONSTRAINTS_H
+#define RULES_NODES_CONSTRAINTS_H
+
+/* The node filters that depend on other pods: required affinity, anti-affinity and spread. */
+
+#include "rules/nodes/filters.h"
+
+struct constraint {
+	enum { ATTRACTS, REPELS, SPREADS } type;
+	const char *key; /* the node label that names a domain */
+	bool counts_itself;
+	int64_t max_skew, min_domains;
+	size_t total, fewest;
+	struct map by_domain;
+	LIST(size_t *) counts;
+};
+
+typedef LIST(struct constraint) constraint_list;
+
+struct surroundings {
+	struct arena *arena;
+	struct world *world;
+	const struct node_policy *policy;
+	bool on_empty;      /* other pods take no room and repel nothing, but still attract */
+	task_list siblings; /* a term that one of these could meet, once placed, is left out */
+};
+
+/* What pods like `task` must respect, given those that are bound or on trial. */
+constraint_list constraints_for(const struct surroundings *surroundings, const struct task *task);
+/* The constraint that keeps one more such pod off the node, or NULL. */
+const struct constraint *constraint_against(constraint_list constraints, const struct host *host);
+void constraints_note_placed(struct arena *arena, constraint_list constraints,
+                             const struct host *host);
+/* The key of an affinity to its own kind that no pod has fixed a domain for yet, or NULL. */
+const char *constraints_open_key(constraint_list constraints);
+
+#endif

@@ -1,0 +1,51 @@
+#ifndef RULES_NODES_FILTERS_H
+#define RULES_NODES_FILTERS_H
+
+/* The node filters that do not depend on what else runs. */
+
+#include "rules/model/world.h"
+
+/* Why a node is out, in the order that the funnel shows. */
+enum mismatch {
+	HOST_MATCHES,
+	HOST_HIDDEN,
+	HOST_LACKS_RESOURCE,
+	HOST_NOT_SELECTED,
+	HOST_IN_OTHER_GROUP,
+	HOST_CORDONED,
+	HOST_TAINTED,
+	MISMATCH_COUNT
+};
+
+enum node_filter {
+	FILTER_SELECTORS = 1 << 0,
+	FILTER_TAINTS = 1 << 1,
+	FILTER_CORDONS = 1 << 2,
+	FILTER_PORTS = 1 << 3,
+	FILTER_POD_AFFINITY = 1 << 4,
+	FILTER_SPREAD = 1 << 5,
+	FILTER_CLAIMS = 1 << 6,
+	FILTER_HIDDEN = 1 << 7, /* Volcano does not see every node */
+	KUBE_SCHEDULER_FILTERS = FILTER_HIDDEN - 1,
+};
+
+/* How one scheduler filters nodes for one group. */
+struct node_policy {
+	uint64_t filters;
+	/* Volcano's nodegroup plugin, or NULL. */
+	bool (*admits)(const void *context, const struct host *host);
+	const void *context;
+};
+
+bool host_is_selected(const struct host *host, const struct pod_spec *spec);
+/* A dimension that the pod asks for and the node does not offer at all, or NO_DIMENSION. */
+int host_lacks(const struct host *host, const struct pod_shape *shape);
+enum mismatch host_mismatch(const struct node_policy *policy, const struct host *host,
+                            const struct pod_shape *shape);
+/* The nodes that match; pods that filter alike get the same list. */
+const host_list *matching_hosts(struct world *world, const struct node_policy *policy,
+                                const struct pod_shape *shape);
+/* The first claim that the pod mounts and its namespace is known to lack, or NULL. */
+const char *missing_claim(const struct world *world, const struct task *task);
+
+#endif

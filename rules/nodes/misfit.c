@@ -1,0 +1,161 @@
+#include "rules/nodes/misfit.h"
+
+#include <math.h>
+
+static void measure(struct misfit *misfit, const struct batch *batch, bool on_empty)
+{
+	misfit->task = batch->tasks.items[0];
+	misfit->hosts = batch->hosts;
+	misfit->wanted = batch->tasks.count;
+	EACH(host, *batch->hosts) {
+		misfit->hosts_with_room += host_slots(host, batch->shape, on_empty) > 0;
+		if (misfit->dimension == NO_DIMENSION)
+			continue;
+		double room = fmax(0, host_room(host, misfit->dimension, on_empty));
+		misfit->free += room;
+		misfit->most_free = fmax(misfit->most_free, room);
+	}
+}
+
+/* The dimension that alone allows the fewest pods. Of equals, a device, which comes last. */
+static int tightest_dimension(const struct batch *batch, bool on_empty, double *fewest)
+{
+	int tightest = NO_DIMENSION;
+	*fewest = INFINITY;
+	EACH_AT(part, batch->shape->demand) {
+		double slots = 0;
+		EACH(host, *batch->hosts) {
+			double room = host_room(host, part->dimension, on_empty) + EPSILON;
+			slots += part->amount > 0 && room >= part->amount ? floor(room / part->amount) : 0;
+		}
+		bool is_short_device = part->dimension > DIM_PODS && slots < (double)batch->tasks.count;
+		if (part->amount > 0 && (slots <= *fewest || (is_short_device && tightest <= DIM_PODS))) {
+			*fewest = slots;
+			tightest = part->dimension;
+		}
+	}
+	return tightest;
+}
+
+static bool fails_alone(const struct surroundings *surroundings, const struct batch *batch,
+                        struct misfit *misfit)
+{
+	struct attempt attempt = {.surroundings = *surroundings};
+	size_t fitting = attempt_alone(&attempt, batch), slots = 0;
+	if (fitting == batch->tasks.count)
+		return false;
+	EACH(host, *batch->hosts)
+		slots += host_slots(host, batch->shape, surroundings->on_empty);
+	double fewest;
+	misfit->proven = true;
+	misfit->fitting = fitting;
+	if (slots < batch->tasks.count) {
+		misfit->dimension = tightest_dimension(batch, surroundings->on_empty, &fewest);
+		misfit->fitting = slots;
+	} else {
+		misfit->blocker = attempt.refused_by;
+		misfit->port_is_taken = attempt.port_was_taken;
+	}
+	misfit->needed =
+		demand_amount(batch->shape->demand, misfit->dimension) * (double)batch->tasks.count;
+	measure(misfit, batch, surroundings->on_empty);
+	return true;
+}
+
+static bool ties_pods_together(const struct pod_spec *spec)
+{
+	return spec->affinity.count || spec->anti_affinity.count || spec->spreads.count ||
+	       spec->host_ports.count;
+}
+
+/* Compares the pods' total with the room on every node that any of them matches. */
+static void fail_jointly(const struct surroundings *surroundings, batch_list batches,
+                         struct misfit *misfit)
+{
+	struct vector needed = {0}, room = {0};
+	struct map counted = {0};
+	bool independent = true;
+	EACH_AT(batch, batches) {
+		vector_add_demand(&needed, batch->shape->demand, (double)batch->tasks.count);
+		independent = independent && !ties_pods_together(batch->shape->spec);
+	}
+	EACH_AT(batch, batches) {
+		EACH(host, *batch->hosts) {
+			if (map_get_at(&counted, host))
+				continue;
+			map_put_at(surroundings->arena, &counted, host, host);
+			EACH_DIMENSION(d, vector_keys(&needed))
+				room.at[d] += fmax(0, host_room(host, d, surroundings->on_empty));
+		}
+	}
+	double fewest;
+	int short_overall = vector_first_above(&needed, &room);
+	const struct batch *most = &batches.items[0], *least = &batches.items[batches.count - 1];
+	misfit->jointly = true;
+	misfit->proven = short_overall != NO_DIMENSION ||
+	                 (independent && batches.count == 2 && least->tasks.count == 1);
+	misfit->dimension = short_overall;
+	if (short_overall == NO_DIMENSION && independent)
+		misfit->dimension = tightest_dimension(least, surroundings->on_empty, &fewest);
+	measure(misfit, most, surroundings->on_empty);
+	misfit->fitting = misfit->wanted;
+	if (misfit->dimension != NO_DIMENSION) {
+		misfit->needed = needed.at[misfit->dimension];
+		misfit->free = room.at[misfit->dimension];
+	}
+}
+
+static bool find_shortage(struct surroundings surroundings, task_list tasks, struct misfit *misfit)
+{
+	batch_list batches = batches_of(&surroundings, tasks);
+	if (packing_exists(&surroundings, batches))
+		return false;
+	surroundings.siblings = tasks;
+	EACH_AT(batch, batches)
+		if (fails_alone(&surroundings, batch, misfit))
+			return true;
+	fail_jointly(&surroundings, batches, misfit);
+	return true;
+}
+
+static bool matches_nothing(struct surroundings surroundings, task_list tasks,
+                            struct misfit *misfit)
+{
+	surroundings.siblings = tasks;
+	batch_list batches = batches_of(&surroundings, tasks);
+	EACH_AT(batch, batches) {
+		constraint_list constraints = constraints_for(&surroundings, batch->tasks.items[0]);
+		const struct constraint *against = NULL;
+		size_t refused = 0;
+		while (refused < batch->hosts->count &&
+		       (against = constraint_against(constraints, batch->hosts->items[refused])))
+			refused++;
+		if (refused < batch->hosts->count)
+			continue;
+		misfit->proven = true;
+		misfit->blocker = against;
+		measure(misfit, batch, true);
+		return true;
+	}
+	return false;
+}
+
+struct misfit find_misfit(struct arena *arena, struct world *world,
+                          const struct node_policy *policy, task_list pending, task_list whole)
+{
+	struct surroundings empty = {arena, world, policy, true, {0}};
+	struct surroundings now = {arena, world, policy, false, {0}};
+	struct misfit misfit = {.dimension = NO_DIMENSION}, full = misfit;
+	if (!find_shortage(now, pending, &full))
+		return misfit;
+	if (matches_nothing(empty, pending, &misfit)) {
+		misfit.reason = MISFIT_NO_MATCH;
+		return misfit;
+	}
+	if (find_shortage(empty, whole, &misfit)) {
+		misfit.reason = MISFIT_TOO_SMALL;
+		return misfit;
+	}
+	full.reason = MISFIT_FULL;
+	return full;
+}

@@ -1,0 +1,40 @@
+#ifndef RULES_NODES_PACKING_H
+#define RULES_NODES_PACKING_H
+
+/*
+ * Looks for a way to put a set of pods on the nodes together. The real schedulers score nodes and
+ * pick greedily, so finding a packing shows that the pods can fit, not that they will be so placed.
+ */
+
+#include "rules/nodes/constraints.h"
+
+/* Pods that are alike. */
+struct batch {
+	task_list tasks;
+	const struct pod_shape *shape;
+	const host_list *hosts;
+};
+typedef LIST(struct batch) batch_list;
+
+struct attempt {
+	struct surroundings surroundings;
+	task_list placed;
+	const struct constraint *refused_by; /* the latest one to turn down a node with room */
+	bool port_was_taken;
+};
+
+batch_list batches_of(const struct surroundings *surroundings, task_list tasks);
+/* How much of one dimension is free on the node, and how many pods of a shape it could take. */
+double host_room(const struct host *host, int dimension, bool on_empty);
+size_t host_slots(const struct host *host, const struct pod_shape *shape, bool on_empty);
+/* The most pods of the batch that fit with no other batch beside them. Leaves nothing placed. */
+size_t attempt_alone(struct attempt *attempt, const struct batch *batch);
+/* Whether all the batches fit at once. Leaves nothing placed. */
+bool packing_exists(const struct surroundings *surroundings, batch_list batches);
+
+/* Binds all the tasks, or none. */
+bool place_together(struct world *world, const struct node_policy *policy, task_list tasks);
+/* Binds one, if there is room. */
+bool place_one(struct world *world, const struct node_policy *policy, struct task *task);
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef RULES_OPERATOR_FLAWS_H
+#define RULES_OPERATOR_FLAWS_H
+
+/* The lint rules, run again on a job in the cluster, since the event that refused it expires. */
+
+#include "rules/operator/installation.h"
+
+struct flaw {
+	const char *rule; /* NULL if there is no such flaw */
+	const char *message, *hint;
+	enum lint_stage stage;
+	const char *pointer; /* JSON pointer to the field */
+};
+
+struct job_flaws {
+	struct flaw refusal;     /* the job as a whole is refused */
+	struct flaw pod_refusal; /* its pods are */
+};
+
+const struct job_flaws *job_flaws(struct world *world, const struct job *job);
+/* The first error that the API server or a webhook would raise against the object as written. */
+struct flaw admission_flaw(struct arena *arena, const struct world *world,
+                           const struct snapshot *known, const struct node *root);
+
+#endif

@@ -1,0 +1,181 @@
+#include "rules/operator/installation.h"
+
+#include "core/text.h"
+#include "rules/volcano/installation.h"
+
+static const enum component components[PROJECT_COUNT] = {
+	[PROJECT_MPI_OPERATOR] = COMPONENT_MPI_OPERATOR,
+	[PROJECT_TRAINING_OPERATOR] = COMPONENT_TRAINING_OPERATOR,
+	[PROJECT_VOLCANO] = COMPONENT_VOLCANO_CONTROLLER,
+};
+
+bool deployment_handles(struct arena *arena, const struct deployment *deployment, enum kind kind)
+{
+	string_list schemes = deployment_flag_values(arena, deployment, "enable-scheme");
+	EACH(scheme, schemes)
+		if (text_equal_ignoring_case(scheme, kind_info(kind)->name))
+			return true;
+	return !schemes.count;
+}
+
+static const char *watched_namespace(struct arena *arena, const struct deployment *deployment)
+{
+	const char *flag = deployment_flag(arena, deployment, "namespace");
+	if (deployment->component == COMPONENT_VOLCANO_CONTROLLER)
+		return NULL;
+	return text_or(flag ? flag : label_value(deployment->environment, "KUBEFLOW_NAMESPACE"), NULL);
+}
+
+/* Of several installs, the one that comes closest to running this job. */
+static void choose_deployment(struct world *world, const struct job *job,
+                              struct controller *controller)
+{
+	int best = -1;
+	EACH_OBJECT(deployment, deployment, world->snapshot, KIND_DEPLOYMENT) {
+		if (deployment->component != components[controller->project])
+			continue;
+		const char *watches = watched_namespace(world->arena, deployment);
+		bool handles = deployment_handles(world->arena, deployment, job->meta.kind);
+		int score = 4 * handles + 2 * (!watches || text_equal(watches, job->meta.namespace)) +
+		            (deployment->ready_replicas > 0);
+		if (score <= best)
+			continue;
+		best = score;
+		controller->deployment = deployment;
+		controller->watches = watches;
+		controller->ignores_kind = !handles;
+	}
+}
+
+static bool has(const struct controller *controller, enum operator_switch which)
+{
+	return operator_has(controller->project, controller->release, which);
+}
+
+static void read_gang_flag(struct arena *arena, struct controller *controller)
+{
+	const struct deployment *deployment = controller->deployment;
+	bool is_mpi_operator = controller->project == PROJECT_MPI_OPERATOR;
+	const char *name = deployment_flag(arena, deployment,
+	                                   is_mpi_operator ? "gang-scheduling" : "gang-scheduler-name");
+	const char *old_switch = deployment_flag(arena, deployment, "enable-gang-scheduling");
+	if (has(controller, GANG_FLAG_IS_BOOLEAN) || (old_switch && !controller->release_is_known))
+		name = text_among(old_switch, "true 1 t T TRUE True") ? "volcano" : NULL;
+	bool is_volcano =
+		is_mpi_operator ? text_equal(name, "volcano") : text_equal_ignoring_case(name, "volcano");
+	controller->gang_scheduler_name = is_volcano ? "volcano" : name;
+	if (text_empty(name) || text_contains(name, "$("))
+		controller->gang = deployment->words_are_opaque ? GANG_UNKNOWN : GANG_OFF;
+	else if (is_volcano || has(controller, ANY_GANG_NAME_IS_VOLCANO))
+		controller->gang = GANG_VOLCANO;
+	else if (has(controller, ANY_GANG_NAME_IS_COSCHEDULING) ||
+	         text_equal_ignoring_case(name, "scheduler-plugins"))
+		controller->gang = GANG_COSCHEDULING;
+	else
+		controller->gang = GANG_OFF;
+}
+
+static const struct task *first_real_pod(const struct work *work)
+{
+	EACH(task, work->tasks)
+		if (task->pod)
+			return task;
+	return NULL;
+}
+
+static enum gang_scheduler shown_by(const struct work *work)
+{
+	const struct task *task = first_real_pod(work);
+	const struct gang *gang = work_own_gang(work);
+	if (task && text_equal(task_annotation(task, VOLCANO_GROUP_ANNOTATION), work->subject->name))
+		return GANG_VOLCANO;
+	if (task)
+		return text_equal(label_value(task->labels, COSCHEDULING_GROUP_LABEL), work->subject->name)
+		           ? GANG_COSCHEDULING
+		           : GANG_OFF;
+	if (gang && !gang->group->meta.proposed)
+		return gang->group->meta.kind == KIND_POD_GROUP ? GANG_VOLCANO : GANG_COSCHEDULING;
+	return GANG_UNKNOWN;
+}
+
+/* The newest job that the controller has acted on shows that it exists, and how it is set. */
+static void read_evidence(const struct world *world, struct controller *controller)
+{
+	const struct work *newest = NULL;
+	EACH(work, world->works) {
+		if (!work->job || job_project(work->job) != controller->project)
+			continue;
+		if (work->job->state != JOB_NEW && controller->installed == ANSWER_NO)
+			controller->installed = ANSWER_UNKNOWN;
+		if (shown_by(work) && (!newest || work->subject->created > newest->subject->created))
+			newest = work;
+	}
+	if (newest && controller->gang == GANG_UNKNOWN) {
+		const struct task *task = first_real_pod(newest);
+		controller->gang = shown_by(newest);
+		controller->gang_scheduler_name = task ? task_scheduler(task) : "volcano";
+	}
+}
+
+static void find_controller(struct world *world, const struct job *job,
+                            struct controller *controller)
+{
+	const struct snapshot *snapshot = world->snapshot;
+	choose_deployment(world, job, controller);
+	const struct deployment *deployment = controller->deployment;
+	bool all_listed = snapshot_covers(snapshot, KIND_DEPLOYMENT, NULL) && !snapshot->assembled;
+	controller->installed = deployment ? ANSWER_YES : all_listed ? ANSWER_NO : ANSWER_UNKNOWN;
+	controller->release = world->premises->releases.chosen[controller->project];
+	if (!version_known(controller->release) && deployment)
+		controller->release = release_of_tag(controller->project, deployment->tag);
+	controller->release_is_known = version_known(controller->release);
+	if (!controller->release_is_known)
+		controller->release = release_newest(controller->project);
+	if (controller->project == PROJECT_VOLCANO) {
+		controller->release = world->volcano->release;
+		controller->release_is_known = world->volcano->release_is_known;
+		controller->gang = GANG_VOLCANO;
+	} else if (deployment) {
+		read_gang_flag(world->arena, controller);
+	}
+	if (!deployment || controller->gang == GANG_UNKNOWN)
+		read_evidence(world, controller);
+}
+
+const struct controller *controller_of(struct world *world, const struct job *job)
+{
+	const char *key =
+		arena_printf(&world->cycle, "%d %d %s", job->meta.kind, job->api, job->meta.namespace);
+	struct controller *controller = map_get(&world->installations, key);
+	if (controller)
+		return controller;
+	controller = NEW(world->arena, struct controller);
+	controller->project = job_project(job);
+	if (controller->project == PROJECT_COUNT) {
+		controller->name = "the Job controller";
+		controller->installed = ANSWER_YES;
+		controller->gang = GANG_OFF;
+	} else {
+		controller->name = controller->project == PROJECT_VOLCANO
+		                       ? "Volcano's controller"
+		                       : project_name(controller->project);
+		find_controller(world, job, controller);
+	}
+	map_put(world->arena, &world->installations, arena_strdup(world->arena, key), controller);
+	return controller;
+}
+
+enum gang_scheduler gang_scheduler_of(struct world *world, const struct work *work)
+{
+	bool has_flag = work->job->api != JOB_VOLCANO && work->job->api != JOB_BATCH;
+	enum gang_scheduler shown = has_flag ? shown_by(work) : GANG_UNKNOWN;
+	return shown ? shown : controller_of(world, work->job)->gang;
+}
+
+const char *controller_gang_flag(const struct controller *controller)
+{
+	if (controller->project == PROJECT_MPI_OPERATOR)
+		return "--gang-scheduling=volcano";
+	return has(controller, GANG_FLAG_IS_BOOLEAN) ? "--enable-gang-scheduling=true"
+	                                             : "--gang-scheduler-name=volcano";
+}

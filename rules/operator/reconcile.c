@@ -1,0 +1,308 @@
+#include "rules/operator/reconcile.h"
+
+#include "core/text.h"
+#include "rules/kueue/admission.h"
+#include "rules/operator/derive.h"
+#include "rules/operator/quota.h"
+#include "rules/pod/limit_range.h"
+#include "rules/volcano/usage.h"
+
+static const struct hold go_on;
+
+static bool has(const struct controller *controller, enum operator_switch which)
+{
+	return operator_has(controller->project, controller->release, which);
+}
+
+static struct hold check_manager(const struct job *job)
+{
+	static const char *const own_names[] = {[JOB_MPI_V2] = "kubeflow.org/mpi-operator",
+	                                        [JOB_MPI_V1] = "kubeflow.org/training-operator",
+	                                        [JOB_TRAINING] = "kubeflow.org/training-operator",
+	                                        [JOB_BATCH] = "kubernetes.io/job-controller"};
+	if (!job->managed_by || text_equal(job->managed_by, own_names[job->api]))
+		return go_on;
+	return (struct hold){.reason = text_equal(job->managed_by, KUEUE_MULTIKUEUE)
+	                                   ? HOLD_RUNS_ELSEWHERE
+	                                   : HOLD_FOREIGN_MANAGER,
+	                     .name = own_names[job->api]};
+}
+
+static struct hold check_job(struct world *world, const struct work *work)
+{
+	const struct job *job = work->job;
+	struct hold hold = check_manager(job);
+	if (hold.reason == HOLD_FOREIGN_MANAGER)
+		return hold;
+	/* A controller that has made pods has accepted the job, whatever the rules say. */
+	if (!work->tasks.count && job_flaws(world, job)->refusal.rule)
+		return (struct hold){.reason = HOLD_INVALID};
+	if (job->suspended && !work->applicant)
+		return (struct hold){.reason = HOLD_SUSPENDED};
+	EACH_AT(role, job->roles)
+		if (work_missing_pods(work, role) &&
+		    snapshot_lacks(world->snapshot, KIND_PRIORITY_CLASS, NULL, role->spec->priority_class))
+			return (struct hold){HOLD_PRIORITY_CLASS_MISSING, role, role->spec->priority_class,
+			                     NULL};
+	return go_on;
+}
+
+static struct hold check_controller(struct world *world, const struct work *work)
+{
+	const struct controller *controller = controller_of(world, work->job);
+	enum gang_scheduler gang = gang_scheduler_of(world, work);
+	enum kind group_kind = gang == GANG_VOLCANO ? KIND_POD_GROUP : KIND_COSCHEDULING_GROUP;
+	if (controller->ignores_kind ||
+	    (controller->watches && !text_equal(controller->watches, work->namespace)))
+		return (struct hold){.reason = HOLD_NOT_WATCHING};
+	if (gang >= GANG_VOLCANO && snapshot_serves(world->snapshot, group_kind, NULL) == ANSWER_NO)
+		return (struct hold){.reason = HOLD_GROUP_API_MISSING,
+		                     .name = kind_resource(world->arena, group_kind)};
+	if (controller->installed == ANSWER_NO ||
+	    (controller->deployment && !controller->deployment->ready_replicas))
+		return (struct hold){.reason = HOLD_CONTROLLER_DOWN};
+	return go_on;
+}
+
+/* What Volcano's webhooks say of the queue, where `refusing` is the webhook's switch. */
+static struct hold check_queue(const struct world *world, const struct work *work, const char *name,
+                               bool refusing)
+{
+	const struct queue *queue = AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, name));
+	if (!refusing || work->waived & WAIVE_ENQUEUE)
+		return go_on;
+	if (snapshot_lacks(world->snapshot, KIND_QUEUE, NULL, name))
+		return (struct hold){.reason = HOLD_QUEUE_MISSING, .name = name};
+	if (queue && !text_equal(queue->state, "Open"))
+		return (struct hold){.reason = HOLD_QUEUE_CLOSED, .name = name};
+	return go_on;
+}
+
+static struct pod_group *wanted_group(struct world *world, const struct work *work)
+{
+	const struct job *job = work->job;
+	struct pod_group *group =
+		derive_pod_group(world->arena, world->snapshot, job, controller_of(world, job)->release);
+	if (gang_scheduler_of(world, work) == GANG_COSCHEDULING)
+		group->meta.kind = KIND_COSCHEDULING_GROUP;
+	group->queue = text_or(group->queue, job->api == JOB_VOLCANO
+	                                         ? "default"
+	                                         : volcano_fallback_queue(world, work->namespace));
+	/* A group that is late keeps no place in line. */
+	group->meta.created = world->snapshot->time;
+	return group;
+}
+
+static bool same_amounts(resources a, resources b)
+{
+	EACH_AT(amount, a)
+		if (!resources_find(b, amount->name) || resources_get(b, amount->name) != amount->value)
+			return false;
+	return a.count == b.count;
+}
+
+/* The controllers copy later edits of the job's policy into its group. */
+static void refresh_group(struct world *world, const struct work *work, struct gang *gang)
+{
+	const struct controller *controller = controller_of(world, work->job);
+	const struct scheduling_policy *policy = &work->job->policy;
+	const struct pod_group *old = gang->group;
+	if (work->job->api != JOB_VOLCANO && !has(controller, REWRITES_GROUP))
+		return;
+	bool moves = policy->queue && old->meta.kind == KIND_POD_GROUP &&
+	             !text_equal(policy->queue, old->queue) && has(controller, REWRITES_GROUP_QUEUE);
+	if (!moves && (policy->min_available <= 0 || policy->min_available == old->min_member) &&
+	    (!policy->min_resources.items || same_amounts(policy->min_resources, old->min_resources)))
+		return;
+	if (check_controller(world, work).reason)
+		return;
+	struct pod_group *group = wanted_group(world, work);
+	group->meta = old->meta;
+	group->phase = old->phase;
+	group->queue = moves ? group->queue : old->queue;
+	gang->group = group;
+	world->changes++;
+}
+
+static struct hold ensure_group(struct world *world, struct work *work)
+{
+	const struct volcano_rules *rules = &world->volcano->rules;
+	enum gang_scheduler scheduler = gang_scheduler_of(world, work);
+	struct gang *gang = work_own_gang(work);
+	if (!gang && scheduler >= GANG_VOLCANO) {
+		struct pod_group *group = wanted_group(world, work);
+		bool is_checked = volcano_has(rules, GROUP_NEEDS_OPEN_QUEUE) ||
+		                  (work->job->api == JOB_VOLCANO && work->job->meta.proposed);
+		struct hold hold =
+			check_queue(world, work, group->queue, scheduler == GANG_VOLCANO && is_checked);
+		if (hold.reason)
+			return hold;
+		gang = world_add_gang(world, work, group);
+		EACH(task, work->tasks)
+			if (!task->gang)
+				world_join_gang(world, task, gang);
+	}
+	if (!gang || scheduler != GANG_VOLCANO)
+		return go_on;
+	bool waits = work->job->api == JOB_VOLCANO ||
+	             has(controller_of(world, work->job), WAITS_FOR_ENQUEUE) ||
+	             volcano_has(rules, POD_NEEDS_ENQUEUED_GROUP);
+	if (waits && gang->phase == GANG_PENDING)
+		return (struct hold){.reason = HOLD_GROUP_PENDING};
+	return check_queue(world, work, gang_queue(world, gang),
+	                   volcano_has(rules, POD_NEEDS_OPEN_QUEUE));
+}
+
+struct pod_shape *predicted_shape(struct world *world, const struct work *work,
+                                  const struct role *role)
+{
+	const struct controller *controller = controller_of(world, work->job);
+	struct pod_spec *spec = derive_pod_spec(world->arena, work->job, role);
+	if (gang_scheduler_of(world, work) >= GANG_VOLCANO &&
+	    (has(controller, OVERWRITES_SCHEDULER_NAME) ||
+	     (text_empty(spec->scheduler_name) && has(controller, FILLS_SCHEDULER_NAME))))
+		spec->scheduler_name = text_or(controller->gang_scheduler_name, "volcano");
+	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
+	bool misses_flavor = work->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher") &&
+	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);
+	if (!misses_flavor)
+		kueue_amend_pod(world, work, role, spec);
+	return world_shape(world, limit_range_defaulted(world->arena, world->snapshot, work->namespace,
+	                                                spec, LIMITS_BY_API_SERVER));
+}
+
+static struct hold check_quotas(struct world *world, const struct work *work,
+                                const struct role *role, struct pod_shape *shape)
+{
+	const struct tenancy *tenancy = world_tenancy(world, work->namespace);
+	EACH_AT(account, tenancy->quotas) {
+		if (work->waived & WAIVE_QUOTA ||
+		    !quota_applies(&world->cycle, account->quota, shape->spec))
+			continue;
+		const char *unstated = quota_unstated_name(account->quota, shape->spec);
+		if (unstated)
+			return (struct hold){HOLD_QUOTA_UNSTATED, role, unstated, account};
+		resources usage = shape_quota_usage(world, shape);
+		/* Backwards, so that of several names a device comes first. */
+		for (size_t i = usage.count; i--;) {
+			const struct amount *amount = &usage.items[i];
+			const struct amount *hard = resources_find(account->quota->hard, amount->name);
+			if (hard && amount->value &&
+			    resources_get(account->used, amount->name) + amount->value > hard->value)
+				return (struct hold){HOLD_QUOTA, role, amount->name, account};
+		}
+	}
+	return go_on;
+}
+
+static bool role_is_ready(const struct work *work, const struct role *role)
+{
+	int64_t ready = 0;
+	EACH(task, work->tasks) {
+		const struct condition *unready =
+			task->pod ? object_condition(&task->pod->meta, "Ready") : NULL;
+		bool is_up = task->state == TASK_BOUND && !(unready && task->pod->phase == POD_RUNNING);
+		ready += task->role == role && (is_up || task->state == TASK_SUCCEEDED);
+	}
+	return !role || ready >= (role->min_available == UNSET ? role->replicas : role->min_available);
+}
+
+static bool waits_for_others(const struct work *work, const struct role *role)
+{
+	const struct job *job = work->job;
+	/* A job that was created suspended got its launcher at once, with 0 of 0 workers ready. */
+	if (job->launcher_waits_for_workers && !work->applicant && text_equal(role->name, "Launcher"))
+		return !role_is_ready(work, job_role(job, "Worker"));
+	size_t ready = 0;
+	EACH(name, role->depends_on)
+		ready += role_is_ready(work, job_role(job, name));
+	return role->needs_any_dependency ? role->depends_on.count && !ready
+	                                  : ready < role->depends_on.count;
+}
+
+static struct hold create_role(struct world *world, struct work *work, const struct role *role)
+{
+	int64_t missing = work_missing_pods(work, role);
+	if (!missing)
+		return go_on;
+	if (waits_for_others(work, role))
+		return (struct hold){.reason = HOLD_DEPENDENCY, .role = role};
+	struct task model = {.role = role,
+	                     .shape = predicted_shape(world, work, role),
+	                     .labels = derive_pod_labels(world->arena, work->job, role)};
+	struct gang *gang = gang_scheduler_of(world, work) >= GANG_VOLCANO ? work_own_gang(work) : NULL;
+	if (!gang)
+		gang = world_gang_named_by(world, work->namespace, role->annotations, role->labels);
+	for (; missing; missing--) {
+		struct hold hold = check_quotas(world, work, role, model.shape);
+		if (hold.reason)
+			return hold;
+		struct task *task = world_add_task(world, work, model);
+		if (gang)
+			world_join_gang(world, task, gang);
+	}
+	return go_on;
+}
+
+static struct hold create_pods(struct world *world, struct work *work)
+{
+	const struct job *job = work->job;
+	const struct flaw *flaw = &job_flaws(world, job)->pod_refusal;
+	struct hold waiting = go_on;
+	/* Both MPI operators create the workers first, and stop at the first pod that is refused. */
+	for (size_t i = 0; i < job->roles.count; i++) {
+		const struct role *role = &job->roles.items[job_is_mpi(job) ? job->roles.count - 1 - i : i];
+		bool is_flawed = flaw->rule && text_starts(flaw->pointer, role->pointer) &&
+		                 !(work->waived & WAIVE_POD_RULES);
+		if (is_flawed && work_missing_pods(work, role) == role->replicas && role->replicas)
+			return (struct hold){.reason = HOLD_POD_INVALID, .role = role};
+		struct hold hold = create_role(world, work, role);
+		if (hold.reason && hold.reason != HOLD_DEPENDENCY)
+			return hold;
+		waiting = hold.reason ? hold : waiting;
+	}
+	return waiting;
+}
+
+static struct hold reconcile(struct world *world, struct work *work)
+{
+	const struct job *job = work->job;
+	struct gang *gang = work_own_gang(work);
+	if (gang)
+		refresh_group(world, work, gang);
+	bool lacks_something = !gang && gang_scheduler_of(world, work) >= GANG_VOLCANO;
+	EACH_AT(role, job->roles)
+		lacks_something = lacks_something || work_missing_pods(work, role);
+	if (!lacks_something && work->tasks.count)
+		return go_on;
+	if (job_pod_count(job) > MOST_PREDICTED_PODS)
+		return (struct hold){.reason = HOLD_TOO_LARGE};
+	struct hold hold = work->waived & WAIVE_JOB ? go_on : check_job(world, work);
+	if (!hold.reason && work->applicant && !kueue_admits(work))
+		hold.reason = HOLD_NOT_ADMITTED;
+	if (!hold.reason && check_manager(job).reason == HOLD_RUNS_ELSEWHERE)
+		hold.reason = HOLD_RUNS_ELSEWHERE;
+	if (!hold.reason && !(work->waived & WAIVE_OPERATOR))
+		hold = check_controller(world, work);
+	if (!hold.reason)
+		hold = ensure_group(world, work);
+	return hold.reason ? hold : create_pods(world, work);
+}
+
+void operators_reconcile(struct world *world)
+{
+	EACH(work, world->works) {
+		work->hold = NULL;
+		if (!work->job || work->ended || work->started != NOT_STARTED ||
+		    work->job->state >= JOB_SUCCEEDED || work->subject->deleting)
+			continue;
+		/* Where pods were not read, the ones that seem to be missing may well exist. */
+		if (!work->subject->proposed && work->job->state != JOB_NEW && !work->job->suspended &&
+		    !snapshot_covers(world->snapshot, KIND_POD, work->namespace) &&
+		    !world->snapshot->assembled)
+			continue;
+		struct hold hold = reconcile(world, work);
+		if (hold.reason)
+			work->hold = arena_copy(&world->cycle, &hold, sizeof(hold));
+	}
+}

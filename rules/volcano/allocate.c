@@ -1,0 +1,169 @@
+#include "rules/volcano/allocate.h"
+
+#include <math.h>
+
+#include "core/text.h"
+#include "rules/nodes/packing.h"
+#include "rules/volcano/enqueue.h"
+#include "rules/volcano/gang.h"
+#include "rules/volcano/predicates.h"
+
+static bool tests(const struct session *session, const struct ledger *ledger, const char *hook)
+{
+	return ledger->plugin && (!volcano_has(session->rules, LIMITS_CAN_BE_DISABLED) ||
+	                          volcano_plugin(session->world->volcano, ledger->plugin, hook));
+}
+
+static bool part_fits(struct volcano_rules *rules, const struct demand_part *part,
+                      const struct vector *allocated, const struct vector *limit)
+{
+	int d = part->dimension;
+	double room = limit->at[d] - allocated->at[d];
+	if (part->amount <= 0 || (d == DIM_PODS && !volcano_has(rules, COMPARES_UNREQUESTED)))
+		return true;
+	if (!volcano_has(rules, LAST_POD_MAY_OVERSHOOT))
+		return part->amount <= room ||
+		       (part->amount - room < EPSILON && !volcano_suffers(rules, COMPARES_EXACTLY));
+	/* Before there were guarantees, even a scalar that was exactly used up counted as having room.
+	 */
+	if (d > DIM_PODS && !volcano_has(rules, HAS_GUARANTEE))
+		return (limit->scalars | allocated->scalars) & BIT(d) && room >= 0;
+	return room >= EPSILON;
+}
+
+static struct limit_test test_account(struct session *session, struct arena *arena,
+                                      const struct ledger *ledger, const struct account *account,
+                                      task_list tasks)
+{
+	bool is_proportion = text_equal(ledger->plugin, "proportion");
+	const struct vector *limit = is_proportion ? &account->deserved : &account->real_capability;
+	bool is_overused = is_proportion && tests(session, ledger, "enabledOverused") &&
+	                   vector_within(limit, &account->allocated);
+	bool tests_pods = tests(session, ledger, "enabledAllocatable");
+	struct vector allocated = account->allocated, wanted = {0};
+	uint64_t short_of = 0;
+	EACH(task, tasks) {
+		if (task_is_best_effort(session->world, task))
+			continue;
+		struct demand demand = volcano_demand(session->world, task->shape);
+		EACH_AT(part, demand)
+			if ((is_overused && part->amount > 0) ||
+			    (tests_pods && !part_fits(session->rules, part, &allocated, limit)))
+				short_of |= BIT(part->dimension);
+		vector_add_demand(&allocated, demand, 1);
+		vector_add_demand(&wanted, demand, 1);
+	}
+	struct limit_test test = {.plugin = ledger->plugin, .account = account, .failed = short_of};
+	EACH_DIMENSION(d, vector_keys(&wanted))
+		if (wanted.at[d] > 0 && (d != DIM_PODS || short_of == BIT(d)))
+			PUSH(arena, test.rows,
+			     (struct test_row){.resource = session->rules->dimensions->names[d],
+			                       .wanted = dimension_units(d, wanted.at[d]),
+			                       .allocated = dimension_units(d, account->allocated.at[d]),
+			                       .limit = limit->at[d] >= UNLIMITED / 2
+			                                    ? INFINITY
+			                                    : dimension_units(d, limit->at[d]),
+			                       .is_short = short_of & BIT(d)});
+	return test;
+}
+
+struct limit_test allocatable_test(struct session *session, struct arena *arena,
+                                   const struct gang *gang, task_list tasks)
+{
+	struct limit_test result = {0};
+	EACH(ledger, session->ledgers) {
+		const struct account *leaf = ledger_account(ledger, gang_queue(session->world, gang));
+		for (const struct account *account = leaf; account && ledger->plugin;
+		     account = account->parent) {
+			struct limit_test test = test_account(session, arena, ledger, account, tasks);
+			if (test.failed)
+				return test;
+			if (account == leaf)
+				result = test;
+		}
+	}
+	return result;
+}
+
+const struct task *task_without_action(struct world *world, task_list tasks)
+{
+	EACH(task, tasks)
+		if (!volcano_runs(world->volcano,
+		                  task_is_best_effort(world, task) ? "backfill" : "allocate"))
+			return task;
+	return NULL;
+}
+
+static bool queue_allows(struct session *session, const struct gang *gang, task_list tasks)
+{
+	const struct account *account = ledger_account(session->main, gang_queue(session->world, gang));
+	bool is_shut = session->halt.reason || (session->main->plugin &&
+	                                        queue_blocks_as_closed(session->rules, account->queue));
+	EACH(task, tasks)
+		if (is_shut && !task_is_best_effort(session->world, task))
+			return false;
+	return !task_without_action(session->world, tasks) &&
+	       !allocatable_test(session, session->arena, gang, tasks).failed;
+}
+
+static void account_for(struct session *session, const struct gang *gang, task_list tasks,
+                        double sign)
+{
+	EACH(task, tasks)
+		session_add_allocated(session, gang, volcano_demand(session->world, task->shape), sign);
+}
+
+/* Pod by pod, for a group that can be ready without all of its pods. */
+static task_list place_some(struct session *session, struct gang *gang,
+                            const struct node_policy *policy, task_list pending)
+{
+	task_list placed = {0};
+	const struct pod_shape *refused = NULL;
+	EACH(task, pending) {
+		task_list one = {&task, 1, 1};
+		if (task->shape == refused)
+			continue;
+		refused = task->shape;
+		if (!queue_allows(session, gang, one))
+			continue;
+		if (place_one(session->world, policy, task)) {
+			account_for(session, gang, one, 1);
+			PUSH(session->arena, placed, task);
+			refused = NULL;
+		} else if (!gang_is_ready(session->world, gang) &&
+		           volcano_suffers(session->rules, FIRST_MISFIT_ENDS_TURN)) {
+			break;
+		}
+	}
+	return placed;
+}
+
+bool allocate_gang(struct session *session, struct gang *gang)
+{
+	struct world *world = session->world;
+	task_list pending = gang_pending_tasks(session->arena, world, gang), placed = {0};
+	if (!pending.count || gang_invalidity(world, gang).reason)
+		return false;
+	struct node_policy policy = volcano_node_policy(world, gang);
+	if (shared_failures_leave_no_node(world, &policy, pending))
+		return false;
+	if (queue_allows(session, gang, pending) && work_may_find_room(world, gang->work)) {
+		if (place_together(world, &policy, pending))
+			placed = pending;
+		else
+			work_found_no_room(world, gang->work);
+		account_for(session, gang, placed, 1);
+	}
+	size_t members = count_tasks(gang->tasks, TASK_BOUND) +
+	                 count_tasks(gang->tasks, TASK_SUCCEEDED) + pending.count;
+	bool may_do_with_fewer = (int64_t)members > gang->group->min_member ||
+	                         !volcano_plugin(world->volcano, "gang", "enableJobReady");
+	if (!placed.count && may_do_with_fewer)
+		placed = place_some(session, gang, &policy, pending);
+	if (gang_is_ready(world, gang))
+		return placed.count;
+	account_for(session, gang, placed, -1);
+	EACH(task, placed)
+		world_unbind(task);
+	return false;
+}

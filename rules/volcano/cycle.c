@@ -1,0 +1,119 @@
+#include "rules/volcano/cycle.h"
+
+#include "core/text.h"
+#include "rules/operator/derive.h"
+#include "rules/volcano/allocate.h"
+#include "rules/volcano/enqueue.h"
+#include "rules/volcano/order.h"
+
+/* The controller gives a pod with no group one of minMember 1, shared with its siblings. */
+static struct gang *implicit_gang(struct world *world, const struct task *task)
+{
+	struct work *work = task->work;
+	bool is_own_job = work->job && work->job->api == JOB_MPI_V2 && task->role &&
+	                  text_equal(task->role->name, "Launcher");
+	const char *name =
+		arena_printf(world->arena, "podgroup-%s%s", text_or(work->subject->uid, "<uid>"),
+	                 is_own_job ? "-launcher" : "");
+	EACH(gang, work->gangs)
+		if (text_equal(gang->group->meta.name, name))
+			return gang;
+	struct pod_group *group = NEW(world->arena, struct pod_group);
+	*group = (struct pod_group){.meta = {.kind = KIND_POD_GROUP,
+	                                     .proposed = true,
+	                                     .name = name,
+	                                     .namespace = work->namespace},
+	                            .min_member = 1,
+	                            .min_resources = derive_volcano_usage(
+									world->arena, task->shape->spec, world->volcano->release),
+	                            .queue = text_or(task_annotation(task, VOLCANO_QUEUE_ANNOTATION),
+	                                             volcano_fallback_queue(world, work->namespace)),
+	                            .priority_class = task->shape->spec->priority_class};
+	return world_add_gang(world, work, group);
+}
+
+static void group_loose_pods(struct world *world)
+{
+	const struct deployment *controller = world->volcano->controller;
+	EACH(task, world->tasks) {
+		if (task->gang || !volcano_sees_pending(world, task) ||
+		    task_annotation(task, VOLCANO_GROUP_ANNOTATION))
+			continue;
+		if (!controller || controller->ready_replicas || task->work->waived & WAIVE_OPERATOR)
+			world_join_gang(world, task, implicit_gang(world, task));
+	}
+}
+
+bool volcano_can_enqueue(const struct volcano *volcano)
+{
+	return volcano_runs(volcano, "enqueue") || (volcano_runs(volcano, "allocate") &&
+	                                            volcano_has(&volcano->rules, ALLOCATE_CAN_ENQUEUE));
+}
+
+static bool is_pending(const struct gang *gang)
+{
+	return gang->phase == GANG_PENDING;
+}
+
+static bool awaits_placement(const struct gang *gang)
+{
+	return (gang->phase == GANG_INQUEUE || gang->phase == GANG_RUNNING) &&
+	       count_tasks(gang->tasks, TASK_PENDING);
+}
+
+static bool is_served(const struct session *session, const struct gang *gang)
+{
+	bool is_down =
+		volcano_scheduler_is_down(session->world->volcano) || session->halt.reason == HALT_CRASH;
+	return !is_down || gang->work->waived & WAIVE_SCHEDULER;
+}
+
+static void set_inqueue(struct world *world, struct gang *gang)
+{
+	gang->phase = GANG_INQUEUE;
+	world->changes++;
+}
+
+static void enqueue(struct session *session)
+{
+	struct world *world = session->world;
+	struct lineup lineup = lineup_of(session, is_pending);
+	for (struct gang *gang; (gang = lineup_next(&lineup));) {
+		if (!is_served(session, gang))
+			continue;
+		if (volcano_runs(world->volcano, "enqueue"))
+			gang->vote = enqueue_vote(session, gang);
+		bool passes = gang->vote ? gang->vote->passed : volcano_can_enqueue(world->volcano);
+		if (passes && is_served(session, gang))
+			set_inqueue(world, gang);
+	}
+}
+
+static void allocate(struct session *session)
+{
+	struct lineup lineup = lineup_of(session, awaits_placement);
+	for (struct gang *gang; (gang = lineup_next(&lineup));) {
+		if (!is_served(session, gang) || !allocate_gang(session, gang))
+			continue;
+		size_t placed =
+			count_tasks(gang->tasks, TASK_BOUND) + count_tasks(gang->tasks, TASK_SUCCEEDED);
+		if ((int64_t)placed >= gang->group->min_member)
+			gang->phase = GANG_RUNNING;
+		session->world->changes++;
+	}
+}
+
+void volcano_cycle(struct world *world)
+{
+	group_loose_pods(world);
+	EACH(gang, world->gangs) {
+		gang->vote = NULL;
+		/* With a minimum of no pods a group counts as running, whatever the vote. */
+		if (is_pending(gang) &&
+		    (gang->group->min_member <= 0 || gang->work->waived & WAIVE_ENQUEUE))
+			set_inqueue(world, gang);
+	}
+	struct session *session = session_open(world);
+	enqueue(session);
+	allocate(session);
+}

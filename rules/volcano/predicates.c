@@ -1,0 +1,114 @@
+#include "rules/volcano/predicates.h"
+
+#include "core/text.h"
+#include "rules/volcano/gang.h"
+#include "rules/volcano/hierarchy.h"
+
+/* Above this many nodes the scheduler tests a sample, and the outcome is a matter of luck. */
+enum { ALWAYS_TESTED_NODES = 100, DEEPEST_QUEUE = 64 };
+
+static bool queue_admits(const void *context, const struct host *host)
+{
+	const struct queue *queue = context;
+	const char *group = text_or(label_value(host->node->meta.labels, NODE_GROUP_LABEL), "");
+	if (strings_have(queue->anti_affinity.preferred, group))
+		return true;
+	return (strings_have(queue->affinity.required, group) ||
+	        strings_have(queue->affinity.preferred, group)) &&
+	       !strings_have(queue->anti_affinity.required, group);
+}
+
+static bool is_ungrouped(const void *context, const struct host *host)
+{
+	(void)context;
+	return !label_value(host->node->meta.labels, NODE_GROUP_LABEL);
+}
+
+static const char *queue_named_by_pod(const struct world *world, const struct gang *gang)
+{
+	if (gang->work->job && gang->work->job->api == JOB_VOLCANO)
+		return gang_queue(world, gang);
+	if (!gang->tasks.count)
+		return NULL;
+	const struct task *task = gang->tasks.items[0];
+	return text_or(label_value(task->labels, "volcano.sh/queue-name"),
+	               text_or(task_annotation(task, "volcano.sh/queue-name"),
+	                       task_annotation(task, VOLCANO_QUEUE_ANNOTATION)));
+}
+
+static void add_node_groups(struct world *world, const struct gang *gang,
+                            struct node_policy *policy)
+{
+	const struct plugin *plugin = volcano_plugin(world->volcano, "nodegroup", "enablePredicate");
+	bool reads_group = volcano_has(&world->volcano->rules, NODEGROUP_READS_GROUP_QUEUE);
+	const char *name = reads_group ? gang_queue(world, gang) : queue_named_by_pod(world, gang);
+	const struct queue *queue =
+		plugin ? AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, name)) : NULL;
+	if (!queue)
+		return;
+	const struct queue *source = queue;
+	for (int depth = 0; reads_group && plugin_is_hierarchical(plugin) && source &&
+	                    !source->has_affinity && depth < DEEPEST_QUEUE;
+	     depth++)
+		source =
+			AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, queue_parent_name(source)));
+	queue = source ? source : queue;
+	bool is_lenient = reads_group && !node_boolean(plugin_argument(plugin, "strict"), true);
+	policy->admits = !queue->has_affinity && is_lenient ? is_ungrouped : queue_admits;
+	policy->context = queue;
+}
+
+struct node_policy volcano_node_policy(struct world *world, const struct gang *gang)
+{
+	static const struct {
+		enum node_filter filter;
+		const char *argument;
+	} switchable[] = {
+		{FILTER_SELECTORS, "predicate.NodeAffinityEnable"},
+		{FILTER_PORTS, "predicate.NodePortsEnable"},
+		{FILTER_TAINTS, "predicate.TaintTolerationEnable"},
+		{FILTER_POD_AFFINITY, "predicate.PodAffinityEnable"},
+		{FILTER_SPREAD, "predicate.PodTopologySpreadEnable"},
+	};
+	const struct volcano *volcano = world->volcano;
+	const struct plugin *plugin = volcano_plugin(volcano, "predicates", "enablePredicate");
+	struct node_policy policy = {.filters = FILTER_HIDDEN | FILTER_CLAIMS |
+	                                        (plugin ? KUBE_SCHEDULER_FILTERS : 0)};
+	for (size_t i = 0;
+	     i < ARRAY_SIZE(switchable) && volcano_has(&volcano->rules, FILTERS_CAN_BE_DISABLED); i++)
+		if (!node_boolean(plugin_argument(plugin, switchable[i].argument), true))
+			policy.filters &= ~(uint64_t)switchable[i].filter;
+	if (!volcano_has(&volcano->rules, CHECKS_TOPOLOGY_SPREAD))
+		policy.filters &= ~(uint64_t)FILTER_SPREAD;
+	if (gang)
+		add_node_groups(world, gang, &policy);
+	return policy;
+}
+
+static bool share_a_node(struct world *world, const struct node_policy *policy,
+                         const struct pod_shape *a, const struct pod_shape *b)
+{
+	const host_list *hosts = matching_hosts(world, policy, a);
+	EACH(host, *hosts)
+		if (host_mismatch(policy, host, b) == HOST_MATCHES)
+			return true;
+	return !hosts->count || !matching_hosts(world, policy, b)->count;
+}
+
+bool shared_failures_leave_no_node(struct world *world, const struct node_policy *policy,
+                                   task_list tasks)
+{
+	struct volcano_rules *rules = &world->volcano->rules;
+	if (!volcano_has(rules, PODS_SHARE_NODE_FAILURES) || world->hosts.count > ALWAYS_TESTED_NODES)
+		return false;
+	const struct task *first = NULL;
+	EACH(task, tasks) {
+		if (task_role_key(task) || task_is_best_effort(world, task))
+			continue;
+		if (first && task->shape != first->shape &&
+		    !share_a_node(world, policy, first->shape, task->shape))
+			return volcano_suffers(rules, PODS_SHARE_NODE_FAILURES);
+		first = first ? first : task;
+	}
+	return false;
+}

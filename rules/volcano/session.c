@@ -1,0 +1,178 @@
+#include "rules/volcano/session.h"
+
+#include <stdlib.h>
+
+#include "core/text.h"
+#include "rules/volcano/hierarchy.h"
+#include "rules/volcano/proportion.h"
+
+static const double DEFAULT_OVERCOMMIT_FACTOR = 1.2;
+
+static void add_host(struct session *session, const struct host *host)
+{
+	static const char *const oversubscription[] = {"volcano.sh/oversubscription-cpu",
+	                                               "volcano.sh/oversubscription-memory"};
+	struct vector allocatable = volcano_vector(session->rules, host->node->allocatable);
+	vector_add(&session->total, &allocatable, 1);
+	EACH_DIMENSION(d, ALWAYS_PRESENT) {
+		int64_t extra;
+		if (text_to_integer(label_value(host->node->meta.annotations, oversubscription[d]), &extra))
+			session->total.at[d] += (double)GREATER(extra, 0);
+	}
+	EACH(task, host->tasks)
+		vector_add_demand(&session->used, volcano_demand(session->world, task->shape), 1);
+}
+
+static void open_ledgers(struct session *session)
+{
+	const struct world *world = session->world;
+	EACH_AT(plugin, world->volcano->config.plugins) {
+		if (!text_among(plugin->name, "proportion capacity") ||
+		    session_ledger(session, plugin->name))
+			continue;
+		struct ledger *ledger =
+			ledger_open(session->arena, session->rules, world->snapshot, &session->total);
+		ledger->plugin = plugin->name;
+		if (text_equal(plugin->name, "capacity") && plugin_is_hierarchical(plugin) &&
+		    volcano_has(session->rules, HAS_HIERARCHY))
+			hierarchy_link(ledger);
+		PUSH(session->arena, session->ledgers, ledger);
+	}
+	if (!session->ledgers.count)
+		PUSH(session->arena, session->ledgers,
+		     ledger_open(session->arena, session->rules, world->snapshot, &session->total));
+	session->main = session->ledgers.items[0];
+}
+
+static void add_gang(struct session *session, struct gang *gang)
+{
+	const char *queue = gang_queue(session->world, gang);
+	if (!ledger_account(session->main, queue))
+		return;
+	struct gang_usage usage = gang_usage(session->world, gang);
+	vector_add(&session->reserved, &usage.reserved_cluster_wide, 1);
+	EACH(ledger, session->ledgers) {
+		struct account *account = ledger_account(ledger, queue);
+		if (!account)
+			continue;
+		PUSH(session->arena, account->gangs, gang);
+		if (account->children.count)
+			ledger_halt(ledger, (struct halt){.reason = HALT_GROUP_IN_PARENT,
+			                                  .defect = VOLCANO_SWITCH_COUNT,
+			                                  .queue = account->queue,
+			                                  .gang = gang,
+			                                  .dimension = NO_DIMENSION});
+		for (; account; account = account->parent) {
+			vector_add(&account->allocated, &usage.allocated, 1);
+			vector_add(&account->request, &usage.allocated, 1);
+			vector_add(&account->request, &usage.pending, 1);
+			vector_add(&account->inqueue, &usage.reserved, 1);
+			vector_add(&account->elastic, &usage.elastic, 1);
+		}
+	}
+}
+
+static void set_limits(struct session *session, struct ledger *ledger)
+{
+	ledger->total = session->total;
+	if (ledger->hierarchical) {
+		hierarchy_set_limits(ledger);
+	} else if (text_equal(ledger->plugin, "capacity")) {
+		capacity_set_flat_limits(ledger);
+	} else if (ledger->plugin) {
+		ledger_set_flat_limits(ledger);
+		proportion_share_out(ledger, NULL);
+	}
+	/* With queues unread, a parent that is not here may well exist. */
+	bool is_doubtful = ledger->halt.reason == HALT_PARENT_MISSING &&
+	                   !snapshot_covers(session->world->snapshot, KIND_QUEUE, NULL);
+	if (!session->halt.reason && !is_doubtful)
+		session->halt = ledger->halt;
+}
+
+static double overcommit_factor(const struct session *session, const struct plugin *plugin)
+{
+	const struct node *value = plugin_argument(plugin, "overcommit-factor");
+	bool is_ignored = node_is(value, NODE_STRING)
+	                      ? volcano_has(session->rules, IGNORES_QUOTED_FACTOR)
+	                      : node_is(value, NODE_INT) && !text_contains(value->text, ".") &&
+	                            volcano_has(session->rules, IGNORES_INTEGER_FACTOR);
+	const char *text = node_scalar(session->arena, value);
+	double factor = text && !is_ignored ? strtod(text, NULL) : 0;
+	return factor >= 1 ? factor : DEFAULT_OVERCOMMIT_FACTOR;
+}
+
+static void open_overcommit(struct session *session)
+{
+	const struct plugin *plugin = config_plugin(&session->world->volcano->config, "overcommit");
+	struct vector allowed = {0};
+	session->overcommit_factor = overcommit_factor(session, plugin);
+	vector_add(&allowed, &session->total, session->overcommit_factor);
+	int over = vector_first_above(&session->used, &allowed);
+	if (plugin && over != NO_DIMENSION && !session->halt.reason &&
+	    volcano_suffers(session->rules, OVERCOMMIT_CAN_CRASH))
+		session->halt = (struct halt){.reason = HALT_CRASH,
+		                              .defect = OVERCOMMIT_CAN_CRASH,
+		                              .dimension = over,
+		                              .wanted = session->used.at[over],
+		                              .limit = allowed.at[over]};
+}
+
+struct session *session_open(struct world *world)
+{
+	struct session *session = NEW(&world->cycle, struct session);
+	*session =
+		(struct session){.world = world,
+	                     .arena = &world->cycle,
+	                     .rules = &world->volcano->rules,
+	                     .total_is_known = snapshot_covers(world->snapshot, KIND_NODE, NULL)};
+	EACH(host, world->hosts)
+		if (!host->hidden_from_volcano)
+			add_host(session, host);
+	open_ledgers(session);
+	EACH(gang, world->gangs)
+		if (gang->phase != GANG_GONE && gang->group->meta.kind == KIND_POD_GROUP)
+			add_gang(session, gang);
+	for (int d = 0; !session->total_is_known && d < MAX_DIMENSIONS; d++)
+		vector_set(&session->total, d, UNLIMITED);
+	EACH(ledger, session->ledgers)
+		set_limits(session, ledger);
+	open_overcommit(session);
+	world->volcano->session = session;
+	return session;
+}
+
+struct ledger *session_ledger(const struct session *session, const char *plugin)
+{
+	EACH(ledger, session->ledgers)
+		if (text_equal(ledger->plugin, plugin))
+			return ledger;
+	return NULL;
+}
+
+void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,
+                           double factor)
+{
+	EACH(ledger, session->ledgers) {
+		struct account *account = ledger_account(ledger, gang_queue(session->world, gang));
+		for (; account; account = account->parent) {
+			vector_add_demand(&account->allocated, demand, factor);
+			account_update_share(account);
+		}
+	}
+}
+
+static int gravity(const struct test_row *row)
+{
+	return row->is_short ? 1 + resource_is_extended(row->resource) + 2 * (row->wanted > row->limit)
+	                     : 0;
+}
+
+const struct test_row *worst_row(const struct limit_test *test)
+{
+	const struct test_row *worst = NULL;
+	EACH_AT(row, test->rows)
+		if (row->is_short && (!worst || gravity(row) > gravity(worst)))
+			worst = row;
+	return worst;
+}

@@ -1,0 +1,48 @@
+#ifndef RULES_VOLCANO_SESSION_H
+#define RULES_VOLCANO_SESSION_H
+
+/* The sums that Volcano's plugins make at the start of a cycle. They last until the next one. */
+
+#include "rules/volcano/ledger.h"
+#include "rules/volcano/usage.h"
+
+struct session {
+	struct world *world;
+	struct arena *arena;
+	struct volcano_rules *rules;
+	struct vector total;
+	bool total_is_known; /* otherwise it is unlimited */
+	LIST(struct ledger *)
+	ledgers;                      /* one for each queue plugin, in the order of the configuration */
+	struct ledger *main;          /* the first of them, or one with no limits if there is none */
+	struct vector used, reserved; /* cluster-wide, for overcommit */
+	double overcommit_factor;
+	struct map quota_permits; /* by namespace, for resourcequota */
+	struct halt halt;
+};
+
+/* One resource in a test, in cores, bytes or devices. */
+struct test_row {
+	const char *resource;
+	double wanted, allocated, reserved, elastic, limit;
+	bool is_short;
+};
+
+/* A comparison of what a group wants with one limit. */
+struct limit_test {
+	const char *plugin;
+	const struct account *account;      /* NULL for overcommit and resourcequota */
+	const struct resource_quota *quota; /* for resourcequota */
+	LIST(struct test_row) rows;
+	bool failed;
+};
+
+struct session *session_open(struct world *world);
+struct ledger *session_ledger(const struct session *session, const char *plugin);
+/* Adds amounts to the group's queue and its ancestors, in every ledger. */
+void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,
+                           double factor);
+/* The row to tell the user about: one that can never fit before others, and a device first. */
+const struct test_row *worst_row(const struct limit_test *test);
+
+#endif

@@ -1,0 +1,160 @@
+#include "rules/volcano/usage.h"
+
+#include "core/text.h"
+
+static resources release_request(struct arena *arena, const struct volcano_rules *rules,
+                                 const struct pod_spec *spec)
+{
+	struct pod_spec counted = *spec;
+	if (!volcano_has(rules, COUNTS_POD_LEVEL_REQUESTS))
+		counted.pod_requests = counted.pod_limits = (resources){0};
+	if (volcano_has(rules, COUNTS_SIDECARS))
+		return pod_requests(arena, &counted);
+	counted.init_containers = (container_span){0};
+	if (!volcano_has(rules, COUNTS_OVERHEAD))
+		counted.overhead = (resources){0};
+	resources request = pod_requests(arena, &counted);
+	EACH_AT(container, spec->init_containers)
+		request = resources_max(arena, request, container_requests(arena, container));
+	return request;
+}
+
+struct demand volcano_demand(struct world *world, struct pod_shape *shape)
+{
+	if (!shape->volcano_demand.items) {
+		const struct volcano_rules *rules = &world->volcano->rules;
+		struct vector request =
+			volcano_vector(rules, release_request(world->arena, rules, shape->spec));
+		if (volcano_has(rules, COUNTS_PODS))
+			vector_set(&request, DIM_PODS, 1);
+		shape->volcano_demand = demand_of(world->arena, &request);
+	}
+	return shape->volcano_demand;
+}
+
+bool task_is_best_effort(struct world *world, const struct task *task)
+{
+	struct demand demand = volcano_demand(world, task->shape);
+	EACH_AT(part, demand)
+		if (part->dimension != DIM_PODS && part->amount >= EPSILON)
+			return false;
+	return true;
+}
+
+bool volcano_sees_pending(const struct world *world, const struct task *task)
+{
+	return task->state == TASK_PENDING &&
+	       string_list_has(world->volcano->scheduler_names, task_scheduler(task));
+}
+
+const char *gang_queue(const struct world *world, const struct gang *gang)
+{
+	return text_or(gang->group->queue, world->volcano->default_queue);
+}
+
+struct vector gang_minimum(struct world *world, const struct gang *gang)
+{
+	struct volcano_rules *rules = &world->volcano->rules;
+	if (volcano_has(rules, COUNTS_OBJECT_COUNTS))
+		EACH_AT(amount, gang->group->min_resources)
+			if (text_starts(amount->name, "count/"))
+				volcano_suffers(rules, COUNTS_OBJECT_COUNTS);
+	return volcano_vector(rules, gang->group->min_resources);
+}
+
+static struct vector less_gated(struct world *world, const struct gang *gang, struct vector amounts)
+{
+	struct vector gated = {0};
+	EACH(task, gang->tasks)
+		if (task->state == TASK_PENDING && task->shape->spec->scheduling_gates.count &&
+		    volcano_has(&world->volcano->rules, DEDUCTS_GATED_PODS))
+			vector_add_demand(&gated, volcano_demand(world, task->shape), 1);
+	return vector_is_empty(&gated) ? amounts : vector_excess(&amounts, &gated);
+}
+
+struct vector gang_ungated_minimum(struct world *world, const struct gang *gang)
+{
+	return less_gated(world, gang, gang_minimum(world, gang));
+}
+
+/* The part of minResources that the group does not hold yet, with the quirks of its units. */
+static struct vector unheld_minimum(struct world *world, const struct gang *gang,
+                                    const struct vector *allocated)
+{
+	struct volcano_rules *rules = &world->volcano->rules;
+	struct vector minimum = gang_minimum(world, gang);
+	bool whole_units = volcano_has(rules, REST_IN_WHOLE_UNITS);
+	EACH_AT(amount, gang->group->min_resources) {
+		int dimension = NO_DIMENSION;
+		if (text_equal(amount->name, "ephemeral-storage") ||
+		    (whole_units && text_equal(amount->name, "pods")))
+			dimension = dimension_of(rules->dimensions, amount->name);
+		if (dimension != NO_DIMENSION)
+			vector_unset(&minimum, dimension);
+		bool is_uncounted =
+			!resource_is_extended(amount->name) && !text_among(amount->name, "cpu memory");
+		if (is_uncounted && volcano_suffers(rules, REST_KEEPS_EVERY_NAME))
+			vector_set(&minimum, dimension_of(rules->dimensions, amount->name),
+			           quantity_millis(amount->value));
+	}
+	EACH_DIMENSION(d, whole_units ? minimum.scalars : 0)
+		minimum.at[d] /= 1000;
+	return vector_excess(&minimum, allocated);
+}
+
+static struct vector elastic_part(struct world *world, const struct gang *gang,
+                                  const struct vector *allocated)
+{
+	struct volcano_rules *rules = &world->volcano->rules;
+	struct vector minimum = gang_minimum(world, gang), beyond = vector_excess(allocated, &minimum);
+	if (!volcano_has(rules, HAS_ELASTIC) || vector_is_empty(&beyond))
+		return (struct vector){0};
+	bool is_at_minimum = minimum.scalars & ~allocated->scalars;
+	EACH_DIMENSION(d, vector_keys(allocated))
+		is_at_minimum = is_at_minimum || beyond.at[d] < EPSILON;
+	return is_at_minimum && volcano_suffers(rules, ELASTIC_IS_ALL_OR_NOTHING) ? (struct vector){0}
+	                                                                          : beyond;
+}
+
+static bool has_only_failed(const struct gang *gang)
+{
+	size_t failed = count_tasks(gang->tasks, TASK_FAILED);
+	return failed &&
+	       (int64_t)(failed + count_tasks(gang->tasks, TASK_SUCCEEDED)) >= gang->group->min_member;
+}
+
+static void add_reservations(struct world *world, const struct gang *gang, size_t bound,
+                             struct gang_usage *usage)
+{
+	struct volcano_rules *rules = &world->volcano->rules;
+	if (gang->phase == GANG_RUNNING && volcano_has(rules, RUNNING_RESERVES_REST) &&
+	    (int64_t)bound >= gang->group->min_member) {
+		usage->reserved = less_gated(world, gang, unheld_minimum(world, gang, &usage->allocated));
+		usage->reserved_cluster_wide = usage->reserved;
+	}
+	if (gang->phase != GANG_INQUEUE)
+		return;
+	if (has_only_failed(gang) && !volcano_suffers(rules, FAILED_GROUP_RESERVES))
+		return;
+	usage->reserved = usage->reserved_cluster_wide = gang_ungated_minimum(world, gang);
+	if (!(bound ? volcano_suffers(rules, INQUEUE_RESERVES_IN_FULL)
+	            : volcano_has(rules, INQUEUE_RESERVES_IN_FULL)))
+		usage->reserved = less_gated(world, gang, unheld_minimum(world, gang, &usage->allocated));
+}
+
+struct gang_usage gang_usage(struct world *world, const struct gang *gang)
+{
+	struct gang_usage usage = {0};
+	size_t bound = 0;
+	EACH(task, gang->tasks) {
+		bound += task->state == TASK_BOUND;
+		if (task->state == TASK_BOUND || volcano_sees_pending(world, task))
+			vector_add_demand(task->state == TASK_BOUND ? &usage.allocated : &usage.pending,
+			                  volcano_demand(world, task->shape), 1);
+	}
+	if (gang->group->min_resources.items)
+		add_reservations(world, gang, bound, &usage);
+	if (bound)
+		usage.elastic = elastic_part(world, gang, &usage.allocated);
+	return usage;
+}

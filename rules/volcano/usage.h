@@ -1,0 +1,26 @@
+#ifndef RULES_VOLCANO_USAGE_H
+#define RULES_VOLCANO_USAGE_H
+
+/* What one pod and one group add to a queue's sums, as each release counts it. */
+
+#include "rules/volcano/installation.h"
+
+struct gang_usage {
+	struct vector allocated, pending;
+	struct vector reserved;              /* what it adds to the queue's inqueue */
+	struct vector reserved_cluster_wide; /* the same for overcommit */
+	struct vector elastic;
+};
+
+struct demand volcano_demand(struct world *world, struct pod_shape *shape);
+/* Pods that ask for nothing are left to backfill, which applies no queue test. */
+bool task_is_best_effort(struct world *world, const struct task *task);
+/* Unbound pods of another scheduler are invisible to Volcano. */
+bool volcano_sees_pending(const struct world *world, const struct task *task);
+const char *gang_queue(const struct world *world, const struct gang *gang);
+/* minResources, and the same less the pods that wait at a scheduling gate. */
+struct vector gang_minimum(struct world *world, const struct gang *gang);
+struct vector gang_ungated_minimum(struct world *world, const struct gang *gang);
+struct gang_usage gang_usage(struct world *world, const struct gang *gang);
+
+#endif
