@@ -7,7 +7,7 @@
 #include "lint/paths.h"
 #include "rules/catalog.h"
 
-enum { CONFIG_VERSION = 1 };
+#define CONFIG_VERSION "1"
 
 struct reader {
 	struct arena *arena;
@@ -119,11 +119,11 @@ static bool expect(struct reader *reader, const struct node *node, enum node_typ
 
 static bool read_version(struct reader *reader, const struct node *node)
 {
-	if (!expect(reader, node, NODE_INT, "version: 1"))
-		return false;
-	if (node->integer == CONFIG_VERSION)
+	if (text_equal(node->text, CONFIG_VERSION))
 		return true;
-	fail(reader->failure, "this release reads version %d of the file, not %s", CONFIG_VERSION,
+	if (!expect(reader, node, NODE_INT, "version: " CONFIG_VERSION))
+		return false;
+	fail(reader->failure, "this release reads version %s of the file, not %s", CONFIG_VERSION,
 	     node->text);
 	return fail_hint(reader->failure, "upgrade kubectl-mpijob, or write version: 1");
 }

@@ -112,7 +112,9 @@ bool table_has_path(struct arena *arena, const struct kind_table *table,
                     const struct field_path *path)
 {
 	struct field_path other;
-	return !follow(arena, table, path->exact, &other);
+	/* An old CRD takes a pod template whole, without listing its fields. */
+	return !follow(arena, table, path->exact, &other) ||
+	       (other.shape->open && !other.shape->record->count);
 }
 
 /* The path to a field of that name exactly `depth` levels below the shape, or NULL. */

@@ -1,5 +1,6 @@
 /* An apiVersion and kind that name nothing the API server has. */
 
+#include <ctype.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -133,6 +134,13 @@ static bool check_top_level_list(struct review *review, const struct tables *tab
 	return true;
 }
 
+static bool could_be_a_kind(const char *text)
+{
+	while (text && isalnum((unsigned char)*text))
+		text++;
+	return text_empty(text);
+}
+
 bool check_near_miss(struct review *review, const struct tables *tables)
 {
 	const struct node *root = review->root;
@@ -143,12 +151,15 @@ bool check_near_miss(struct review *review, const struct tables *tables)
 	if ((!api_version || !kind) && !node_member(root, "metadata") && !node_member(root, "spec"))
 		return false;
 	const struct kind_table *table = likeliest_table(review, tables, api_version, kind);
+	bool guessed = !table && !could_be_a_kind(kind);
+	if (guessed)
+		table = likeliest_table(review, tables, api_version, NULL);
 	if (!table)
 		return false;
 	if (!api_version_in_group(api_version, table->group))
 		report_group(review, tables, table, api_version);
 	if (!text_equal(kind, table->kind))
-		report_identity(review, &rule_unknown_kind, "kind", table->kind, true);
+		report_identity(review, &rule_unknown_kind, "kind", table->kind, !guessed);
 	return true;
 }
 

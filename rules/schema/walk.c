@@ -31,13 +31,26 @@ const char *walk_subject(const struct walk *walk, const struct node *node)
 	return arena_printf(walk->arena, "an item of %s", walk_subject(walk, node->parent));
 }
 
+/* Unlike node_path, it never counts through the items of the List that holds the object. */
+static const char *path_below(struct arena *arena, const struct node *root, const struct node *node)
+{
+	if (node == root)
+		return "";
+	const char *above = path_below(arena, root, node->parent);
+	size_t index = 0;
+	for (const struct node *item = node->parent->first; !node->key && item != node;
+	     item = item->next)
+		index++;
+	return node->key ? arena_printf(arena, "%s.%s", above, node->key)
+	                 : arena_printf(arena, "%s[%zu]", above, index);
+}
+
 const char *walk_place(const struct walk *walk, const struct node *node)
 {
 	const struct node *root = walk->review->root;
 	if (node == root)
 		return arena_printf(walk->arena, "the top level of the %s", walk->table->kind);
-	const char *whole = node_path(walk->arena, node) + strlen(node_path(walk->arena, root));
-	whole += *whole == '.';
+	const char *whole = path_below(walk->arena, root, node) + strlen(".");
 	/* A shortened path never starts at a pod's spec, which would read as the object's own. */
 	const char *path = whole;
 	while ((strlen(path) > PLACE_WIDTH || (path > whole && text_starts(path, "spec."))) &&
