@@ -17,7 +17,7 @@ from big_cluster import Size, write
 
 ROOT = Path(__file__).resolve().parent.parent
 PLUGIN = Path(os.environ.get("PLUGIN", ROOT / "build/kubectl-mpijob")).resolve()
-RUNS = 5
+RUNS = 3
 MEGABYTE = 1_000_000
 LIVE_SIZE = Size(nodes=1_000, pods=20_000, queues=100, pending_jobs=400)
 LIVE_LISTS = {
