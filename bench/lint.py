@@ -141,7 +141,7 @@ def main() -> int:
         print(f"one MPIJob: lint {ours.wall * 1e3:.1f} ms, kubeconform {theirs.wall * 1e3:.1f} ms")
         met = [judge("times faster", theirs.wall / ours.wall, low=5)]
 
-        ours, theirs, floor = best_of(5, [[*lint, "jobs"], [*peer, "jobs"], bare], folder)
+        ours, theirs, floor = best_of(3, [[*lint, "jobs"], [*peer, "jobs"], bare], folder)
         print(f"{FILES} files on {os.cpu_count()} cores:")
         for who, cost in (("lint", ours), ("kubeconform", theirs), ("bare libyaml parse", floor)):
             print(f"  {who}: {cost.wall:.2f} s, {cost.cpu:.2f} s of CPU")

@@ -68,9 +68,9 @@ static row_list compare(struct arena *arena, range_list old, range_list new)
 		}
 		size_t removed, added;
 		measure_change(old, i, new, j, &removed, &added);
-		for (; removed--; i++)
+		for (; removed-- && i < old.count; i++)
 			PUSH(arena, rows, (struct row){'-', old.items[i], i, j});
-		for (; added--; j++)
+		for (; added-- && j < new.count; j++)
 			PUSH(arena, rows, (struct row){'+', new.items[j], i, j});
 	}
 	return rows;

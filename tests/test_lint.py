@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import jsonschema
 import yaml
+
 from support import PLUGIN, ROOT, run
 
 SOUND = (ROOT / "testdata/lint/train.yaml").read_text()
