@@ -148,6 +148,12 @@ class Admission(RuleTest):
         misspelt = cluster_queue(group(resource="gpu"))
         self.expect("warning scheduling unknown-quota-resource", misspelt, local_queue(), queued())
 
+    def test_topology_is_judged_only_when_every_flavor_is_known(self):
+        objects = cluster_queue(), local_queue(), queued(metadata=asking(required_topology="rack"))
+        flavor = kueue("ResourceFlavor", "standard")
+        self.silent(*objects)
+        self.expect("error scheduling no-flavor-has-topology", flavor, *objects)
+
     def test_selectors_count_only_on_the_flavors_keys(self):
         objects = (
             kueue("ResourceFlavor", "standard", nodeLabels={"gpu": "a100"}),

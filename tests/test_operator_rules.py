@@ -70,6 +70,12 @@ class Validation(RuleTest):
             mpijob(roles={"Worker": worker}, policy={"minAvailable": 3}),
         )
 
+    def test_wrong_indentation_gives_one_finding(self):
+        nested = {"Launcher": {**role(), "Worker": role(2)}, "Worker": None}
+        for roles in (nested, {"runPolicy": {"cleanPodPolicy": "All"}}):
+            found = self.findings(mpijob(roles=roles, policy={"minAvailable": 3}))
+            self.assertEqual([f["stage"] for f in found], ["apply"])
+
     def test_names(self):
         refused = "error operator bad-job-name"
         self.silent(mpijob(name="a" * 54, roles={"Worker": role(10)}))

@@ -277,9 +277,11 @@ void check_admission(struct review *review, const struct node *queue_name)
 		       object_title(review->arena, stopped));
 		hint(review, "set its stopPolicy to None");
 	}
+	if (!queue || !is_complete(queue) || !node_is_sound(node_get(review->root, "spec")))
+		return;
+	check_topology_is_offered(review, queue);
 	/* That part of the configuration can drop, rename or scale what the pods request. */
 	bool requests_are_plain = !node_get(review_survey(review)->kueue_config, "resources");
-	if (queue && requests_are_plain && is_complete(queue) &&
-	    node_is_sound(node_get(review->root, "spec")))
+	if (requests_are_plain)
 		check_fit(review, queue);
 }

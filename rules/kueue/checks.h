@@ -13,6 +13,7 @@ extern rule_set kueue_label_rules, topology_request_rules, cluster_queue_rules, 
 /* Jobs. The first returns the label that queues the job, or NULL if Kueue leaves it alone. */
 const struct node *check_kueue_labels(struct review *review);
 void check_topology_requests(struct review *review);
+void check_topology_is_offered(struct review *review, const struct cluster_queue *queue);
 void check_admission(struct review *review, const struct node *queue_name);
 
 /* Kueue's own kinds, each by itself and then with the objects that it names. */

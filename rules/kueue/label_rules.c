@@ -115,7 +115,7 @@ static void check_strays(struct review *review, const struct node *map, const ch
 /* Returns whether the value is valid. */
 static bool check_name_label(struct review *review, const struct node *label)
 {
-	if (!node_string(label) || !node_is_sound(label))
+	if (!label || !node_string(label) || !node_is_sound(label))
 		return false;
 	const char *fault = dns_subdomain_fault(label->text);
 	if (!fault)
@@ -130,7 +130,7 @@ static bool check_name_label(struct review *review, const struct node *label)
 static void check_time_limit(struct review *review, const struct node *label)
 {
 	int64_t seconds;
-	if (!node_string(label) || !node_is_sound(label) ||
+	if (!label || !node_string(label) || !node_is_sound(label) ||
 	    (text_to_integer(label->text, &seconds) && seconds > 0))
 		return;
 	report(review, &bad_label, label,

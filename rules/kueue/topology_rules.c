@@ -5,6 +5,7 @@
 #include "rules/kueue/checks.h"
 #include "rules/kueue/webhook_switches.h"
 #include "rules/pod/names.h"
+#include "rules/survey.h"
 
 #define POD_SET "kueue.x-k8s.io/podset-"
 #define REQUIRED POD_SET "required-topology"
@@ -20,6 +21,21 @@
 	"spec:\n  mpiReplicaSpecs:\n    Worker:\n      template:\n        metadata:\n" \
 	"          annotations:\n            " REQUIRED ": example.com/rack\n"
 #define QUEUED "metadata:\n  labels: {" KUEUE_QUEUE_LABEL ": runs}\n"
+
+#define JOB_ON_FLAVOR(topology) \
+	EXAMPLE_KUEUE("ResourceFlavor", "standard") \
+	"  nodeLabels: {pool: gpu}\n" topology \
+	"---\n" EXAMPLE_CLUSTER_QUEUE("cpu") "[{name: cpu, nominalQuota: 64}]\n---\n" EXAMPLE_KUEUE( \
+		"LocalQueue", \
+		"runs") "  clusterQueue: shared\n---\n" EXAMPLE_MPIJOB_WITH("v2beta1", \
+	                                                                ", labels: " \
+	                                                                "{" KUEUE_QUEUE_LABEL \
+	                                                                ": runs}") "        " \
+																			   "metadata:\n      " \
+																			   "    annotations: " \
+																			   "{" REQUIRED ": " \
+																			   "example.com/" \
+																			   "rack}\n"
 
 static const struct rule bad_request = {
 	.id = "bad-topology-request",
@@ -47,7 +63,18 @@ static const struct rule misplaced_request = {
 	.good = QUEUED WORKER_ANNOTATED,
 };
 
-rule_set topology_request_rules = {&bad_request, &misplaced_request, NULL};
+static const struct rule no_topology_flavor = {
+	.id = "no-flavor-has-topology",
+	.severity = SEVERITY_ERROR,
+	.stage = AT_SCHEDULING,
+	.summary = "a pod template asks for a topology, and no flavor of its ClusterQueue has one",
+	.why = "Kueue gives such pods only a ResourceFlavor with a topologyName. With none, the job "
+		   "stays suspended however much quota is free.",
+	.bad = JOB_ON_FLAVOR(""),
+	.good = JOB_ON_FLAVOR("  topologyName: racks\n"),
+};
+
+rule_set topology_request_rules = {&bad_request, &misplaced_request, &no_topology_flavor, NULL};
 
 /* `place` is NULL for the one map where they belong. */
 static void check_strays(struct review *review, const struct node *map, const char *place)
@@ -178,4 +205,38 @@ void check_topology_requests(struct review *review)
 	EACH_AT(role, review->job->roles)
 		if (review->findings.count > before || !check_group(review, role))
 			return;
+}
+
+/* A flavor that is not in the files may have one. */
+static bool may_have_topology(const struct review *review, const struct cluster_queue *queue)
+{
+	EACH_AT(group, queue->groups) {
+		EACH_AT(quota, group->flavors) {
+			const struct object *flavor =
+				review_trusted(review, KIND_RESOURCE_FLAVOR, NULL, quota->flavor);
+			if (!flavor || AS(resource_flavor, flavor)->topology)
+				return true;
+		}
+	}
+	return false;
+}
+
+void check_topology_is_offered(struct review *review, const struct cluster_queue *queue)
+{
+	EACH_AT(role, review->job->roles) {
+		EACH_AT(request, role->annotations) {
+			if (!text_among(request->key, LEVELS))
+				continue;
+			if (may_have_topology(review, queue) ||
+			    !kueue_webhook_has(review, CHECKS_TOPOLOGY_REQUESTS))
+				return;
+			const struct node *annotations =
+				node_find(review_role_node(review, role), "template.metadata.annotations");
+			report_key(review, &no_topology_flavor, node_get(annotations, request->key),
+			           "%s asks for a topology, but no flavor of ClusterQueue \"%s\" has one",
+			           role->name, queue->meta.name);
+			hint(review, "set topologyName in a flavor, or remove the annotation");
+			return;
+		}
+	}
 }

@@ -19,6 +19,10 @@ bool pod_count_is_known(const struct review *review)
 		if (count ? node_integer(count, -1) < 0 : !node_is_sound(node) || !role->replicas)
 			return false;
 	}
+	/* A role that is indented wrongly is refused as a field of something else. */
+	bool may_hide_role = job->api == JOB_VOLCANO || !job_role(job, "Worker");
+	if (may_hide_role && !node_is_sound(node_get(review->root, "spec")))
+		return false;
 	return job->api == JOB_BATCH || (node && node->parent->count == job->roles.count &&
 	                                 (!job_is_mpi(job) || job_role(job, "Launcher")));
 }

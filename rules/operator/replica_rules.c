@@ -115,7 +115,8 @@ static bool check_role_names(struct review *review, const struct node *specs, co
 	const struct job *job = review->job;
 	bool lacks_launcher = job_is_mpi(job) && !node_get(specs, "Launcher"), explained = false;
 	EACH_CHILD(member, specs) {
-		if (member->type != NODE_MAP || is_role_node(review, member))
+		bool is_stray_field = !node_is_sound(member) && !node_get(member, "template");
+		if (member->type != NODE_MAP || is_stray_field || is_role_node(review, member))
 			continue;
 		const char *meant = choice_meant(review->arena, member->key, roles);
 		bool is_launcher = lacks_launcher && !explained && !text_equal(meant, "Worker");
