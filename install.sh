@@ -141,8 +141,10 @@ install_control_plane() {
 	has_program micromamba || die "kube-apiserver, kube-controller-manager or kubectl is missing" \
 		"install micromamba (\"brew install micromamba\", or as Mamba's manual says), or set LAB_BIN"
 	echo "Installing Kubernetes 1.34 into $cache/lab"
-	micromamba create --quiet --yes --prefix "$cache/lab" --override-channels \
-		--channel conda-forge kubernetes-server=1.34 kubernetes-client=1.34
+	mkdir -p "$cache"
+	micromamba create --yes --prefix "$cache/lab" --override-channels --channel conda-forge \
+		kubernetes-server=1.34 kubernetes-client=1.34 >/dev/null ||
+		die "micromamba could not install Kubernetes" "mend what it reports above, or set LAB_BIN"
 }
 
 install_dependencies() {

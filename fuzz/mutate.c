@@ -18,7 +18,7 @@ enum { TEXT_ROOM = 64, SEARCH_TRIES = 200 };
 static const char ODD_VALUES[] =
 	"[null, true, false, 0, 1, 2, 3, 9, -1, 0.5, 2147483647, 9007199254740992, -9e18, 1e300, {},"
 	" [], [null], [[]], [{}], {\"a\": null}, \"\", \"0\", \"-1\", \"1n\", \"64\", \"9Ei\", "
-    "\"root\","
+	"\"root\","
 	" \"default\", \"\\u001b[2J\\n$(x)'\\\"]]>\"]";
 
 struct mutation {

@@ -22,6 +22,7 @@ check-tidy: deps-style
 
 format: deps-style
 	@clang-format -i $(C_FILES) $(HEADERS)
+	@ruff check --quiet --select I --fix
 	@ruff format --quiet
 
 .PHONY: check-style check-format check-scripts check-tidy format
