@@ -39,12 +39,20 @@ static void decode_utf16(struct arena *arena, struct manifest *manifest)
 	manifest->transcoded = true;
 }
 
+static bool starts_with_eight_ascii(const char *text, size_t length)
+{
+	uint64_t bytes = UINT64_MAX;
+	if (length >= sizeof(bytes))
+		memcpy(&bytes, text, sizeof(bytes));
+	return !(bytes & 0x8080808080808080U);
+}
+
 static bool is_utf8(const char *text, size_t length)
 {
 	uint32_t character;
-	for (size_t at = 0, size; at < length; at += size) {
-		size = text[at] & 0x80 ? utf8_next(text + at, length - at, &character) : 1;
-		if (size == 1 && text[at] & 0x80)
+	for (size_t size; length; text += size, length -= size) {
+		size = starts_with_eight_ascii(text, length) ? 8 : utf8_next(text, length, &character);
+		if (size == 1 && *text & 0x80)
 			return false;
 	}
 	return true;

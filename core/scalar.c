@@ -5,20 +5,31 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/escape.h"
 #include "core/text.h"
 
 static const char DIGITS[] = "0123456789";
 
+/* In lower case, in upper case or capitalised. */
+static bool is_spelling_of(const char *text, const char *word)
+{
+	if (tolower((unsigned char)*text) != *word || strcasecmp(text, word) != 0)
+		return false;
+	return strcmp(text + 1, word + 1) == 0 || !strpbrk(text, word);
+}
+
 static struct node *resolve_word(struct arena *arena, const char *text)
 {
-	if (!*text || text_among(text, "~ null Null NULL"))
+	static const char *const booleans[][2] = {
+		{"false", "true"}, {"off", "on"}, {"no", "yes"}, {"n", "y"}};
+	if (!*text || text_equal(text, "~") || is_spelling_of(text, "null"))
 		return node_new(arena, NODE_NULL);
-	if (text_among(text, "y Y yes Yes YES on On ON true True TRUE"))
-		return node_new_boolean(arena, true);
-	if (text_among(text, "n N no No NO off Off OFF false False FALSE"))
-		return node_new_boolean(arena, false);
+	for (size_t i = 0; i < ARRAY_SIZE(booleans); i++)
+		for (size_t value = 0; value < 2; value++)
+			if (is_spelling_of(text, booleans[i][value]))
+				return node_new_boolean(arena, value);
 	return NULL;
 }
 
