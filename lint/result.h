@@ -36,7 +36,7 @@ struct input {
 	bool is_patch;    /* a kustomization lists it as one */
 	bool is_stream;   /* can be read only once */
 	bool has_surroundings;
-	struct text_range held;     /* in the place of the file: a stream's bytes, or the fixed text */
+	struct text_range held;     /* in the place of the file: as it was read, or fixed */
 	struct text_range original; /* once it has been fixed */
 	const struct failure *trouble;
 	size_t fixes;

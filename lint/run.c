@@ -12,6 +12,8 @@
 
 /* A fixed queue changes what the other files are compared with, so they are checked again. */
 enum { MOST_PASSES = 4 };
+/* Up to this much of what the scan read is kept, since opening a small file again is costly. */
+enum { MOST_HELD_BYTES = 12 * 1024 * 1024 };
 
 static bool load_tables(struct lint_run *run, struct failure *failure)
 {
@@ -32,11 +34,20 @@ static bool load_tables(struct lint_run *run, struct failure *failure)
 	return loaded;
 }
 
+static struct text_range copy_text(struct arena *arena, struct text_range text)
+{
+	return (struct text_range){arena_strndup(arena, text.bytes, text.length), text.length};
+}
+
 static void scan_input(void *context, struct worker *worker, size_t index)
 {
-	struct input *input = &((struct lint_run *)context)->result.inputs.items[index];
+	struct lint_run *run = context;
+	struct input *input = &run->result.inputs.items[index];
 	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
 	input->has_surroundings = text.bytes && may_hold_surroundings(&worker->scratch, text);
+	if (text.bytes && !input->held.bytes &&
+	    atomic_fetch_add(&run->scanned_bytes, text.length) + text.length <= MOST_HELD_BYTES)
+		input->held = copy_text(&worker->kept, text);
 }
 
 static bool has_repairs(const struct checked *checked)
@@ -75,8 +86,7 @@ static bool fix_input(struct lint_run *run, struct worker *worker, struct input 
 	if (!fixes)
 		return false;
 	if (!input->fixes)
-		input->original =
-			(struct text_range){arena_strndup(&worker->kept, text.bytes, text.length), text.length};
+		input->original = copy_text(&worker->kept, text);
 	input->fixes += fixes;
 	input->held = fixed;
 	return true;
@@ -99,7 +109,8 @@ static void check_input(void *context, struct worker *worker, size_t index)
 
 static void write_input(void *context, struct worker *worker, size_t index)
 {
-	struct input *input = &((struct lint_run *)context)->result.inputs.items[index];
+	struct lint_run *run = context;
+	struct input *input = &run->result.inputs.items[index];
 	struct buffer *now = &worker->buffer;
 	struct failure failure;
 	if (!input->fixes)
@@ -112,7 +123,6 @@ static void write_input(void *context, struct worker *worker, size_t index)
 		input->trouble = arena_copy(&worker->kept, &failure, sizeof(failure));
 	else
 		return;
-	struct lint_run *run = context;
 	struct checked unfixed = check_text(&worker->scratch, &run->checker, input, input->original);
 	keep_diagnostics(&worker->kept, &worker->scratch, &unfixed, input);
 	input->fixes = 0;

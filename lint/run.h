@@ -3,6 +3,8 @@
 
 /* One run of the linter, from paths to a result. */
 
+#include <stdatomic.h>
+
 #include "lint/check.h"
 #include "lint/crew.h"
 
@@ -21,6 +23,7 @@ struct lint_run {
 	struct checker checker;
 	struct tables *given_tables;
 	struct crew crew;
+	atomic_size_t scanned_bytes;
 };
 
 /* Fails only if a CRD cannot be loaded. A file that cannot be read or written has its `trouble`. */

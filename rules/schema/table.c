@@ -187,7 +187,8 @@ void tables_release(struct tables *tables)
 
 static int by_field_name(const void *name, const void *field)
 {
-	return strcmp(name, ((const struct field *)field)->name);
+	const unsigned char *a = name, *b = (const unsigned char *)((const struct field *)field)->name;
+	return *a != *b ? *a - *b : strcmp(name, (const char *)b);
 }
 
 const struct field *shape_field(const struct shape *shape, const char *name)
