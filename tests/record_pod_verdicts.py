@@ -19,7 +19,9 @@ from pod_cases import TEMPLATES, VERDICTS, Case, lint_errors
 
 GUARDED_NAMESPACES = ["baseline", "restricted", "pinned", "limited"]
 NUMBERS = [0, -1, 1, 2, 5, 100, 101, 511, 512, 2222, 8080, 65536, 70000, 2**31, 2**32 + 1]
-AMOUNTS = "0 1 5 9 -1 0.5 1m 50m 500m 1500m 1u 1k 1Ki 1024 1e3 1e1.5 64Mi 3Mi 1.5Gi 16Gi 999Ti".split()
+AMOUNTS = (
+    "0 1 5 9 -1 0.5 1m 50m 500m 1500m 1u 1k 1Ki 1024 1e3 1e1.5 64Mi 3Mi 1.5Gi 16Gi 999Ti".split()
+)
 TEXTS = [
     *["", " a", "a ", "Two Words", "a,b", "k=v", "größe", "x" * 16, "x" * 64, "x" * 254],
     *"a 5 22 1GB 12:30 $(HOME) /abs ../up a/../b ..a . a. a.b a..b a/b a/b/c -a a- a--b".split(),
@@ -45,7 +47,9 @@ def field_of(path: Steps) -> str:
 
 def other_values(path: Steps, value: Any, everywhere: list[tuple[Steps, Any]]) -> list[Any]:
     """Values of the same type: odd ones, and those that the field has elsewhere."""
-    elsewhere = [v for p, v in everywhere if field_of(p) == field_of(path) and type(v) is type(value)]
+    elsewhere = [
+        v for p, v in everywhere if field_of(p) == field_of(path) and type(v) is type(value)
+    ]
     if isinstance(value, bool):
         return [not value]
     if isinstance(value, dict | list):
