@@ -5,6 +5,7 @@ import json
 from typing import Any, NamedTuple
 
 import yaml
+
 from support import ROOT, run
 
 FOLDER = ROOT / "testdata/pod-verdicts"
@@ -47,13 +48,14 @@ class Case(NamedTuple):
 
 
 def lint_errors(cases: list[Case]) -> list[list[dict[str, Any]]]:
-    """Each case's errors of the stages apply and pod."""
+    """Each case's errors that say that the job or its pod is refused."""
     errors: list[list[dict[str, Any]]] = [[] for _ in cases]
     for first in range(0, len(cases), JOBS_PER_RUN):
         batch = enumerate(cases[first : first + JOBS_PER_RUN])
         lines = "".join(f"--- # {i}\n{json.dumps(case.job(f'job-{i}'))}\n" for i, case in batch)
         done = run("lint", "-o", "json", "-", FOLDER / "namespaces.yaml", input=lines)
         for finding in json.loads(done.stdout)["findings"]:
-            if finding["severity"] == "error" and finding["stage"] in ("apply", "pod"):
+            refuses = finding["stage"] in ("apply", "pod") or finding["rule"] == "integer-overflow"
+            if refuses and finding["severity"] == "error":
                 errors[first + finding["line"] // 2 - 1].append(finding)
     return errors

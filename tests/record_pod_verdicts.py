@@ -19,16 +19,21 @@ from pod_cases import TEMPLATES, VERDICTS, Case, lint_errors
 
 GUARDED_NAMESPACES = ["baseline", "restricted", "pinned", "limited"]
 NUMBERS = [0, -1, 1, 2, 5, 100, 101, 511, 512, 2222, 8080, 65536, 70000, 2**31, 2**32 + 1]
-AMOUNTS = (
-    "0 1 5 9 -1 0.5 1m 50m 500m 1500m 1u 1k 1Ki 1024 1e3 1e1.5 64Mi 3Mi 1.5Gi 16Gi 999Ti".split()
-)
+AMOUNTS = [
+    "0", "1", "5", "9", "-1", "0.5", "1m", "50m", "500m", "1500m", "1u", "1k", "1Ki", "1024",
+    "1e3", "1e1.5", "64Mi", "3Mi", "1.5Gi", "16Gi", "999Ti",
+]  # fmt: skip
 TEXTS = [
-    *["", " a", "a ", "Two Words", "a,b", "k=v", "größe", "x" * 16, "x" * 64, "x" * 254],
-    *"a 5 22 1GB 12:30 $(HOME) /abs ../up a/../b ..a . a. a.b a..b a/b a/b/c -a a- a--b".split(),
-    *"under_score _a true 010.0.0.1 10.0.0.256 ::1 * Never Always None CAP_SYS_ADMIN".split(),
-    *"Unconfined Exists In Lt ReadWriteOncePod spec.host kernel/msgmax".split(),
-]
-KEYS = "cpus Cpu mem gpu storage pods a.b/c requests.a.b/c kubernetes.io/x hugepages-x a=b".split()
+    "", " a", "a ", "Two Words", "a,b", "k=v", "größe", "x" * 16, "x" * 64, "x" * 254, "a", "5",
+    "22", "1GB", "12:30", "$(HOME)", "/abs", "../up", "a/../b", "..a", ".", "a.", "a.b", "a..b",
+    "a/b", "a/b/c", "-a", "a-", "a--b", "under_score", "_a", "true", "010.0.0.1", "10.0.0.256",
+    "::1", "*", "Never", "Always", "None", "CAP_SYS_ADMIN", "Unconfined", "Exists", "In", "Lt",
+    "ReadWriteOncePod", "spec.host", "kernel/msgmax",
+]  # fmt: skip
+KEYS = [
+    "cpus", "Cpu", "mem", "gpu", "storage", "pods", "a.b/c", "requests.a.b/c", "kubernetes.io/x",
+    "hugepages-x", "a=b",
+]  # fmt: skip
 OPEN_MAPS = {"labels", "annotations", "nodeSelector", "matchLabels", "requests", "limits"}
 
 Steps = list[str | int]
@@ -75,9 +80,10 @@ def changes(template: Any, everywhere: list[tuple[Steps, Any]]) -> Iterator[tupl
         if isinstance(value, dict) and key not in OPEN_MAPS:
             # Graft on each member that the same field has elsewhere.
             for there, member in everywhere:
-                if len(there) > 1 and isinstance(there[-1], str) and there[-1] not in value:
-                    if field_of(there[:-1]) == field_of(path):
-                        yield [*path, there[-1]], "set", member
+                *holder, last = there
+                is_new = holder and isinstance(last, str) and last not in value
+                if is_new and field_of(holder) == field_of(path):
+                    yield [*path, last], "set", member
 
 
 def all_cases() -> list[Case]:
@@ -115,7 +121,7 @@ def write_sample(verdicts: list[tuple[Case, bool]]) -> None:
         fields = [step for step in case.path if isinstance(step, str)]
         line = json.dumps([accepted, *case], separators=(",", ":"))
         if len(line) < 240:
-            sample[case.namespace, *fields[-2:], case.action, accepted] = line
+            sample[(case.namespace, *fields[-2:], case.action, accepted)] = line
     VERDICTS.write_text("".join(f"{line}\n" for line in sorted(sample.values())))
 
 

@@ -43,10 +43,11 @@ bool mentions_launcher_program(const struct node *container)
 static struct side read_side(const struct review *review, const char *name)
 {
 	const struct role *role = job_role(review->job, name);
-	const struct node *spec =
-		role ? node_find(review_role_node(review, role), "template.spec") : NULL;
+	if (!role || role->replicas < 1)
+		return (struct side){0};
+	const struct node *spec = node_find(review_role_node(review, role), "template.spec");
 	const struct node *container = node_item(node_get(spec, "containers"), 0);
-	if (!container || role->replicas < 1)
+	if (!container)
 		return (struct side){0};
 	return (struct side){role, spec, container, container_command(review->arena, container),
 	                     whole_amount(gpu_limit(container))};

@@ -39,7 +39,7 @@ static const struct rule worker_without_sshd = {
 	.why =
 		"The launcher of an MPIJob v2beta1 reaches its workers over ssh. The operator starts sshd "
 		"only in a worker with neither \"command\" nor \"args\"; the \"sleep\" of an MPIJob v1 "
-        "leaves "
+		"leaves "
 		"nothing listening. With \"args\" alone this is a note, since the entrypoint may start it.",
 	.frame = IN_WORKER_CONTAINER,
 	.bad = "command: [sleep, infinity]\n",
@@ -64,7 +64,7 @@ static const struct rule worker_args_dropped = {
 	.stage = AT_LAUNCH,
 	.summary = "a worker of an MPIJob v1 has \"args\" and no \"command\"",
 	.why = "training-operator gives such a worker the command \"sleep 365d\" and discards its "
-           "\"args\".",
+		   "\"args\".",
 	.frame = IN_FILE,
 	.bad = V1_JOB("", "            args: [/opt/prepare-and-wait.sh]\n"),
 	.good = V1_JOB("", "            command: [/opt/prepare-and-wait.sh]\n"),

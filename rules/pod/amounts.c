@@ -334,9 +334,7 @@ static void relate_pod_resources(struct pod_check *check, const struct node *map
 	struct arena *arena = check->review->arena;
 	struct pod_spec bare = {.containers = check->defaulted->containers,
 	                        .init_containers = check->defaulted->init_containers};
-	resources requested = pod_requests(arena, &bare), largest_limits = {0};
-	EACH_AT(container, bare.containers)
-		largest_limits = resources_max(arena, largest_limits, container->limits);
+	resources requested = pod_requests(arena, &bare);
 	const struct node *requests = node_get(map, "requests"), *limits = node_get(map, "limits");
 	EACH_AMOUNT(request, requests)
 	check_covers(check, request, resources_get(requested, request->key), "its containers request");
@@ -345,7 +343,9 @@ static void relate_pod_resources(struct pod_check *check, const struct node *map
 	EACH_AMOUNT(limit, limits)
 	{
 		quantity all = resources_get(requested, limit->key);
-		quantity one = resources_get(largest_limits, limit->key);
+		quantity one = 0;
+		EACH_AT(container, bare.containers)
+			one = GREATER(one, resources_get(container->limits, limit->key));
 		check_covers(check, limit, GREATER(all, one),
 		             all >= one ? "its containers request" : "a container may use");
 	}

@@ -41,7 +41,7 @@ static void relate_host_port(struct pod_check *check, const struct node *port)
 	bool on_host = is_true(check->spec, "hostNetwork");
 	if (node_integer(host, 0) == 0)
 		host = on_host ? inside : NULL;
-	if (!node_is(host, NODE_INT))
+	if (!host || host->type != NODE_INT)
 		return;
 	if (on_host && !in_init_container(check) && !node_equal(host, inside)) {
 		refuse(check, host, "hostPort %" PRId64 " differs from containerPort on the host's network",
