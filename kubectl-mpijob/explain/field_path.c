@@ -209,13 +209,13 @@ string_list field_path_completions(struct arena *arena, const char *prefix)
 	struct field_request request = {
 		.path = arena_strndup(arena, prefix, dot ? (size_t)(dot - prefix) : 0),
 		.releases = &newest};
-	struct field_path path;
+	struct field_path path = {0};
 	struct failure ignored;
 	if (!dot) {
 		string_list words = all_kind_words(arena);
 		EACH(word, words)
 			PUSH(arena, offered, arena_printf(arena, "%s.", word));
-	} else if (field_path_resolve(arena, &request, &path, &ignored) &&
+	} else if (field_path_resolve(arena, &request, &path, &ignored) && path.shape &&
 	           innermost_shape(path.shape)->record) {
 		EACH_AT(field, *innermost_shape(path.shape)->record)
 			PUSH(arena, offered,

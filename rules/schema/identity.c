@@ -37,7 +37,7 @@ static enum likeness group_likeness(const struct review *review, const char *api
 	bool has_tasks = text_equal(table->kind, "Job") && node_find(review->root, "spec.tasks");
 	if (api_version_in_group(api_version, table->group))
 		return SAME;
-	if (!text_contains(api_version, "/"))
+	if (!api_version || !strchr(api_version, '/'))
 		return has_tasks || !text_among(table->kind, common_kinds) ||
 		               text_contains(api_version, table->group) ||
 		               (!text_equal(table->kind, "Job") && text_starts(api_version, "v1"))
@@ -93,7 +93,7 @@ static void report_identity(struct review *review, const struct rule *rule, cons
 		report_key(review, rule, misspelt, "unknown field \"%s\"", misspelt->key)->repair =
 			(struct repair){.action = REPAIR_RENAME, .text = key};
 		hint(review, "did you mean \"%s\"?", key);
-	} else if (text_empty(node_string(value))) {
+	} else if (!value || text_empty(node_string(value))) {
 		report_key(review, rule, value, "the object has no %s", key);
 		hint(review, "write \"%s: %s\"", key, meant);
 	} else {

@@ -221,13 +221,13 @@ void report_unknown_field(struct walk *walk, const struct node *member, const st
 	struct placement place = find_placement(walk, member);
 	bool respelt_fits = spelling.best && !node_member(member->parent, spelling.best) &&
 	                    walk_fits(walk, member, shape_child(shape, spelling.best));
-	if (respelt_fits || (spelling.best && !place.is_near))
+	if (respelt_fits || (spelling.best && !place.is_near)) {
 		suggest_name(&unknown, spelling.best, !spelling.tied && !place.is_near);
-	else if (place.is_near && place.certain)
-		suggest_place(&unknown, &place);
-	else if (suggest_flattening(&unknown))
 		return;
-	else if (place.into)
+	}
+	if (!(place.is_near && place.certain) && suggest_flattening(&unknown))
+		return;
+	if (place.into)
 		suggest_place(&unknown, &place);
 	else if (!suggest_api_version(&unknown))
 		list_fields(&unknown);
