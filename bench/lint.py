@@ -67,9 +67,10 @@ def schema_of_shape(shape: str, objects: dict[str, list[str]], patterns: dict[st
     if not kind.startswith("@"):
         return schema
     fields = [line.split(" ", 1) for line in objects.get(kind[1:], [])]
+    required = [name for name, rest in fields if rest.startswith("required ")]
     return {
         "type": "object",
-        "required": [name for name, rest in fields if rest.startswith("required ")],
+        **({"required": required} if required else {}),
         "properties": {
             name: schema_of_shape(rest.removeprefix("required "), objects, patterns)
             for name, rest in fields
