@@ -60,9 +60,10 @@ static void search_down(struct search *search, const struct node *node, const st
 	if (distance > FAR || !could_be(node, shape))
 		return;
 	struct placement place = {.into = node, .within = "", .distance = distance};
-	/* Any key may name a role, so only a capitalised one is taken for it. */
+	/* Any key may name a role, so only a capitalised one with a role's fields is taken for it. */
 	if (shape->record || (shape->type == SHAPE_MAP && shape->element->record &&
-	                      isupper((unsigned char)*search->member->key)))
+	                      isupper((unsigned char)*search->member->key) && search->member->first &&
+	                      walk_fits(search->walk, search->member, shape->element)))
 		offer(search, place, shape);
 	if (!shape->record) {
 		const struct node *item = shape->element && !searched ? node->first : NULL;

@@ -10,6 +10,7 @@
 
 /* The assembler includes the files, so the build needs no generated source. */
 __asm__(".pushsection " READ_ONLY_SECTION "\n"
+        ".globl builtin_table_text\n"
         "builtin_table_text:\n"
         ".incbin \"rules/tables/metadata.txt\"\n"
         ".incbin \"rules/tables/fields.txt\"\n"
