@@ -160,7 +160,10 @@ class LiveTest(unittest.TestCase):
 
     def test_a_list_of_many_pages(self):
         items = recordings.items_of(HELD)
-        event = next(item for item in items if item["kind"] == "Event")
+        event = next(
+            i for i in items if i["kind"] == "Event" and i["metadata"]["namespace"] == "ml"
+        )
+        items = [item for item in items if item["kind"] != "Event"]
         items += [event | {"metadata": event["metadata"] | {"name": f"e{i}"}} for i in range(1200)]
         self.lab.load(items)
         self.answer(HELD, "--save", "saved.json")
