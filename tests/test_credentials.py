@@ -1,0 +1,146 @@
+"""Each kind of credential reaches the server, and none reaches the terminal."""
+
+import base64
+import json
+import shutil
+
+import certificates
+from recordings import PRINT_REPLY, exec_user
+from stub_server import TOKEN, StubCase
+
+
+def oidc_user(expiry):
+    claims = json.dumps({"exp": expiry, "sub": "???>>>"}).encode()
+    token = f"e30.{base64.urlsafe_b64encode(claims).decode().rstrip('=')}.c2ln"
+    return {"auth-provider": {"name": "oidc", "config": {"id-token": token}}}
+
+
+class CredentialTest(StubCase):
+    def authorization(self, *args):
+        return self.assert_connects(*args).headers["Authorization"]
+
+    def test_token_file_then_flag_take_precedence(self):
+        self.user["tokenFile"] = "token"
+        self.assertEqual(self.authorization(), f"Bearer {TOKEN}")
+        self.write("token", "newer\n")
+        self.assertEqual(self.authorization(), "Bearer newer")
+        self.assertEqual(self.authorization("--token", "given"), "Bearer given")
+
+    def test_basic(self):
+        self.user = {"username": "me", "password": "a:b"}
+        self.assertEqual(self.authorization(), "Basic bWU6YTpi")
+
+    def test_client_certificate_from_data_and_from_files(self):
+        me, you = (certificates.issue(self.folder, n, None, self.authority) for n in ("me", "you"))
+        self.user = {
+            "client-certificate-data": certificates.encoded(me.certificate),
+            "client-key-data": certificates.encoded(me.key),
+        }
+        self.assertEqual(self.assert_connects().certificate_name, "me")
+        flags = ["--client-certificate", "you.crt", "--client-key", "you.key"]
+        self.assertEqual(self.assert_connects(*flags).certificate_name, "you")
+        self.assert_refused("client certificate or its key", "--client-key", you.key)
+
+    def test_oidc_needs_a_valid_id_token(self):
+        self.user = oidc_user(2**40)
+        self.assertRegex(self.authorization(), r"^Bearer e30\.")
+        self.user = oidc_user(1000)
+        self.assert_refused("id-token is missing or has expired")
+
+    def test_impersonation(self):
+        self.user |= {"as": "ann", "as-groups": ["old"], "as-user-extra": {"a/b": ["1", "2"]}}
+        headers = self.assert_connects("--as-uid=7", "--as-group=x", "--as-group=y").headers
+        names = ("User", "Uid", "Group", "Extra-a%2Fb")
+        sent = [headers.get_all(f"Impersonate-{name}") for name in names]
+        self.assertEqual(sent, [["ann"], ["7"], ["x", "y"], ["1", "2"]])
+
+    def test_none_is_sent_in_the_clear(self):
+        self.serve(hosts=None)
+        self.assertIsNone(self.authorization())
+
+    def test_mistakes_are_named_without_the_secret(self):
+        pem = f"-----BEGIN {TOKEN}"
+        certificate = {"client-certificate": str(self.authority.certificate)}
+        for self.user, cause in [
+            ({"token": f"{TOKEN}\r\nX-Other: 1"}, "line break"),
+            ({"token": TOKEN, "as": "a\nb"}, "control character"),
+            ({"token": TOKEN, "username": "me"}, "both a token and a username"),
+            ({"token": TOKEN, "as-groups": ["x"]}, "needs a user"),
+            ({"tokenFile": "absent"}, "cannot read"),
+            ({"auth-provider": {"name": "gcp"}}, "no longer part of kubectl"),
+            (certificate, "and no key"),
+            (certificate | {"client-key": pem}, "holds the data itself"),
+            (certificate | {"client-key": base64.b64encode(pem.encode()).decode()}, "data itself"),
+        ]:
+            self.assert_refused(cause)
+            self.assertEqual(self.server.requests, [])
+
+
+class PluginTest(StubCase):
+    def test_it_runs_once_and_is_told_of_the_cluster(self):
+        self.cluster["extensions"] = [
+            {"name": "client.authentication.k8s.io/exec", "extension": {"a": 1}}
+        ]
+        script = f'printf "%s\\n" "$KUBERNETES_EXEC_INFO" >> info; {PRINT_REPLY}'
+        self.user = exec_user(script, {"token": TOKEN}, provideClusterInfo=True)
+        request = self.assert_connects(env={"REPLY": "overridden"})
+        self.assertEqual(request.headers["Authorization"], f"Bearer {TOKEN}")
+        cluster = {key: self.cluster[key] for key in ("server", "certificate-authority-data")}
+        spec = json.loads((self.folder / "info").read_text())["spec"]
+        self.assertEqual(spec, {"interactive": False, "cluster": cluster | {"config": {"a": 1}}})
+
+    def test_it_runs_again_when_its_token_has_expired(self):
+        expired = {"token": TOKEN, "expirationTimestamp": "2020-01-01T00:00:00Z"}
+        self.user = exec_user(f"echo run >> runs; {PRINT_REPLY}", expired)
+        self.assert_connects()
+        self.assertGreater((self.folder / "runs").read_text().count("run"), 1)
+
+    def test_it_may_give_a_certificate(self):
+        me = certificates.issue(self.folder, "me", None, self.authority)
+        pems = {
+            "clientCertificateData": me.certificate.read_text(),
+            "clientKeyData": me.key.read_text(),
+        }
+        self.user = exec_user(PRINT_REPLY, pems)
+        self.assertEqual(self.assert_connects().certificate_name, "me")
+
+    def test_it_does_not_run_when_a_token_is_given(self):
+        self.user = exec_user("exit 1")
+        self.assert_connects("--token", TOKEN)
+
+    def test_its_failures_are_named(self):
+        for self.user, cause in [
+            (exec_user("echo session expired >&2; exit 4"), "exited with status 4"),
+            (exec_user("kill -9 $$"), "ended by signal 9"),
+            (exec_user("exec sleep 600"), "did not finish within 1s"),
+            (exec_user("exec yes"), "printed more than 1 MiB"),
+            (exec_user(f"echo {TOKEN}"), "did not print an ExecCredential"),
+            (exec_user(PRINT_REPLY, {}), "neither a token nor"),
+            (exec_user(PRINT_REPLY, apiVersion="client.authentication.k8s.io/v1beta1"), "another"),
+            (exec_user("", apiVersion="client.authentication.k8s.io/v1alpha1"), "not supported"),
+            (exec_user("", interactiveMode=None), "no valid interactiveMode"),
+            (exec_user("", interactiveMode="Always"), "needs a terminal"),
+        ]:
+            self.assert_refused(cause, "--request-timeout=1")
+
+    def test_a_missing_one_shows_its_install_hint(self):
+        self.user = exec_user("", installHint="Get it\nfrom \x1b[2Jus")
+        self.user["exec"]["command"] = "no-such-plugin"
+        self.assertRegex(self.assert_refused("is not installed"), r"hint: Get it from [^\x1b]+us$")
+
+    def test_kuberc_decides_whether_it_may_run(self):
+        self.user = exec_user(f"touch ran; {PRINT_REPLY}", {"token": TOKEN})
+        env = {"HOME": self.folder}
+
+        def set_policy(policy, *commands):
+            entries = [{"command": command} for command in commands] or None
+            fields = {"credentialPluginPolicy": policy, "credentialPluginAllowlist": entries}
+            self.write(".kube/kuberc", {"kind": "Preference", **fields})
+
+        for policy in (["DenyAll"], ["Allowlist", "other"], ["Allowlist"], ["Misspelt"]):
+            set_policy(*policy)
+            self.assert_refused("is not allowed by", env=env)
+        self.assertFalse((self.folder / "ran").exists())
+        self.assert_connects(env=env | {"KUBERC": "off"})
+        set_policy("Allowlist", "other", shutil.which("sh"))
+        self.assert_connects(env=env)
