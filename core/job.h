@@ -8,6 +8,9 @@
 
 enum { UNSET = INT32_MIN };
 
+/* The words of a launcher's command after which the number of ranks comes. */
+#define RANK_COUNT_FLAGS "-np --np -n"
+
 /* Which controller runs the job. */
 enum job_api {
 	JOB_MPI_V2,   /* mpi-operator */

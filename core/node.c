@@ -31,14 +31,18 @@ const struct node *node_item(const struct node *list, size_t index)
 	return item;
 }
 
-static const struct node *member_named(const struct node *map, const char *key, size_t length)
+/* The key ends at a NUL or at `stop`. Plain loops: this is the hottest code of a lint run. */
+static inline const struct node *member_named(const struct node *map, const char *key, char stop)
 {
 	if (!node_is(map, NODE_MAP))
 		return NULL;
-	for (const struct node *member = map->first; member; member = member->next)
-		if ((!length || *member->key == *key) && strncmp(member->key, key, length) == 0 &&
-		    !member->key[length])
+	for (const struct node *member = map->first; member; member = member->next) {
+		const char *has = member->key, *wanted = key;
+		for (; *has == *wanted && *has && *has != stop; has++)
+			wanted++;
+		if (!*has && (!*wanted || *wanted == stop))
 			return member;
+	}
 	return NULL;
 }
 
@@ -49,7 +53,7 @@ static const struct node *unless_null(const struct node *node)
 
 const struct node *node_member(const struct node *map, const char *key)
 {
-	return key ? member_named(map, key, strlen(key)) : NULL;
+	return key ? member_named(map, key, '\0') : NULL;
 }
 
 const struct node *node_get(const struct node *map, const char *key)
@@ -60,9 +64,10 @@ const struct node *node_get(const struct node *map, const char *key)
 const struct node *node_find(const struct node *node, const char *path)
 {
 	while (node && *path) {
-		size_t length = strcspn(path, ".");
-		node = member_named(node, path, length);
-		path += length + (path[length] == '.');
+		node = member_named(node, path, '.');
+		if (node)
+			path += strlen(node->key);
+		path += *path == '.';
 	}
 	return unless_null(node);
 }
@@ -261,8 +266,7 @@ struct node *node_add(struct node *parent, const char *key, struct node *child)
 	return child;
 }
 
-/* Puts `replacement`, or nothing, where `old` is. */
-static void splice(struct node *old, struct node *replacement)
+void node_replace(struct node *old, struct node *replacement)
 {
 	struct node *parent = old->parent, *before = NULL;
 	for (struct node *child = parent->first; child != old; child = child->next)
@@ -283,14 +287,14 @@ void node_set(struct node *map, const char *key, struct node *value)
 {
 	struct node *old = (struct node *)node_member(map, key);
 	if (old)
-		splice(old, value);
+		node_replace(old, value);
 	else if (value && node_is(map, NODE_MAP))
 		node_add(map, key, value);
 }
 
 void node_remove(struct node *child)
 {
-	splice(child, NULL);
+	node_replace(child, NULL);
 }
 
 struct node *node_copy(struct arena *arena, const struct node *node)

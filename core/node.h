@@ -90,6 +90,8 @@ struct node *node_new_boolean(struct arena *arena, bool value);
 struct node *node_add(struct node *parent, const char *key, struct node *child);
 /* Replaces a map's member in its place, or adds it; a NULL value removes it. */
 void node_set(struct node *map, const char *key, struct node *value);
+/* Puts `replacement`, or for NULL nothing, where `old` is. */
+void node_replace(struct node *old, struct node *replacement);
 void node_remove(struct node *child);
 /* A deep copy that shares the original's strings. */
 struct node *node_copy(struct arena *arena, const struct node *node);

@@ -116,6 +116,11 @@ double quantity_millis(quantity value)
 	return in_steps(value, MILLI);
 }
 
+double quantity_real(quantity value)
+{
+	return quantity_millis(value) / 1000;
+}
+
 quantity quantity_of_units(double units)
 {
 	units = fmax(-0x1p62, fmin(units, 0x1p62));

@@ -15,6 +15,8 @@ bool quantity_of_node(const struct node *node, quantity *value);
 /* Both round up, as Kubernetes does. */
 double quantity_units(quantity value);
 double quantity_millis(quantity value);
+/* Cores, bytes or devices, with their fraction. */
+double quantity_real(quantity value);
 /* Rounded to a thousandth. */
 quantity quantity_of_units(double units);
 

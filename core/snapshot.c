@@ -139,6 +139,19 @@ enum answer snapshot_serves(const struct snapshot *snapshot, enum kind kind, con
 	return (version ? strings_have(served, version) : served.count > 0) ? ANSWER_YES : ANSWER_NO;
 }
 
+const char *snapshot_api_version(struct arena *arena, const struct snapshot *snapshot,
+                                 enum kind kind)
+{
+	const struct kind_info *info = kind_info(kind);
+	string_list versions = text_split(arena, info->versions, " ");
+	size_t chosen = 0;
+	while (chosen + 1 < versions.count &&
+	       snapshot_serves(snapshot, kind, versions.items[chosen]) == ANSWER_NO)
+		chosen++;
+	return arena_printf(arena, "%s%s%s", info->group, *info->group ? "/" : "",
+	                    versions.items[chosen]);
+}
+
 const char *snapshot_near_name(const struct snapshot *snapshot, enum kind kind,
                                const char *namespace, const char *name)
 {

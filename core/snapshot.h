@@ -62,6 +62,9 @@ bool snapshot_lacks(const struct snapshot *snapshot, enum kind kind, const char 
                     const char *name);
 /* Whether the cluster serves a custom kind at that version, or for NULL at any. */
 enum answer snapshot_serves(const struct snapshot *snapshot, enum kind kind, const char *version);
+/* The apiVersion to create an object of the kind with. */
+const char *snapshot_api_version(struct arena *arena, const struct snapshot *snapshot,
+                                 enum kind kind);
 /* The name of that kind, in that namespace, which `name` most likely misspells, or NULL. */
 const char *snapshot_near_name(const struct snapshot *snapshot, enum kind kind,
                                const char *namespace, const char *name);

@@ -43,12 +43,16 @@ bool text_contains(const char *text, const char *part)
 
 bool text_among(const char *word, const char *words)
 {
-	size_t length = word ? strlen(word) : 0;
-	while (length && words && *words) {
-		size_t candidate = strcspn(words, " ");
-		if (candidate == length && memcmp(words, word, length) == 0)
+	/* Plain loops, since on words this short a library call costs more than the work. */
+	while (word && *word && words && *words) {
+		const char *letter = word;
+		for (; *words && *words != ' ' && *words == *letter; words++)
+			letter++;
+		if (!*letter && (!*words || *words == ' '))
 			return true;
-		words += candidate + (words[candidate] == ' ');
+		while (*words && *words != ' ')
+			words++;
+		words += *words == ' ';
 	}
 	return false;
 }

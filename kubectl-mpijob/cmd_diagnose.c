@@ -1,14 +1,212 @@
-#include "kubectl-mpijob/command.h"
+#include <unistd.h>
 
-static const struct option_group groups[] = {{0}};
+#include "core/text.h"
+#include "core/timestamp.h"
+#include "kubectl-mpijob/command.h"
+#include "kubectl-mpijob/diagnose/answer.h"
+#include "kubectl-mpijob/diagnose/request.h"
+#include "kubectl-mpijob/diagnose/subject.h"
+#include "kubectl-mpijob/diagnose/view.h"
+
+enum { DEFAULT_INTERVAL_SECONDS = 5, MOST_FAILED_POLLS = 5 };
+
+static const struct option own_options[] = {
+	{"output", 'o', "FORMAT", "how to print the answer", "text json"},
+	{"all-namespaces", 'A', NULL, "list the jobs of every namespace", NULL},
+	{"filename", 'f', "FILE", "predict what would happen to the jobs in this file; repeatable",
+     NULL},
+	{"watch", 'w', NULL, "print each change of verdict until the job runs or ends", NULL},
+	{"interval", 0, "DURATION", "how often --watch asks (default 5s)", NULL},
+	{0},
+};
+
+static const struct option_group groups[] = {
+	{"Flags", own_options},
+	{"Snapshots", source_options},
+	{"The model", model_options},
+	{"Connection, as in kubectl", connection_options},
+	{0},
+};
+
+static bool wants_json(const struct request *request)
+{
+	return text_equal(option_value(request->arguments, "output"), "json");
+}
+
+static enum exit_status status_of(diagnosis_list diagnoses)
+{
+	enum exit_status status = EXIT_FINE;
+	EACH(diagnosis, diagnoses) {
+		if (diagnosis->verdict == VERDICT_UNKNOWN)
+			status = status ? status : EXIT_UNKNOWN;
+		else if (diagnosis->verdict >= VERDICT_FAILED)
+			status = EXIT_PROBLEM;
+	}
+	return status;
+}
+
+/* An unreadable list is not an empty one, so "no job is held up" needs the jobs to have been read.
+ */
+static bool can_list(const struct question *question, const char *namespace,
+                     struct failure *failure)
+{
+	const struct snapshot *snapshot = question->snapshot;
+	for (enum kind kind = 0; kind_is_job(kind); kind++) {
+		if (!snapshot->shelves[kind].why_unread ||
+		    snapshot_covers(snapshot, kind,
+		                    kind == KIND_BATCH_JOB && !namespace ? snapshot->namespace : namespace))
+			continue;
+		if (require_kind(question->arena, snapshot, kind, namespace, failure) ||
+		    kind == KIND_MPIJOB)
+			return false;
+		struct page page = page_for(stderr);
+		page_add(&page, TONE_WARNING, "warning:");
+		page_add(&page, TONE_PLAIN, " %s", failure->message);
+		page_end_line(&page);
+		page_print(&page, stderr);
+	}
+	return true;
+}
+
+static enum exit_status diagnose_once(struct arena *arena, const struct request *request,
+                                      struct failure *failure)
+{
+	struct question question;
+	object_list subjects = {0};
+	diagnosis_list diagnoses = {0};
+	if (!request_ask(arena, request, &question, &subjects, failure) ||
+	    (!subjects.count && !can_list(&question, request->namespace, failure)))
+		return EXIT_TROUBLE;
+	EACH(subject, subjects)
+		PUSH(arena, diagnoses, answer_one(&question, subject));
+	if (!subjects.count)
+		diagnoses = answer_all(&question, request->namespace);
+	if (wants_json(request))
+		print_json(&question, diagnoses, false, false);
+	else if (!subjects.count)
+		print_job_list(&question, diagnoses,
+		               request->namespace ? request->namespace
+		               : question.snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE
+		                   ? question.snapshot->namespace
+		                   : NULL);
+	for (size_t i = 0; !wants_json(request) && i < subjects.count; i++) {
+		if (i)
+			putchar('\n');
+		print_diagnosis(&question, diagnoses.items[i], false);
+	}
+	return status_of(diagnoses);
+}
+
+static void print_change(const struct request *request, const struct question *question,
+                         struct diagnosis *diagnosis, bool is_first)
+{
+	if (wants_json(request)) {
+		print_json(question, (diagnosis_list){&diagnosis, 1, 1}, false, true);
+	} else if (is_first) {
+		print_diagnosis(question, diagnosis, false);
+	} else {
+		struct page page = page_for(stdout);
+		page_end_line(&page);
+		page_add(&page, TONE_FAINT, "%s ",
+		         timestamp_text(question->arena, question->snapshot->time));
+		print_headline(&page, question, diagnosis);
+		page_print(&page, stdout);
+	}
+}
+
+static enum exit_status watch(struct arena *arena, const struct request *request, double interval,
+                              struct failure *failure)
+{
+	const char *last = NULL;
+	for (int failed_polls = 0;; usleep((useconds_t)(interval * 1e6))) {
+		struct arena poll = {0};
+		struct question question;
+		object_list subjects = {0};
+		if (!request_ask(&poll, request, &question, &subjects, failure)) {
+			arena_release(&poll);
+			/* A job that is being submitted again is gone for a moment. */
+			if (!last || ++failed_polls == MOST_FAILED_POLLS)
+				return EXIT_TROUBLE;
+			continue;
+		}
+		failed_polls = 0;
+		struct diagnosis *diagnosis = answer_one(&question, subjects.items[0]);
+		enum verdict verdict = diagnosis->verdict;
+		const char *state = arena_printf(
+			&poll, "%d %d %s", verdict, diagnosis->lead ? (int)diagnosis->lead->id : -1,
+			text_or(diagnosis->lead ? diagnosis->lead->object : NULL, ""));
+		if (!text_equal(state, last)) {
+			print_change(request, &question, diagnosis, !last);
+			last = arena_strdup(arena, state);
+		}
+		arena_release(&poll);
+		if (fflush(stdout) != 0 || verdict == VERDICT_RUNNING || verdict == VERDICT_FINISHED ||
+		    verdict == VERDICT_FAILED)
+			return verdict == VERDICT_FAILED ? EXIT_PROBLEM : EXIT_FINE;
+	}
+}
+
+static bool check_usage(struct arena *arena, const struct arguments *arguments,
+                        struct request *request, double *interval, struct failure *failure)
+{
+	string_list operands = arguments->operands;
+	const char *every = option_value(arguments, "interval");
+	bool predicts = option_value(arguments, "filename"),
+		 lists_all = option_is_on(arguments, "all-namespaces");
+	if (operands.count == 2 && kind_typed(operands.items[0]) <= KIND_POD)
+		request->target = arena_printf(arena, "%s/%s", operands.items[0], operands.items[1]);
+	else if (operands.count == 1)
+		request->target = operands.items[0];
+	if ((operands.count && !request->target) ||
+	    (request->target != NULL) + predicts + lists_all > 1) {
+		fail(failure, "diagnose takes one job's name, or -f, or -A");
+		return fail_hint(failure, "see kubectl mpijob diagnose --help");
+	}
+	if (option_is_on(arguments, "watch") && (!request->target || option_value(arguments, "from"))) {
+		fail(failure, "--watch needs the name of a job in a live cluster");
+		return fail_hint(failure, "write kubectl mpijob diagnose NAME --watch");
+	}
+	if (every && (!duration_parse(every, interval) || *interval <= 0 || *interval > 3600)) {
+		fail(failure, "--interval \"%s\" is not a duration of up to an hour", every);
+		return fail_hint(failure, "write it as 5s or 2m");
+	}
+	return !request->target || target_is_valid(arena, request->target, failure);
+}
 
 static enum exit_status run(struct arena *arena, const struct arguments *arguments,
                             struct failure *failure)
 {
-	(void)arena;
-	(void)arguments;
-	fail(failure, "diagnose is not written yet");
-	return EXIT_TROUBLE;
+	struct request request = {.arguments = arguments};
+	double interval = DEFAULT_INTERVAL_SECONDS;
+	if (!check_usage(arena, arguments, &request, &interval, failure))
+		return EXIT_TROUBLE;
+	request.source = source_open(arena, arguments, failure);
+	if (!request.source)
+		return EXIT_TROUBLE;
+	request.namespace =
+		option_is_on(arguments, "all-namespaces") ? NULL : source_namespace(request.source);
+	enum exit_status status = option_is_on(arguments, "watch")
+	                              ? watch(arena, &request, interval, failure)
+	                              : diagnose_once(arena, &request, failure);
+	source_close(request.source);
+	return status;
 }
 
-const struct command diagnose_command = {"diagnose", "", "", "", groups, run};
+const struct command diagnose_command = {
+	.name = "diagnose",
+	.summary = "Say why a job is not running, with the numbers and a fix",
+	.operands = "[NAME | KIND/NAME]",
+	.examples = "# Why is this job not running?\n"
+				"kubectl mpijob diagnose train -n ml\n"
+				"# KIND is mpijob, vcjob, pytorchjob, tfjob, job, podgroup, workload or pod\n"
+				"kubectl mpijob diagnose vcjob/train\n"
+				"# Every job that is not running, grouped by cause\n"
+				"kubectl mpijob diagnose -A\n"
+				"# Would this job start, if that queue were changed first?\n"
+				"kubectl mpijob diagnose -f job.yaml --with queue.yaml\n"
+				"# Keep a snapshot for a bug report, and replay it\n"
+				"kubectl mpijob diagnose train --save cluster.json\n"
+				"kubectl mpijob diagnose train --from cluster.json\n",
+	.option_groups = groups,
+	.run = run,
+};

@@ -48,7 +48,8 @@ static enum standing before_workload(struct world *world, const struct applicant
 	if (kueue_has(kueue->release, RESPECTS_MANAGED_NAMESPACES) &&
 	    kueue_manages_namespace(world, applicant->work->namespace) == ANSWER_NO)
 		return NAMESPACE_NOT_MANAGED;
-	return snapshot_lacks(world->snapshot, applicant->class_kind, NULL, applicant->class_name)
+	return snapshot_lacks(world->snapshot, applicant->class_kind, NULL, applicant->class_name) &&
+	               !(applicant->work->waived & WAIVE_CLASS)
 	           ? WORKLOAD_PRIORITY_MISSING
 	           : ADMITTED;
 }
@@ -99,13 +100,15 @@ static enum standing before_the_line(struct world *world, const struct applicant
 	return standing == ADMITTED ? of_queues(world, applicant) : standing;
 }
 
-static bool breaks_limit_range(struct world *world, const struct applicant *applicant)
+static bool breaks_limit_range(struct world *world, struct applicant *applicant)
 {
 	const char *namespace = applicant->work->namespace;
 	EACH_AT(set, applicant->pod_sets) {
 		const struct pod_spec *spec = limit_range_defaulted(
 			&world->cycle, world->snapshot, namespace, set->role->spec, LIMITS_BY_KUEUE);
-		if (limit_range_breach(&world->cycle, world->snapshot, namespace, spec, LIMITS_BY_KUEUE))
+		applicant->breach =
+			limit_range_breach(&world->cycle, world->snapshot, namespace, spec, LIMITS_BY_KUEUE);
+		if (applicant->breach)
 			return true;
 	}
 	return false;

@@ -44,6 +44,7 @@ struct applicant {
 	struct assignment assignment; /* of the latest try */
 	claim_list held;
 	const struct applicant *ahead;
+	const struct limit_breach *breach;
 	const char *check; /* the admission check that it awaits */
 	work_list preempted;
 };

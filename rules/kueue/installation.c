@@ -8,6 +8,16 @@
 
 static const char NAME_LABEL[] = "kubernetes.io/metadata.name";
 
+struct version kueue_installed_release(const struct snapshot *snapshot,
+                                       const struct releases *releases)
+{
+	struct version release = releases->chosen[PROJECT_KUEUE];
+	const struct deployment *deployment = component_deployment(snapshot, COMPONENT_KUEUE);
+	if (!version_known(release) && deployment)
+		version_parse(PROJECT_KUEUE, deployment->tag, &release);
+	return release;
+}
+
 struct kueue *kueue_installation(struct world *world)
 {
 	const struct snapshot *snapshot = world->snapshot;
@@ -16,9 +26,7 @@ struct kueue *kueue_installation(struct world *world)
 	kueue->installed = kueue->deployment || snapshot->shelves[KIND_WORKLOAD].objects.count
 	                       ? ANSWER_YES
 	                       : snapshot_serves(snapshot, KIND_LOCAL_QUEUE, NULL);
-	kueue->release = world->premises->releases.chosen[PROJECT_KUEUE];
-	if (!version_known(kueue->release) && kueue->deployment)
-		version_parse(PROJECT_KUEUE, kueue->deployment->tag, &kueue->release);
+	kueue->release = kueue_installed_release(snapshot, &world->premises->releases);
 	kueue->release_is_known = version_known(kueue->release);
 	if (!kueue->release_is_known)
 		kueue->release = release_newest(PROJECT_KUEUE);

@@ -18,6 +18,9 @@ struct kueue {
 };
 
 struct kueue *kueue_installation(struct world *world);
+/* From --release or the image; zeroed if neither tells. */
+struct version kueue_installed_release(const struct snapshot *snapshot,
+                                       const struct releases *releases);
 /* The entry of integrations.frameworks that covers the job, or NULL if none can. */
 const char *kueue_framework(const struct job *job);
 /* Each of these takes the stock setting where the configuration was not read. */

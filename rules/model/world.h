@@ -64,7 +64,8 @@ struct gang {
 	struct work *work;
 	task_list tasks;
 	enum gang_phase phase;
-	const struct vote *vote; /* on enqueueing it, in the latest cycle that held one */
+	const struct vote *vote;           /* on enqueueing it, in the latest cycle */
+	const struct vote *admitting_vote; /* the one that it passed, less the accounts' sums */
 };
 typedef LIST(struct gang *) gang_list;
 
@@ -74,10 +75,10 @@ enum waiver {
 	WAIVE_LINE = 1 << 1, /* Kueue's order */
 	WAIVE_ADMISSION = 1 << 2,
 	WAIVE_OPERATOR = 1 << 3,
-	WAIVE_POD_RULES = 1 << 4,
 	WAIVE_QUOTA = 1 << 5,
 	WAIVE_SCHEDULER = 1 << 6,
 	WAIVE_ENQUEUE = 1 << 7,
+	WAIVE_CLASS = 1 << 4, /* the priority class that Kueue needs */
 };
 
 /* A job, or the pods and groups of any other owner. */

@@ -16,11 +16,11 @@ static struct flaw first_error(struct arena *arena, const struct review *review,
 	return (struct flaw){0};
 }
 
-static struct setting setting_of(const struct world *world, const struct snapshot *known)
+static struct setting setting_of(const struct snapshot *known, const struct releases *releases)
 {
-	struct setting setting = {.releases = world->premises->releases, .known = known};
-	setting.releases.chosen[PROJECT_VOLCANO] = world->volcano->release;
-	setting.releases.chosen[PROJECT_KUEUE] = world->kueue->release;
+	struct setting setting = {.releases = *releases, .known = known};
+	setting.releases.chosen[PROJECT_VOLCANO] = volcano_release(known, releases);
+	setting.releases.chosen[PROJECT_KUEUE] = kueue_installed_release(known, releases);
 	return setting;
 }
 
@@ -31,7 +31,7 @@ static void review_job(struct world *world, const struct job *job, struct arena 
 	if (!root)
 		return;
 	const struct controller *controller = controller_of(world, job);
-	struct setting setting = setting_of(world, world->snapshot);
+	struct setting setting = setting_of(world->snapshot, &world->premises->releases);
 	if (!world->survey)
 		world->survey = survey_make(world->arena, &setting);
 	setting.survey = world->survey;
@@ -65,10 +65,10 @@ const struct job_flaws *job_flaws(struct world *world, const struct job *job)
 	return flaws;
 }
 
-struct flaw admission_flaw(struct arena *arena, const struct world *world,
-                           const struct snapshot *known, const struct node *root)
+struct flaw admission_flaw(struct arena *arena, const struct snapshot *known,
+                           const struct releases *releases, const struct node *root)
 {
-	struct setting setting = setting_of(world, known);
+	struct setting setting = setting_of(known, releases);
 	struct review review = review_begin(arena, &setting, root);
 	review_later_stages(&review);
 	return first_error(arena, &review, 1U << AT_APPLY | 1U << AT_WEBHOOK);

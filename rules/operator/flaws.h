@@ -19,7 +19,7 @@ struct job_flaws {
 
 const struct job_flaws *job_flaws(struct world *world, const struct job *job);
 /* The first error that the API server or a webhook would raise against the object as written. */
-struct flaw admission_flaw(struct arena *arena, const struct world *world,
-                           const struct snapshot *known, const struct node *root);
+struct flaw admission_flaw(struct arena *arena, const struct snapshot *known,
+                           const struct releases *releases, const struct node *root);
 
 #endif

@@ -252,8 +252,7 @@ static struct hold create_pods(struct world *world, struct work *work)
 	/* Both MPI operators create the workers first, and stop at the first pod that is refused. */
 	for (size_t i = 0; i < job->roles.count; i++) {
 		const struct role *role = &job->roles.items[job_is_mpi(job) ? job->roles.count - 1 - i : i];
-		bool is_flawed = flaw->rule && text_starts(flaw->pointer, role->pointer) &&
-		                 !(work->waived & WAIVE_POD_RULES);
+		bool is_flawed = flaw->rule && text_starts(flaw->pointer, role->pointer);
 		if (is_flawed && work_missing_pods(work, role) == role->replicas && role->replicas)
 			return (struct hold){.reason = HOLD_POD_INVALID, .role = role};
 		struct hold hold = create_role(world, work, role);

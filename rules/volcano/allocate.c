@@ -53,7 +53,8 @@ static struct limit_test test_account(struct session *session, struct arena *are
 		vector_add_demand(&allocated, demand, 1);
 		vector_add_demand(&wanted, demand, 1);
 	}
-	struct limit_test test = {.plugin = ledger->plugin, .account = account, .failed = short_of};
+	struct limit_test test = {
+		.plugin = ledger->plugin, .account = account, .queue = account->queue, .failed = short_of};
 	EACH_DIMENSION(d, vector_keys(&wanted))
 		if (wanted.at[d] > 0 && (d != DIM_PODS || short_of == BIT(d)))
 			PUSH(arena, test.rows,

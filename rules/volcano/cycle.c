@@ -71,6 +71,7 @@ static bool is_served(const struct session *session, const struct gang *gang)
 static void set_inqueue(struct world *world, struct gang *gang)
 {
 	gang->phase = GANG_INQUEUE;
+	gang->admitting_vote = gang->vote ? vote_kept(world->arena, gang->vote) : NULL;
 	world->changes++;
 }
 

@@ -45,7 +45,8 @@ static void compare(struct session *session, struct limit_test *test, const stru
 static struct limit_test test_account(struct session *session, const struct ledger *ledger,
                                       const struct account *account, const struct vector *minimum)
 {
-	struct limit_test test = {.plugin = ledger->plugin, .account = account};
+	struct limit_test test = {
+		.plugin = ledger->plugin, .account = account, .queue = account->queue};
 	struct sums sums = {minimum,
 	                    &account->allocated,
 	                    &account->inqueue,
@@ -101,11 +102,6 @@ static struct ballot ask_overcommit(struct session *session, const struct gang *
 	return ballot;
 }
 
-static double in_units(quantity value)
-{
-	return quantity_millis(value) / 1000;
-}
-
 static struct ballot ask_resource_quota(struct session *session, const struct gang *gang)
 {
 	struct ballot ballot = {.test = {.plugin = "resourcequota"}};
@@ -131,8 +127,9 @@ static struct ballot ask_resource_quota(struct session *session, const struct ga
 			bool is_short = used + earlier + amount->value > hard->value;
 			ballot.test.failed |= is_short;
 			PUSH(session->arena, ballot.test.rows,
-			     (struct test_row){amount->name, in_units(amount->value), in_units(used),
-			                       in_units(earlier), 0, in_units(hard->value), is_short});
+			     (struct test_row){amount->name, quantity_real(amount->value), quantity_real(used),
+			                       quantity_real(earlier), 0, quantity_real(hard->value),
+			                       is_short});
 		}
 	}
 	return ballot;
@@ -221,4 +218,17 @@ const struct vote *enqueue_vote(struct session *session, const struct gang *gang
 	struct vector minimum = gang_ungated_minimum(session->world, gang);
 	vector_add(&session->reserved, &minimum, vote->passed);
 	return vote;
+}
+
+const struct vote *vote_kept(struct arena *arena, const struct vote *vote)
+{
+	struct vote *kept = NEW(arena, struct vote);
+	kept->passed = vote->passed;
+	EACH(ballot, vote->ballots) {
+		ballot.test.account = NULL;
+		ballot.test.rows.items = arena_copy(arena, ballot.test.rows.items,
+		                                    ballot.test.rows.count * sizeof(struct test_row));
+		PUSH(arena, kept->ballots, ballot);
+	}
+	return kept;
 }

@@ -18,6 +18,8 @@ struct vote {
 
 /* Holds the vote, and reserves what the plugins reserve. It lasts as long as the session. */
 const struct vote *enqueue_vote(struct session *session, const struct gang *gang);
+/* A copy that outlives the session, and so has no accounts. */
+const struct vote *vote_kept(struct arena *arena, const struct vote *vote);
 bool queue_blocks_as_closed(const struct volcano_rules *rules, const struct queue *queue);
 /* When the sla plugin starts to permit the group, or 0. */
 int64_t sla_deadline(const struct volcano *volcano, const struct gang *gang);

@@ -168,7 +168,7 @@ static bool same_check(const struct halt *a, const struct halt *b)
 }
 
 /* A failed check is a defect's doing if it passes without that defect and the ones before it. */
-static void blame_defect(struct ledger *ledger)
+static void find_defect(struct ledger *ledger)
 {
 	static const enum volcano_switch suspects[] = {DESERVED_CLAMPED_TO_REQUEST, MAXIMUM_DROPS_ZEROS,
 	                                               CHILD_NEEDS_PARENT_SCALARS};
@@ -191,7 +191,7 @@ void hierarchy_set_limits(struct ledger *ledger)
 	bool was_halted = ledger->halt.reason;
 	limit_tree(ledger);
 	if (!was_halted && ledger->halt.reason && ledger->halt.reason != HALT_CRASH)
-		blame_defect(ledger);
+		find_defect(ledger);
 	EACH(account, ledger->accounts)
 		account_update_share(account);
 }

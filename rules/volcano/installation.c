@@ -29,16 +29,22 @@ static enum answer is_installed(const struct snapshot *snapshot, const struct de
 	           : ANSWER_UNKNOWN;
 }
 
+const char *volcano_config_text(const struct snapshot *snapshot, const struct premises *premises)
+{
+	const struct deployment *scheduler =
+		component_deployment(snapshot, COMPONENT_VOLCANO_SCHEDULER);
+	const char *text = premises->scheduler_config ? premises->scheduler_config
+	                                              : deployment_config(snapshot, scheduler);
+	EACH_OBJECT(config_map, map, snapshot, KIND_CONFIG_MAP)
+		if (!text && !scheduler)
+			text = label_value(map->data, "volcano-scheduler.conf");
+	return text;
+}
+
 static void read_config(struct world *world, struct volcano *volcano)
 {
 	const struct deployment *scheduler = volcano->scheduler;
-	const char *text = world->premises->scheduler_config;
-	if (!text)
-		text = deployment_config(world->snapshot, scheduler);
-	if (!text && !scheduler) {
-		EACH_OBJECT(config_map, map, world->snapshot, KIND_CONFIG_MAP)
-			text = text ? text : label_value(map->data, "volcano-scheduler.conf");
-	}
+	const char *text = volcano_config_text(world->snapshot, world->premises);
 	bool has_no_file = scheduler && !scheduler->words_are_opaque &&
 	                   !deployment_flag(world->arena, scheduler, "scheduler-conf");
 	volcano->config_is_known = text || has_no_file;

@@ -25,6 +25,8 @@ struct volcano {
 struct volcano *volcano_open(struct world *world);
 /* From --release or the scheduler's image; zeroed if neither tells. */
 struct version volcano_release(const struct snapshot *snapshot, const struct releases *releases);
+/* From --scheduler-config or the ConfigMap; NULL if neither has it. */
+const char *volcano_config_text(const struct snapshot *snapshot, const struct premises *premises);
 bool volcano_scheduler_is_down(const struct volcano *volcano);
 bool volcano_runs(const struct volcano *volcano, const char *action);
 /* The plugin, if it is configured and that switch of it is on. */

@@ -32,6 +32,7 @@ struct test_row {
 struct limit_test {
 	const char *plugin;
 	const struct account *account;      /* NULL for overcommit and resourcequota */
+	const struct queue *queue;          /* the account's, which outlives it */
 	const struct resource_quota *quota; /* for resourcequota */
 	LIST(struct test_row) rows;
 	bool failed;

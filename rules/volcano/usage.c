@@ -47,6 +47,15 @@ bool volcano_sees_pending(const struct world *world, const struct task *task)
 	       string_list_has(world->volcano->scheduler_names, task_scheduler(task));
 }
 
+bool gang_is_volcanos(const struct world *world, const struct gang *gang)
+{
+	bool has_its_pods = !gang->tasks.count;
+	EACH(task, gang->tasks)
+		has_its_pods =
+			has_its_pods || string_list_has(world->volcano->scheduler_names, task_scheduler(task));
+	return has_its_pods && gang->group->meta.kind == KIND_POD_GROUP && gang->phase != GANG_GONE;
+}
+
 const char *gang_queue(const struct world *world, const struct gang *gang)
 {
 	return text_or(gang->group->queue, world->volcano->default_queue);

@@ -17,6 +17,8 @@ struct demand volcano_demand(struct world *world, struct pod_shape *shape);
 bool task_is_best_effort(struct world *world, const struct task *task);
 /* Unbound pods of another scheduler are invisible to Volcano. */
 bool volcano_sees_pending(const struct world *world, const struct task *task);
+/* False for a group of scheduler-plugins, and for one whose pods all go to another scheduler. */
+bool gang_is_volcanos(const struct world *world, const struct gang *gang);
 const char *gang_queue(const struct world *world, const struct gang *gang);
 /* minResources, and the same less the pods that wait at a scheduling gate. */
 struct vector gang_minimum(struct world *world, const struct gang *gang);

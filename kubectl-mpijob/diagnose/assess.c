@@ -1,0 +1,331 @@
+#include "kubectl-mpijob/diagnose/assess.h"
+
+#include "core/text.h"
+#include "core/timestamp.h"
+#include "kubectl-mpijob/diagnose/defects.h"
+#include "kubectl-mpijob/diagnose/evidence.h"
+#include "kubectl-mpijob/diagnose/start.h"
+#include "kubectl-mpijob/diagnose/warnings.h"
+#include "rules/kueue/admission.h"
+#include "rules/model/simulation.h"
+#include "rules/pod/startup.h"
+#include "rules/volcano/installation.h"
+
+/* A scheduler that could place a pod does so within seconds. */
+enum { PATIENCE_SECONDS = 120 };
+
+struct study {
+	const struct question *question;
+	struct arena arena;
+	struct world *world;
+	struct map shared;
+	bool in_depth;
+	uint64_t felt;
+};
+
+static void study_open(struct study *study)
+{
+	study->world = world_open(&study->arena, study->question->snapshot, &study->question->premises);
+}
+
+static void study_settle(struct study *study)
+{
+	world_settle(study->world);
+	study->shared = (struct map){0};
+}
+
+static void study_close(struct study *study)
+{
+	world_close(study->world);
+	arena_release(&study->arena);
+}
+
+static struct inquiry inquiry_into(struct study *study, struct diagnosis *diagnosis)
+{
+	return (struct inquiry){.arena = study->question->arena,
+	                        .question = study->question,
+	                        .world = study->world,
+	                        .work = world_work_of(study->world, diagnosis->subject),
+	                        .diagnosis = diagnosis,
+	                        .in_depth = study->in_depth,
+	                        .shared = &study->shared};
+}
+
+static struct diagnosis *new_diagnosis(const struct study *study, const struct object *subject,
+                                       enum verdict verdict)
+{
+	struct diagnosis *diagnosis = NEW(study->question->arena, struct diagnosis);
+	diagnosis->subject = subject;
+	diagnosis->verdict = verdict;
+	return diagnosis;
+}
+
+static size_t count_in_phase(const struct work *work, enum pod_phase phase)
+{
+	size_t count = 0;
+	EACH(task, work->tasks)
+		count += task->pod && task->pod->phase == phase && task->state != TASK_RELEASING;
+	return count;
+}
+
+/* What the cluster itself shows, before any model has acted. Unknown if it shows nothing final. */
+static enum verdict observed_verdict(const struct world *world, const struct work *work)
+{
+	const struct job *job = work->job;
+	size_t running = count_in_phase(work, POD_RUNNING), failed = count_in_phase(work, POD_FAILED);
+	size_t ended = failed + count_in_phase(work, POD_SUCCEEDED);
+	if (job && job->state >= JOB_SUCCEEDED)
+		return job->state == JOB_FAILED ? VERDICT_FAILED : VERDICT_FINISHED;
+	if (!job && work->subject->kind == KIND_WORKLOAD && object_is(work->subject, "Finished"))
+		return VERDICT_FINISHED;
+	if (!job && ended && ended == work->tasks.count)
+		return failed ? VERDICT_FAILED : VERDICT_FINISHED;
+	if (startup_trouble(work).reason || (job && job->suspended))
+		return VERDICT_UNKNOWN;
+	if (job && job->state == JOB_RUNNING &&
+	    (work_is_placed(work) || !snapshot_covers(world->snapshot, KIND_POD, work->namespace)))
+		return VERDICT_RUNNING;
+	if (!job && !work->tasks.count && object_is(work->subject, "PodsReady"))
+		return VERDICT_RUNNING;
+	return running && running == count_tasks(work->tasks, TASK_BOUND) && work_is_placed(work)
+	           ? VERDICT_RUNNING
+	           : VERDICT_UNKNOWN;
+}
+
+static bool is_open(const struct diagnosis *diagnosis)
+{
+	return diagnosis->verdict == VERDICT_UNKNOWN;
+}
+
+/* The model passes a job that the real scheduler has been turning down: one of them knows more. */
+static void compare_with_cluster(struct inquiry *inquiry)
+{
+	const struct snapshot *snapshot = inquiry->world->snapshot;
+	const struct object *refused = NULL;
+	EACH(task, inquiry->work->tasks)
+		if (task->pod && !task->pod->node_name && task->state == TASK_BOUND)
+			refused = &task->pod->meta;
+	EACH(gang, inquiry->work->gangs)
+		if (!refused && text_equal(gang->group->phase, "Pending") &&
+		    gang->group->meta.kind == KIND_POD_GROUP)
+			refused = &gang->group->meta;
+	if (!refused && workload_message(inquiry) && !inquiry->work->applicant->preempted.count)
+		refused = &inquiry->work->applicant->workload->meta;
+	if (!refused || inquiry->question->is_hypothetical)
+		return;
+	int64_t age = snapshot->time - refused->created;
+	if (age >= PATIENCE_SECONDS)
+		add_gap(inquiry, &inquiry->diagnosis->unread,
+		        say(inquiry, "why %s has been held for %s, when every modelled check passes",
+		            object_title(inquiry->arena, refused), age_text(inquiry->arena, age)),
+		        "if something has just changed, ask again; if not, the scheduler's log may tell, "
+		        "and --save makes a file for a bug report");
+	else if (inquiry->diagnosis->evidence.count)
+		add_warning(inquiry, "cluster-disagrees",
+		            "the cluster's last word on it was a refusal, which may be out of date");
+}
+
+static void look_at(struct study *study, struct diagnosis *diagnosis)
+{
+	struct inquiry inquiry = inquiry_into(study, diagnosis);
+	bool is_clear = true;
+	if (diagnosis->verdict == VERDICT_FAILED)
+		describe_failure(&inquiry);
+	if (is_open(diagnosis)) {
+		if (!study->question->is_hypothetical)
+			gather_evidence(&inquiry);
+		is_clear = examine(&inquiry);
+	}
+	if (diagnosis->verdict == VERDICT_RUNNING && study->in_depth) {
+		struct diagnosis *scratch = inquiry.diagnosis =
+			new_diagnosis(study, diagnosis->subject, VERDICT_RUNNING);
+		examine(&inquiry);
+		for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+			diagnosis->notes[stage] = scratch->notes[stage];
+		diagnosis->workings = scratch->workings;
+		inquiry.diagnosis = diagnosis;
+	}
+	if (is_open(diagnosis) && !diagnosis->causes.count && !diagnosis->unread.count &&
+	    !diagnosis->doubts.count) {
+		if (is_clear && inquiry.work->started != NOT_STARTED)
+			compare_with_cluster(&inquiry);
+		else if (!inquiry.waiver)
+			add_gap(&inquiry, &diagnosis->unread,
+			        "why it does not start, when no modelled check fails",
+			        "--save makes a file for a bug report");
+	}
+	if (diagnosis->verdict != VERDICT_FINISHED)
+		check_gang_scheduling(&inquiry);
+	diagnosis->next_waiver = is_open(diagnosis) ? inquiry.waiver : 0;
+}
+
+/* Opens each closed gate in turn, to find what would stop the job next. */
+static void look_past_gates(struct study *study, struct diagnosis *diagnosis)
+{
+	struct inquiry inquiry = inquiry_into(study, diagnosis);
+	inquiry.waiver = diagnosis->next_waiver;
+	while (inquiry.waiver & ~inquiry.work->waived) {
+		inquiry.work->waived |= inquiry.waiver;
+		inquiry.work->failed_at = 0;
+		study_settle(study);
+		examine(&inquiry);
+	}
+}
+
+static bool has_permanent_cause(const struct diagnosis *diagnosis)
+{
+	EACH(cause, diagnosis->causes)
+		if (cause->is_permanent)
+			return true;
+	return false;
+}
+
+static bool needs_draining(const struct diagnosis *diagnosis)
+{
+	return is_open(diagnosis) && diagnosis->causes.count && !diagnosis->unread.count &&
+	       !has_permanent_cause(diagnosis);
+}
+
+static void note_lasting_causes(struct study *study, struct diagnosis *diagnosis)
+{
+	struct diagnosis *after = new_diagnosis(study, diagnosis->subject, VERDICT_UNKNOWN);
+	struct inquiry inquiry = inquiry_into(study, after);
+	examine(&inquiry);
+	EACH(lasting, after->causes) {
+		struct cause *same = NULL;
+		EACH(cause, diagnosis->causes)
+			same = causes_match(cause, lasting) ? cause : same;
+		if (!same) {
+			same = lasting;
+			lasting->message = say(&inquiry, "once running work has ended, %s", lasting->message);
+			PUSH(inquiry.arena, diagnosis->causes, lasting);
+		}
+		same->is_lasting = true;
+	}
+	if (diagnosis->may_evict)
+		add_gap(&inquiry, &diagnosis->unread,
+		        "whether Volcano evicts other pods for it is not modelled", NULL);
+}
+
+static void drain(struct study *study, diagnosis_list diagnoses)
+{
+	work_list waiting = {0};
+	EACH(diagnosis, diagnoses)
+		if (needs_draining(diagnosis))
+			PUSH(&study->arena, waiting, world_work_of(study->world, diagnosis->subject));
+	for (size_t next = 0; next < waiting.count;) {
+		if (waiting.items[next]->started != NOT_STARTED)
+			next++;
+		else if (!world_drain(study->world))
+			break;
+	}
+	study->shared = (struct map){0};
+	EACH(diagnosis, diagnoses) {
+		if (!needs_draining(diagnosis))
+			continue;
+		if (world_work_of(study->world, diagnosis->subject)->started != NOT_STARTED ||
+		    diagnosis->causes.items[0]->is_passing)
+			diagnosis->verdict = VERDICT_WAITING;
+		else
+			note_lasting_causes(study, diagnosis);
+	}
+}
+
+static void conclude(struct arena *arena, struct diagnosis *diagnosis)
+{
+	if (is_open(diagnosis) && !diagnosis->causes.count) {
+		EACH(doubt, diagnosis->doubts)
+			if (!gaps_include(diagnosis->unread, &doubt))
+				PUSH(arena, diagnosis->unread, doubt);
+		diagnosis->doubts.count = 0;
+		diagnosis->verdict = diagnosis->unread.count ? VERDICT_UNKNOWN : VERDICT_STARTS;
+	} else if (is_open(diagnosis) && (has_permanent_cause(diagnosis) || !diagnosis->unread.count)) {
+		diagnosis->verdict = VERDICT_BLOCKED;
+	}
+	EACH_AT(doubt, diagnosis->doubts)
+		if (doubt->is_unmodelled)
+			PUSH(arena, diagnosis->warnings,
+			     (struct warning){.id = "not-modelled",
+			                      .message =
+			                          arena_printf(arena, "%s, and may hold it too", doubt->what)});
+	for (size_t i = diagnosis->causes.count; i--;) {
+		struct cause *cause = diagnosis->causes.items[i];
+		if (cause->is_permanent || cause->is_lasting || cause->id == CAUSE_GANG_SCHEDULING_OFF ||
+		    (!i && !diagnosis->lead))
+			diagnosis->lead = cause;
+	}
+}
+
+static void finish(struct study *study, diagnosis_list diagnoses)
+{
+	drain(study, diagnoses);
+	study->felt |= study->world->volcano->rules.felt;
+	study_close(study);
+	EACH(diagnosis, diagnoses)
+		conclude(study->question->arena, diagnosis);
+	attribute_defects(study->question, diagnoses, study->felt);
+}
+
+static struct diagnosis *begin_one(struct study *study, const struct object *subject)
+{
+	study_open(study);
+	const struct work *work = world_work_of(study->world, subject);
+	bool is_running_pod = subject->kind == KIND_POD && AS(pod, subject)->phase == POD_RUNNING &&
+	                      !work->job && !startup_trouble(work).reason;
+	struct diagnosis *diagnosis =
+		new_diagnosis(study, work->job ? work->subject : subject,
+	                  is_running_pod ? VERDICT_RUNNING : observed_verdict(study->world, work));
+	study_settle(study);
+	look_at(study, diagnosis);
+	return diagnosis;
+}
+
+struct diagnosis *assess_one(const struct question *question, const struct object *subject)
+{
+	struct study study = {.question = question, .in_depth = true};
+	struct diagnosis *diagnosis = begin_one(&study, subject);
+	study.felt = study.world->volcano->rules.felt;
+	look_past_gates(&study, diagnosis);
+	struct inquiry inquiry = inquiry_into(&study, diagnosis);
+	add_other_warnings(&inquiry);
+	if (inquiry.work->waived && needs_draining(diagnosis)) {
+		study_close(&study);
+		study_open(&study);
+		study_settle(&study);
+	}
+	finish(&study, (diagnosis_list){&diagnosis, 1, 1});
+	return diagnosis;
+}
+
+struct diagnosis *assess_now(const struct question *question, const struct object *subject)
+{
+	struct study study = {.question = question, .in_depth = true};
+	struct diagnosis *diagnosis = begin_one(&study, subject);
+	study_close(&study);
+	conclude(question->arena, diagnosis);
+	return diagnosis;
+}
+
+static bool is_listed(const struct work *work, const char *namespace)
+{
+	return (work->job || work->gangs.count || work->applicant) && !work->ended &&
+	       !work->subject->deleting && (!namespace || text_equal(work->namespace, namespace));
+}
+
+diagnosis_list assess_all(const struct question *question, const char *namespace)
+{
+	struct study study = {.question = question};
+	diagnosis_list diagnoses = {0};
+	study_open(&study);
+	EACH(work, study.world->works) {
+		enum verdict verdict =
+			is_listed(work, namespace) ? observed_verdict(study.world, work) : VERDICT_RUNNING;
+		if (verdict != VERDICT_RUNNING && verdict != VERDICT_FINISHED)
+			PUSH(question->arena, diagnoses, new_diagnosis(&study, work->subject, verdict));
+	}
+	study_settle(&study);
+	EACH(diagnosis, diagnoses)
+		look_at(&study, diagnosis);
+	finish(&study, diagnoses);
+	return diagnoses;
+}

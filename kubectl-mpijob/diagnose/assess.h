@@ -1,0 +1,17 @@
+#ifndef DIAGNOSE_ASSESS_H
+#define DIAGNOSE_ASSESS_H
+
+/* From a question to verdicts: settle the world, run the stages, then let running work end. */
+
+#include "kubectl-mpijob/diagnose/diagnosis.h"
+#include "kubectl-mpijob/diagnose/question.h"
+
+/* One job in depth: every gate that would stop it, with remedies but no fixes yet. */
+struct diagnosis *assess_one(const struct question *question, const struct object *subject);
+/* Every job in the namespace, or for NULL in the cluster, that is not running or finished. */
+diagnosis_list assess_all(const struct question *question, const char *namespace);
+/* Only what stops the job now. Its verdict is `starts`, `unknown` or, whatever may end, `blocked`.
+ */
+struct diagnosis *assess_now(const struct question *question, const struct object *subject);
+
+#endif

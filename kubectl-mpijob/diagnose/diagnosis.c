@@ -1,0 +1,25 @@
+#include "kubectl-mpijob/diagnose/diagnosis.h"
+
+#include "core/text.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = {"running", "finished", "starts", "failed",
+	                                    "waiting", "blocked",  "unknown"};
+	return names[verdict];
+}
+
+bool causes_match(const struct cause *a, const struct cause *b)
+{
+	return a->id == b->id && text_equal(a->object, b->object) &&
+	       text_equal(a->resource, b->resource);
+}
+
+bool gaps_include(gap_list gaps, const struct gap *gap)
+{
+	EACH_AT(known, gaps)
+		if (text_equal(known->what, gap->what) ||
+		    (gap->kind != KIND_COUNT && known->kind == gap->kind))
+			return true;
+	return false;
+}

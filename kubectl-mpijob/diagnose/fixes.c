@@ -1,0 +1,244 @@
+#include "kubectl-mpijob/diagnose/fixes.h"
+
+#include "core/text.h"
+#include "kubectl-mpijob/diagnose/commands.h"
+#include "kubectl-mpijob/diagnose/trial.h"
+
+enum {
+	MOST_FIXES = 4,
+	MOST_STEPS = 10,
+	/* Each trial builds a world, so a larger cluster gets fewer of them. */
+	MOST_TRIALS = 60,
+	FEWEST_TRIALS = 6,
+	PODS_PER_SEARCH = 400000,
+};
+
+typedef LIST(const struct remedy *) plan;
+
+struct search {
+	const struct question *question;
+	struct arena *arena;
+	struct diagnosis *diagnosis;
+	size_t trials_left;
+	bool allows_last_resorts;
+};
+
+static plan extended(struct arena *arena, plan steps, const struct remedy *remedy)
+{
+	steps.capacity = steps.count;
+	PUSH(arena, steps, remedy);
+	return steps;
+}
+
+/* Commands are made from the objects as they are in the cluster, not as a trial left them. */
+static const struct object *as_stored(const struct search *search, const struct object *target)
+{
+	const struct object *subject = search->diagnosis->subject;
+	if (!target || (target->kind == subject->kind && text_equal(target->name, subject->name) &&
+	                text_equal(target->namespace, subject->namespace)))
+		return target ? subject : NULL;
+	const struct object *stored =
+		snapshot_find(search->question->snapshot, target->kind, target->namespace, target->name);
+	return stored ? stored : target;
+}
+
+static edit_list edits_of(const struct search *search, plan steps)
+{
+	edit_list edits = {0};
+	EACH(remedy, steps) {
+		EACH(edit, remedy->edits) {
+			edit.target = as_stored(search, edit.target);
+			PUSH(search->arena, edits, edit);
+		}
+	}
+	return edits;
+}
+
+static struct diagnosis *try_plan(struct search *search, plan steps)
+{
+	if (!search->trials_left)
+		return NULL;
+	search->trials_left--;
+	return try_edits(search->question, search->diagnosis->subject, edits_of(search, steps));
+}
+
+static bool can_be_tried(const struct search *search, const struct remedy *remedy)
+{
+	return remedy->edits.count && !remedy->is_unverifiable &&
+	       (search->allows_last_resorts || !remedy->is_last_resort);
+}
+
+static bool repeats(plan steps, const struct remedy *remedy)
+{
+	EACH(step, steps)
+		if (text_equal(step->summary, remedy->summary))
+			return true;
+	return false;
+}
+
+/* Adds remedies for whatever stops the job next. No steps if that leads nowhere. */
+static plan complete(struct search *search, plan steps, const struct diagnosis *result)
+{
+	if (result && result->verdict == VERDICT_STARTS)
+		return steps;
+	if (!result || !result->causes.count || steps.count == MOST_STEPS)
+		return (plan){0};
+	EACH_AT(remedy, result->causes.items[0]->remedies) {
+		/* A fix stays with one person and one idea, unless nothing else works. */
+		bool strays = remedy->is_guess || remedy->actor != steps.items[0]->actor;
+		if (!can_be_tried(search, remedy) || repeats(steps, remedy) ||
+		    (strays && !search->allows_last_resorts))
+			continue;
+		plan longer = extended(search->arena, steps, remedy);
+		longer = complete(search, longer, try_plan(search, longer));
+		if (longer.count)
+			return longer;
+	}
+	return (plan){0};
+}
+
+static bool works_on_every_release(const struct search *search, edit_list edits)
+{
+	struct question question = *search->question;
+	EACH(release, search->question->volcano_releases) {
+		question.premises.releases.chosen[PROJECT_VOLCANO] = release;
+		const struct diagnosis *result = try_edits(&question, search->diagnosis->subject, edits);
+		if (!result || result->verdict != VERDICT_STARTS)
+			return false;
+	}
+	return true;
+}
+
+static bool overrides(const struct remedy *later, const struct remedy *earlier)
+{
+	EACH_AT(old, earlier->edits) {
+		bool is_overridden = false;
+		EACH_AT(edit, later->edits)
+			is_overridden |= edit->pointer && text_equal(edit->pointer, old->pointer) &&
+			                 !text_ends(edit->pointer, "/-") &&
+			                 text_equal(edit->target->name, old->target->name);
+		if (!is_overridden && old->action != EDIT_RETRY)
+			return false;
+	}
+	return true;
+}
+
+static void add_fix(struct search *search, struct fix fix)
+{
+	struct diagnosis *diagnosis = search->diagnosis;
+	EACH_AT(known, diagnosis->fixes)
+		if (text_equal(known->summary, fix.summary))
+			return;
+	PUSH(search->arena, diagnosis->fixes, fix);
+}
+
+static void add_plan(struct search *search, plan steps, bool starts, const char *afterword)
+{
+	string_list summaries = {0};
+	struct fix fix = {.actor = BY_OWNER, .falls_short = *afterword};
+	for (size_t i = 0; i < steps.count; i++) {
+		bool is_overridden = false;
+		for (size_t later = i + 1; later < steps.count; later++)
+			is_overridden = is_overridden || overrides(steps.items[later], steps.items[i]);
+		if (!is_overridden)
+			PUSH(search->arena, summaries, steps.items[i]->summary);
+		fix.actor = GREATER(fix.actor, steps.items[i]->actor);
+	}
+	edit_list edits = edits_of(search, steps);
+	fix.summary =
+		arena_printf(search->arena, "%s%s",
+	                 text_join(search->arena, summaries, ", and ", summaries.count), afterword);
+	fix.commands = commands_for(search->question, edits);
+	if (steps.items[0]->command)
+		PUSH(search->arena, fix.commands, steps.items[0]->command);
+	fix.checked = starts && fix.commands.count && works_on_every_release(search, edits);
+	add_fix(search, fix);
+}
+
+static bool has_checked_fix(const struct diagnosis *diagnosis)
+{
+	EACH_AT(fix, diagnosis->fixes)
+		if (fix->checked)
+			return true;
+	return false;
+}
+
+static bool still_has(const struct diagnosis *result, const struct cause *cause)
+{
+	EACH(left, result->causes)
+		if (left->stage == cause->stage && text_equal(left->object, cause->object) &&
+		    text_equal(left->resource, cause->resource))
+			return true;
+	return false;
+}
+
+static void follow(struct search *search, const struct cause *cause, const struct remedy *remedy)
+{
+	plan steps = extended(search->arena, (plan){0}, remedy);
+	const struct diagnosis *result = try_plan(search, steps);
+	plan whole = complete(search, steps, result);
+	if (whole.count)
+		add_plan(search, whole, true, "");
+	else if (result && !remedy->is_guess && !search->allows_last_resorts &&
+	         cause == search->diagnosis->lead && !still_has(result, cause))
+		add_plan(search, steps, false,
+		         result->causes.count ? arena_printf(search->arena, " (not enough: %s)",
+		                                             result->causes.items[0]->message)
+		                              : "");
+}
+
+static void follow_all(struct search *search, const struct cause *cause)
+{
+	EACH_AT(remedy, cause->remedies)
+		if (can_be_tried(search, remedy) &&
+		    !(search->allows_last_resorts && has_checked_fix(search->diagnosis)))
+			follow(search, cause, remedy);
+}
+
+/* Ending others' work is not suggested where the job only has to wait its turn for the nodes. */
+static bool deserves_last_resorts(const struct diagnosis *diagnosis)
+{
+	enum cause_id first = diagnosis->causes.items[0]->id;
+	return diagnosis->verdict == VERDICT_BLOCKED ||
+	       (diagnosis->verdict == VERDICT_WAITING &&
+	        (first == CAUSE_QUEUE_CAPABILITY || first == CAUSE_QUEUE_DESERVED ||
+	         first == CAUSE_KUEUE_QUOTA));
+}
+
+static void keep_best(struct arena *arena, struct diagnosis *diagnosis)
+{
+	LIST(struct fix) all = {diagnosis->fixes.items, diagnosis->fixes.count, 0};
+	bool any_checked = has_checked_fix(diagnosis);
+	diagnosis->fixes.count = diagnosis->fixes.capacity = 0;
+	for (int checked = 1; checked >= 0; checked--)
+		EACH(fix, all)
+			if (fix.checked == checked && diagnosis->fixes.count < MOST_FIXES &&
+			    !(any_checked && fix.falls_short))
+				PUSH(arena, diagnosis->fixes, fix);
+}
+
+void find_fixes(const struct question *question, struct diagnosis *diagnosis)
+{
+	if (!diagnosis->lead)
+		return;
+	const struct cause *lead = diagnosis->lead, *first = diagnosis->causes.items[0];
+	size_t affordable = PODS_PER_SEARCH / (question->snapshot->shelves[KIND_POD].objects.count + 1);
+	size_t trials = GREATER(FEWEST_TRIALS, LESSER(affordable, MOST_TRIALS));
+	struct search search = {question, question->arena, diagnosis, trials, false};
+	for (int pass = 0; pass < 2; pass++) {
+		follow_all(&search, lead);
+		if (first != lead && !has_checked_fix(diagnosis))
+			follow_all(&search, first);
+		if (has_checked_fix(diagnosis) || !deserves_last_resorts(diagnosis))
+			break;
+		search.allows_last_resorts = true;
+		search.trials_left = trials;
+	}
+	EACH_AT(remedy, lead->remedies)
+		if (!remedy->edits.count || remedy->is_unverifiable)
+			add_plan(&search, extended(search.arena, (plan){0}, remedy), false, "");
+	if (!diagnosis->fixes.count && diagnosis->verdict != VERDICT_WAITING)
+		add_fix(&search, (struct fix){.summary = cause_remedy(search.arena, lead->id),
+		                              .actor = BY_ADMINISTRATOR});
+	keep_best(search.arena, diagnosis);
+}

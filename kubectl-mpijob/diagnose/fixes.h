@@ -1,0 +1,11 @@
+#ifndef DIAGNOSE_FIXES_H
+#define DIAGNOSE_FIXES_H
+
+/* Turns remedies into fixes, by trying each in the model and following it until the job starts. */
+
+#include "kubectl-mpijob/diagnose/diagnosis.h"
+#include "kubectl-mpijob/diagnose/question.h"
+
+void find_fixes(const struct question *question, struct diagnosis *diagnosis);
+
+#endif

@@ -1,0 +1,23 @@
+#ifndef DIAGNOSE_LIMITS_H
+#define DIAGNOSE_LIMITS_H
+
+/* Puts into words what stops a group in Volcano, for both the enqueue and the allocate stage. */
+
+#include "kubectl-mpijob/diagnose/inquiry.h"
+#include "rules/volcano/session.h"
+
+/* "Volcano v1.15.1, proportion" */
+const char *volcano_heading(const struct inquiry *inquiry, const char *plugin);
+struct table limit_table(struct inquiry *inquiry, const struct limit_test *test, enum stage stage,
+                         bool only_short);
+/* A failed test. NULL if an earlier cause has said as much, or the configuration is only a guess.
+ */
+struct cause *add_limit_cause(struct inquiry *inquiry, enum stage stage,
+                              const struct limit_test *test);
+struct cause *add_closed_cause(struct inquiry *inquiry, const struct queue *queue);
+/* A failed tree check or a crash. */
+struct cause *add_halt_cause(struct inquiry *inquiry, enum stage stage, const struct halt *halt);
+const char *halt_text(struct arena *arena, const struct dimensions *dimensions,
+                      const struct halt *halt);
+
+#endif

@@ -1,0 +1,330 @@
+#include "kubectl-mpijob/diagnose/placement.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "kubectl-mpijob/diagnose/evidence.h"
+#include "kubectl-mpijob/diagnose/holders.h"
+#include "kubectl-mpijob/diagnose/remedies.h"
+
+struct funnel {
+	size_t out[MISMATCH_COUNT];
+};
+
+static struct funnel funnel_of(const struct world *world, const struct node_policy *policy,
+                               const struct pod_shape *shape)
+{
+	struct funnel funnel = {{0}};
+	EACH(host, world->hosts)
+		funnel.out[host_mismatch(policy, host, shape)]++;
+	return funnel;
+}
+
+const struct host *host_out_for(const struct world *world, const struct node_policy *policy,
+                                const struct pod_shape *shape, enum mismatch reason)
+{
+	EACH(host, world->hosts)
+		if (host_mismatch(policy, host, shape) == reason)
+			return host;
+	return NULL;
+}
+
+static bool any_node_has(const struct world *world, const struct label *label)
+{
+	EACH(host, world->hosts)
+		if (text_equal(label_value(host->node->meta.labels, label->key), label->value))
+			return true;
+	return false;
+}
+
+struct near_label find_near_label(const struct world *world, const struct pod_shape *shape)
+{
+	EACH_AT(asked, shape->spec->node_selector) {
+		struct suggestion value = {.typed = asked->value}, key = {.typed = asked->key};
+		if (any_node_has(world, asked))
+			continue;
+		EACH(host, world->hosts) {
+			EACH_AT(label, host->node->meta.labels) {
+				if (text_equal(label->key, asked->key))
+					suggestion_offer(&value, label->value);
+				else if (text_equal(label->value, asked->value))
+					suggestion_offer(&key, label->key);
+			}
+		}
+		if (value.best && !value.tied)
+			return (struct near_label){asked, {asked->key, value.best}};
+		if (key.best)
+			return (struct near_label){asked, {key.best, asked->value}};
+	}
+	return (struct near_label){0};
+}
+
+static const char *selection_text(struct inquiry *inquiry, const struct pod_spec *spec)
+{
+	string_list parts = {0}, terms = {0};
+	EACH_AT(label, spec->node_selector)
+		PUSH(inquiry->arena, parts, say(inquiry, "%s=%s", label->key, label->value));
+	EACH_AT(term, spec->node_terms)
+		PUSH(inquiry->arena, terms,
+		     selector_text(inquiry->arena, term->labels.count ? term->labels : term->fields));
+	if (terms.count)
+		PUSH(inquiry->arena, parts, text_join(inquiry->arena, terms, " or ", 3));
+	return text_join(inquiry->arena, parts, " and ", parts.count);
+}
+
+/* The resource that the fewest nodes offer. */
+static const char *rarest_resource(const struct world *world, const struct pod_shape *shape)
+{
+	const char *rarest = NULL;
+	size_t fewest = SIZE_MAX;
+	EACH_AT(part, shape->demand) {
+		size_t offering = 0;
+		EACH(host, world->hosts)
+			offering += host->allocatable.at[part->dimension] > 0;
+		if (part->amount > 0 && offering <= fewest) {
+			fewest = offering;
+			rarest = world->dimensions.names[part->dimension];
+		}
+	}
+	return rarest;
+}
+
+/* What the nodes that get past one filter do, as the end of "3 nodes ...". */
+static const char *filter_text(struct inquiry *inquiry, enum mismatch filter,
+                               const struct pod_shape *shape)
+{
+	switch (filter) {
+	case HOST_HIDDEN:
+		return "seen by Volcano";
+	case HOST_LACKS_RESOURCE:
+		return say(inquiry, "with %s", rarest_resource(inquiry->world, shape));
+	case HOST_NOT_SELECTED:
+		return "selected";
+	case HOST_IN_OTHER_GROUP:
+		return "in the queue's node groups";
+	case HOST_CORDONED:
+		return "not cordoned";
+	default:
+		return "with no taint against it";
+	}
+}
+
+static const char *funnel_text(struct inquiry *inquiry, const struct funnel *funnel,
+                               const struct misfit *misfit)
+{
+	size_t left = inquiry->world->hosts.count;
+	const char *text = say(inquiry, "%zu node%s", left, plural(left));
+	for (enum mismatch filter = HOST_HIDDEN; filter < MISMATCH_COUNT; filter++) {
+		left -= funnel->out[filter];
+		if (funnel->out[filter])
+			text = say(inquiry, "%s → %zu %s", text, left,
+			           filter_text(inquiry, filter, misfit->task->shape));
+	}
+	if (misfit->reason == MISFIT_NO_MATCH)
+		return text;
+	return say(inquiry, "%s → %zu %s for a %s", text, misfit->hosts_with_room,
+	           misfit->reason == MISFIT_TOO_SMALL ? "large enough" : "with room",
+	           task_noun(inquiry, misfit->task));
+}
+
+static const char *blocker_text(struct inquiry *inquiry, const struct misfit *misfit)
+{
+	static const char *const names[] = {[ATTRACTS] = "pod affinity",
+	                                    [REPELS] = "pod anti-affinity",
+	                                    [SPREADS] = "the spread constraint"};
+	return misfit->blocker
+	           ? say(inquiry, "%s on %s", names[misfit->blocker->type], misfit->blocker->key)
+	           : "a host port";
+}
+
+static struct cause *match_nothing(struct inquiry *inquiry, const struct node_policy *policy,
+                                   const struct misfit *misfit)
+{
+	struct world *world = inquiry->world;
+	const struct pod_shape *shape = misfit->task->shape;
+	const char *noun = task_noun(inquiry, misfit->task), *why = "the scheduler sees no node",
+			   *resource = NULL;
+	const struct host *tainted = host_out_for(world, policy, shape, HOST_TAINTED);
+	if (misfit->blocker)
+		why = say(inquiry, "no node meets the %s's %s", noun, blocker_text(inquiry, misfit));
+	else if (tainted)
+		why = say(inquiry, "the %s does not tolerate the taint %s", noun,
+		          taint_text(inquiry->arena,
+		                     untolerated_taint(tainted->node->taints, shape->spec->tolerations)));
+	else if (host_out_for(world, policy, shape, HOST_CORDONED))
+		why = say(inquiry, "every node that suits the %s is cordoned", noun);
+	else if (host_out_for(world, policy, shape, HOST_IN_OTHER_GROUP))
+		why = say(inquiry, "no node that suits the %s is in a node group of its queue", noun);
+	else if (host_out_for(world, policy, shape, HOST_NOT_SELECTED))
+		why = say(inquiry, "no node that suits the %s has %s", noun,
+		          selection_text(inquiry, shape->spec));
+	else if (host_out_for(world, policy, shape, HOST_LACKS_RESOURCE))
+		why = say(inquiry, "no node offers the %s that the %s asks for",
+		          resource = rarest_resource(world, shape), noun);
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_NO_MATCHING_NODE, STAGE_ALLOCATE, NULL, resource, "%s", why);
+	struct near_label near =
+		inquiry->in_depth ? find_near_label(world, shape) : (struct near_label){0};
+	struct suggestion spelling = {.typed = resource};
+	for (int d = 0; resource && d < world->dimensions.count; d++)
+		suggestion_offer(&spelling, world->dimensions.names[d]);
+	if (near.asked)
+		add_detail(inquiry, cause, "some nodes have %s=%s", near.found.key, near.found.value);
+	else if (spelling.best)
+		add_detail(inquiry, cause, "some nodes offer %s", spelling.best);
+	/* A pod that it must be near may yet start. */
+	cause->is_permanent = !misfit->blocker;
+	return cause;
+}
+
+static const char *shortage_text(struct inquiry *inquiry, const struct misfit *misfit,
+                                 const char *resource)
+{
+	bool when_empty = misfit->reason == MISFIT_TOO_SMALL;
+	const char *noun = task_noun(inquiry, misfit->task);
+	int d = misfit->dimension;
+	if (!resource && misfit->jointly)
+		return "no way was found to place all its pods at once";
+	if (!resource)
+		return say(inquiry, "%s leaves room for %zu of its %zu %s%s", blocker_text(inquiry, misfit),
+		           misfit->fitting, misfit->wanted, noun, plural(misfit->wanted));
+	double each = demand_amount(misfit->task->shape->demand, d);
+	if (misfit->jointly && misfit->free >= misfit->needed)
+		return say(inquiry, "its %ss fit, but leave too little %s for the other pods", noun,
+		           resource);
+	if (!misfit->jointly && misfit->most_free < each &&
+	    (when_empty || misfit->free >= misfit->needed))
+		return say(inquiry,
+		           when_empty ? "a %s needs %s and the largest matching node has %s"
+		                      : "a %s needs %s and no node has more than %s free",
+		           noun, say_amount(inquiry, resource, dimension_units(d, each)),
+		           say_number(inquiry, resource, dimension_units(d, misfit->most_free)));
+	if (misfit->free < misfit->needed)
+		return say(inquiry, "it needs %s%s and the matching nodes have %s%s",
+		           say_amount(inquiry, resource, dimension_units(d, misfit->needed)),
+		           !when_empty && count_tasks(inquiry->work->tasks, TASK_BOUND) ? " more" : "",
+		           say_number(inquiry, resource, dimension_units(d, misfit->free)),
+		           when_empty ? " in all" : " free");
+	return say(inquiry, "the matching nodes %s %zu of its %zu %s%s of %s",
+	           when_empty ? "can hold only" : "have room for", misfit->fitting, misfit->wanted,
+	           noun, plural(misfit->wanted),
+	           say_amount(inquiry, resource, dimension_units(d, each)));
+}
+
+static struct cause *lack_room(struct inquiry *inquiry, const struct misfit *misfit)
+{
+	int d = misfit->dimension;
+	const char *resource = d == NO_DIMENSION ? NULL : inquiry->world->dimensions.names[d];
+	bool is_full = misfit->reason == MISFIT_FULL;
+	struct cause *cause =
+		add_cause(inquiry, is_full ? CAUSE_NODES_FULL : CAUSE_NODES_TOO_SMALL, STAGE_ALLOCATE, NULL,
+	              resource, "%s", shortage_text(inquiry, misfit, resource));
+	cause->is_permanent = !is_full && misfit->proven;
+	if (!is_full && !misfit->proven)
+		add_gap(inquiry, &inquiry->diagnosis->unread,
+		        "whether some other packing of its pods fits the nodes", NULL);
+	if (is_full && resource && !misfit->jointly && misfit->free >= misfit->needed)
+		add_detail(inquiry, cause,
+		           "this is fragmentation, not a shortage: %s are free in all, and it needs %s",
+		           say_number(inquiry, resource, dimension_units(d, misfit->free)),
+		           say_number(inquiry, resource, dimension_units(d, misfit->needed)));
+	if (is_full && resource)
+		name_holders(inquiry, cause, holders_on_hosts(inquiry, misfit->hosts, d));
+	size_t bound = 0;
+	EACH(task, inquiry->work->tasks)
+		bound += task->state == TASK_BOUND && task->pod && task->pod->node_name;
+	if (bound && inquiry->work->job)
+		add_detail(inquiry, cause,
+		           "%zu of its pods %s on a node already, holding resources while the rest wait",
+		           bound, bound == 1 ? "is" : "are");
+	return cause;
+}
+
+static void lack_claim(struct inquiry *inquiry, const struct task *task, const char *name)
+{
+	const char *near =
+		snapshot_near_name(inquiry->world->snapshot, KIND_CLAIM, inquiry->work->namespace, name);
+	struct cause *cause = add_cause(inquiry, CAUSE_VOLUME_MISSING, STAGE_ALLOCATE,
+	                                reference_to(inquiry, KIND_CLAIM, name), NULL,
+	                                "its %s mounts the claim \"%s\", which does not exist",
+	                                task_noun(inquiry, task), name);
+	cause->is_permanent = true;
+	if (near)
+		add_remedy(inquiry, cause, BY_OWNER, "submit it again with the claim \"%s\"", near);
+	add_remedy(inquiry, cause, BY_OWNER,
+	           "create the PersistentVolumeClaim in namespace \"%s\", or submit the job without it",
+	           inquiry->work->namespace);
+}
+
+static task_list with_bound_siblings(struct inquiry *inquiry, task_list pending)
+{
+	task_list whole = tasks_in_state(&inquiry->world->cycle, inquiry->work->tasks, TASK_BOUND);
+	EACH(task, pending)
+		PUSH(&inquiry->world->cycle, whole, task);
+	return whole;
+}
+
+static void note_trial(struct inquiry *inquiry, const struct node_policy *policy, task_list pending)
+{
+	if (!inquiry->in_depth || !place_together(inquiry->world, policy, pending))
+		return;
+	note_placement(inquiry, pending);
+	EACH(task, pending)
+		world_unbind(task);
+}
+
+void examine_placement(struct inquiry *inquiry, const struct node_policy *policy, task_list pending)
+{
+	struct world *world = inquiry->world;
+	EACH(task, pending)
+		if (missing_claim(world, task))
+			lack_claim(inquiry, task, missing_claim(world, task));
+	bool sees_pods = was_read(inquiry, &inquiry->diagnosis->unread, KIND_POD, true);
+	struct misfit misfit = {0};
+	if (was_read(inquiry, &inquiry->diagnosis->unread, KIND_NODE, true))
+		misfit = find_misfit(&world->cycle, world, policy, pending,
+		                     with_bound_siblings(inquiry, pending));
+	if (!misfit.reason) {
+		if (sees_pods && world->hosts.count)
+			note_trial(inquiry, policy, pending);
+		else
+			report_placement(inquiry);
+		return;
+	}
+	struct cause *cause = misfit.reason == MISFIT_NO_MATCH ? match_nothing(inquiry, policy, &misfit)
+	                                                       : lack_room(inquiry, &misfit);
+	if (!inquiry->in_depth)
+		return;
+	struct funnel funnel = funnel_of(world, policy, misfit.task->shape);
+	cause->heading = funnel_text(inquiry, &funnel, &misfit);
+	propose_for_misfit(inquiry, cause, policy, &misfit);
+}
+
+void note_placement(struct inquiry *inquiry, task_list tasks)
+{
+	if (!inquiry->in_depth)
+		return;
+	string_list nodes = {0};
+	struct table table = {0};
+	bool is_real = true;
+	table_row(inquiry->arena, &table, "pod", "node", "requests", NULL);
+	EACH(task, tasks) {
+		const char *real = task->pod ? task->pod->node_name : NULL;
+		const char *node = task->host ? task->host->node->meta.name : real;
+		if (!node)
+			continue;
+		is_real = is_real && real;
+		string_list_add_once(inquiry->arena, &nodes, node);
+		table_row(inquiry->arena, &table,
+		          task->pod ? task->pod->meta.name : task_noun(inquiry, task), node,
+		          resources_text(inquiry->arena, pod_requests(inquiry->arena, task->shape->spec)),
+		          NULL);
+	}
+	if (!nodes.count || (!is_real && !snapshot_covers(inquiry->world->snapshot, KIND_POD, NULL)))
+		return;
+	add_note(inquiry, STAGE_ALLOCATE, "%s %s", is_real ? "placed on" : "fits on",
+	         text_join(inquiry->arena, nodes, " and ", 4));
+	add_working(
+		inquiry,
+		(struct working){STAGE_ALLOCATE, is_real ? "placement" : "one placement that fits", table});
+}

@@ -1,0 +1,63 @@
+#ifndef DIAGNOSE_REMEDIES_H
+#define DIAGNOSE_REMEDIES_H
+
+/* What might clear each cause. These only propose; fixes.h tries the proposals in the model. */
+
+#include "kubectl-mpijob/diagnose/inquiry.h"
+#include "rules/kueue/admission.h"
+#include "rules/nodes/misfit.h"
+#include "rules/volcano/session.h"
+
+/* remedies_job.c: changes to the job, and to what stands beside it. */
+
+/* A field of the job's scheduling policy: patched where the controller follows, else resubmitted.
+ */
+void edit_policy(struct inquiry *inquiry, struct remedy *remedy, const char *field,
+                 const struct node *value);
+/* A field below a role's `template`, which always means submitting the job again. */
+void edit_template(struct inquiry *inquiry, struct remedy *remedy, const struct role *role,
+                   const char *pointer, const struct node *value);
+void edit_flags(struct inquiry *inquiry, struct remedy *remedy, const struct deployment *deployment,
+                const char *flag);
+void edit_retry(struct inquiry *inquiry, struct remedy *remedy);
+struct node *quantity_value(struct inquiry *inquiry, const char *resource, double units);
+void propose_start(struct inquiry *inquiry, struct cause *cause,
+                   const struct deployment *deployment);
+void propose_lint(struct inquiry *inquiry, struct cause *cause, const char *hint);
+/* Deleting the holders that have `units` between them; first choice if they are all stuck. */
+void propose_removal(struct inquiry *inquiry, struct cause *cause, double units);
+/* Fewer pods of the largest role, so that the job asks for at most `units`. */
+void propose_shrinking(struct inquiry *inquiry, struct cause *cause, double wanted, double units);
+void propose_fewer_pods(struct inquiry *inquiry, struct cause *cause, const struct role *role,
+                        int64_t fewer);
+void propose_gang_scheduling(struct inquiry *inquiry, struct cause *cause);
+
+/* remedies_volcano.c */
+void propose_other_queue(struct inquiry *inquiry, struct cause *cause, const char *name);
+void propose_opening(struct inquiry *inquiry, struct cause *cause, const struct queue *queue);
+void propose_for_capability(struct inquiry *inquiry, struct cause *cause,
+                            const struct limit_test *test);
+void propose_for_deserved(struct inquiry *inquiry, struct cause *cause,
+                          const struct limit_test *test);
+/* One resource in a field such as "capability"; a negative amount removes it. */
+void edit_queue(struct inquiry *inquiry, struct remedy *remedy, const struct queue *queue,
+                const char *field, const char *resource, double units);
+
+/* remedies_tree.c */
+void propose_for_halt(struct inquiry *inquiry, struct cause *cause, const struct halt *halt);
+/* Lowers by `units` the guarantees of the accounts beside `spared`, the largest first. */
+void propose_lower_guarantees(struct inquiry *inquiry, struct cause *cause,
+                              const struct ledger *ledger, const struct account *parent,
+                              const struct account *spared, int dimension, double units);
+
+/* remedies_kueue.c */
+void propose_for_standing(struct inquiry *inquiry, struct cause *cause,
+                          const struct applicant *applicant);
+
+/* remedies_nodes.c */
+void propose_for_misfit(struct inquiry *inquiry, struct cause *cause,
+                        const struct node_policy *policy, const struct misfit *misfit);
+void propose_toleration(struct inquiry *inquiry, struct cause *cause, const struct role *role,
+                        const struct taint *taint);
+
+#endif

@@ -1,0 +1,204 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/text.h"
+#include "kubectl-mpijob/diagnose/remedies.h"
+#include "rules/operator/derive.h"
+#include "rules/operator/installation.h"
+
+static bool follows_edits(struct inquiry *inquiry, const char *field)
+{
+	const struct job *job = inquiry->work->job;
+	const struct controller *controller = controller_of(inquiry->world, job);
+	if (job->api == JOB_VOLCANO)
+		return text_equal(field, "minAvailable");
+	return text_among(field, "minAvailable minResources queue") &&
+	       operator_has(controller->project, controller->release,
+	                    text_equal(field, "queue") ? REWRITES_GROUP_QUEUE : REWRITES_GROUP);
+}
+
+void edit_policy(struct inquiry *inquiry, struct remedy *remedy, const char *field,
+                 const struct node *value)
+{
+	const struct job *job = inquiry->work->job;
+	add_edit(inquiry, remedy, value && follows_edits(inquiry, field) ? EDIT_PATCH : EDIT_RESUBMIT,
+	         &job->meta, pointer_below(inquiry->arena, job->policy.pointer, field), value);
+}
+
+void edit_template(struct inquiry *inquiry, struct remedy *remedy, const struct role *role,
+                   const char *pointer, const struct node *value)
+{
+	add_edit(inquiry, remedy, EDIT_RESUBMIT, inquiry->work->subject,
+	         say(inquiry, "%s/template%s", role->pointer, pointer), value);
+}
+
+void edit_flags(struct inquiry *inquiry, struct remedy *remedy, const struct deployment *deployment,
+                const char *flag)
+{
+	add_edit(inquiry, remedy, EDIT_PATCH, &deployment->meta,
+	         say(inquiry, "/spec/template/spec/containers/%zu/args/-", deployment->container_index),
+	         node_new_string(inquiry->arena, flag));
+	remedy->is_unverifiable = true;
+}
+
+void edit_retry(struct inquiry *inquiry, struct remedy *remedy)
+{
+	const struct work *work = inquiry->work;
+	if (work->job && work->job->api != JOB_VOLCANO && !work->subject->proposed)
+		add_edit(inquiry, remedy, EDIT_RETRY, work->subject, NULL, NULL);
+}
+
+struct node *quantity_value(struct inquiry *inquiry, const char *resource, double units)
+{
+	/* Only cpu comes in fractions, and nobody wants to read an exact count of bytes. */
+	double step = text_ends(resource, "cpu")                      ? 0.001
+	              : resource_is_bytes(resource) && units > 0x1p20 ? 0x1p20
+	                                                              : 1;
+	return node_new_string(inquiry->arena,
+	                       quantity_text(inquiry->arena, resource,
+	                                     quantity_of_units(ceil(units / step - 1e-6) * step)));
+}
+
+void propose_start(struct inquiry *inquiry, struct cause *cause,
+                   const struct deployment *deployment)
+{
+	if (deployment->replicas) {
+		add_remedy(inquiry, cause, BY_ADMINISTRATOR, "find out why its pod is not ready")->command =
+			command_on(inquiry->question, "logs", &deployment->meta);
+		return;
+	}
+	add_remedy(inquiry, cause, BY_ADMINISTRATOR, "start it; it is scaled to 0")->command =
+		say(inquiry, "%s --replicas 1", command_on(inquiry->question, "scale", &deployment->meta));
+}
+
+void propose_lint(struct inquiry *inquiry, struct cause *cause, const char *hint)
+{
+	const struct object *job = inquiry->work->subject;
+	struct remedy *remedy =
+		add_remedy(inquiry, cause, BY_OWNER, "correct the job and submit it again: %s",
+	               text_or(hint, "see lint"));
+	if (!job->proposed && inquiry->work->job)
+		remedy->command = say(inquiry, "%s -o yaml | kubectl mpijob lint -",
+		                      command_on(inquiry->question, "get", job));
+}
+
+void propose_removal(struct inquiry *inquiry, struct cause *cause, double units)
+{
+	struct remedy remedy = {.actor = BY_ADMINISTRATOR};
+	string_list names = {0};
+	EACH_AT(holder, cause->holders) {
+		if (!holder->removable || (names.count && units <= 0))
+			continue;
+		units -= holder->amount;
+		remedy.is_last_resort = remedy.is_last_resort || !holder->is_stuck;
+		PUSH(inquiry->arena, names, object_title(inquiry->arena, holder->removable));
+		add_edit(inquiry, &remedy, EDIT_DELETE, holder->removable, NULL, NULL);
+	}
+	if (!names.count)
+		return;
+	remedy.summary = say(inquiry, "delete %s, %s", text_join(inquiry->arena, names, " and ", 3),
+	                     remedy.is_last_resort ? "ending work that runs" : "which cannot start");
+	PUSH(inquiry->arena, cause->remedies, remedy);
+}
+
+/* Keeps a literal -np in step with the slots. False if there is none to keep. */
+static bool edit_ranks(struct inquiry *inquiry, struct remedy *remedy, int64_t replicas,
+                       int64_t fewer)
+{
+	const struct job *job = inquiry->work->job;
+	const struct role *launcher = job_role(job, "Launcher");
+	const struct node *root = launcher ? object_tree(inquiry->arena, &job->meta) : NULL;
+	const struct node *container = node_at_pointer(
+		root, say(inquiry, "%s/template/spec/containers/0", launcher ? launcher->pointer : ""));
+	int64_t hosts = replicas + job->launcher_is_worker, ranks;
+	EACH_CHILD(list, container) {
+		EACH_CHILD(word, text_among(list->key, "command args") ? list : NULL) {
+			if (!text_among(node_string(word), RANK_COUNT_FLAGS) ||
+			    !text_to_integer(node_string(word->next), &ranks) || ranks % hosts)
+				continue;
+			add_edit(
+				inquiry, remedy, EDIT_RESUBMIT, &job->meta,
+				node_pointer(inquiry->arena, word->next),
+				node_new_string(inquiry->arena, say(inquiry, "%" PRId64,
+			                                        ranks / hosts * (hosts - replicas + fewer))));
+			return true;
+		}
+	}
+	return false;
+}
+
+void propose_fewer_pods(struct inquiry *inquiry, struct cause *cause, const struct role *role,
+                        int64_t fewer)
+{
+	const struct job *job = inquiry->work->job;
+	if (!job || !role || job->api == JOB_BATCH || fewer < 1 || fewer >= role->replicas)
+		return;
+	struct arena *arena = inquiry->arena;
+	struct remedy remedy = {.actor = BY_OWNER};
+	int64_t pods = job_pod_count(job) - role->replicas + fewer;
+	add_edit(inquiry, &remedy, EDIT_RESUBMIT, &job->meta,
+	         say(inquiry, "%s/replicas", role->pointer), node_new_integer(arena, fewer));
+	if (role->min_available > fewer)
+		add_edit(inquiry, &remedy, EDIT_RESUBMIT, &job->meta,
+		         say(inquiry, "%s/minAvailable", role->pointer), node_new_integer(arena, fewer));
+	if (job->policy.min_available > pods)
+		edit_policy(inquiry, &remedy, "minAvailable", node_new_integer(arena, pods));
+	if (job->policy.min_resources.items)
+		edit_policy(inquiry, &remedy, "minResources", NULL);
+	bool keeps_ranks = edit_ranks(inquiry, &remedy, role->replicas, fewer);
+	remedy.summary = say(inquiry, "submit it again with %" PRId64 " of its %" PRId64 " %s pods%s",
+	                     fewer, role->replicas, derive_role_name(arena, job, role),
+	                     keeps_ranks ? "" : ", if the program can run on fewer");
+	PUSH(arena, cause->remedies, remedy);
+}
+
+void propose_shrinking(struct inquiry *inquiry, struct cause *cause, double wanted, double units)
+{
+	const struct job *job = inquiry->work->job;
+	const struct role *largest = NULL;
+	double each = 0;
+	for (size_t i = 0; job && i < job->roles.count; i++) {
+		const struct role *role = &job->roles.items[i];
+		double one =
+			quantity_real(resources_get(pod_requests(inquiry->arena, role->spec), cause->resource));
+		if (one > 0 &&
+		    (!largest || one * (double)role->replicas > each * (double)largest->replicas)) {
+			largest = role;
+			each = one;
+		}
+	}
+	double excess = largest ? ceil((wanted - units) / each - 1e-9) : 0;
+	if (largest && excess > 0 && excess < (double)largest->replicas)
+		propose_fewer_pods(inquiry, cause, largest, largest->replicas - (int64_t)excess);
+}
+
+void propose_gang_scheduling(struct inquiry *inquiry, struct cause *cause)
+{
+	const struct job *job = inquiry->work->job;
+	const struct controller *controller = controller_of(inquiry->world, job);
+	if (job->policy.queue) {
+		struct remedy *remedy = add_remedy(
+			inquiry, cause, BY_OWNER,
+			"submit it again with the queue named on each pod template, which gives no gang");
+		EACH_AT(role, job->roles) {
+			edit_template(
+				inquiry, remedy, role,
+				pointer_below(inquiry->arena, "/metadata/annotations", VOLCANO_QUEUE_ANNOTATION),
+				node_new_string(inquiry->arena, job->policy.queue));
+			if (text_empty(role->spec->scheduler_name))
+				edit_template(inquiry, remedy, role, "/spec/schedulerName",
+				              node_new_string(inquiry->arena, "volcano"));
+		}
+	}
+	bool is_on_now = controller->deployment && controller->gang >= GANG_VOLCANO;
+	struct remedy *remedy =
+		is_on_now ? add_remedy(inquiry, cause, BY_OWNER,
+	                           "submit it again, now that the operator has its gang flag")
+				  : add_remedy(inquiry, cause, BY_ADMINISTRATOR,
+	                           "start %s with %s, and once it has restarted submit the job again",
+	                           controller->name, controller_gang_flag(controller));
+	if (is_on_now)
+		add_edit(inquiry, remedy, EDIT_RESUBMIT, &job->meta, NULL, NULL);
+	else if (controller->deployment)
+		edit_flags(inquiry, remedy, controller->deployment, controller_gang_flag(controller));
+}

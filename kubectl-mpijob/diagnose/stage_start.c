@@ -1,0 +1,230 @@
+/* The start stage: pods that are on their nodes and do not run. */
+
+#include "core/escape.h"
+#include "core/text.h"
+#include "kubectl-mpijob/diagnose/evidence.h"
+#include "kubectl-mpijob/diagnose/remedies.h"
+#include "kubectl-mpijob/diagnose/start.h"
+#include "rules/operator/reconcile.h"
+#include "rules/pod/startup.h"
+
+/* How long a readiness probe or an init container may take before it counts as stuck. */
+enum { PATIENCE_SECONDS = 120 };
+
+static const char *image_of(const struct pod *pod, const struct container_state *state)
+{
+	container_span containers = state->is_init ? pod->spec->init_containers : pod->spec->containers;
+	EACH_AT(container, containers)
+		if (text_equal(container->name, state->name))
+			return text_or(container->image, "");
+	return "";
+}
+
+static void propose_logs(struct inquiry *inquiry, struct cause *cause, const struct pod *pod,
+                         const struct container_state *state)
+{
+	const char *command = command_on(inquiry->question, "logs", &pod->meta);
+	if (state)
+		command = say(inquiry, "%s -c %s%s", command, shell_word(inquiry->arena, state->name),
+		              text_equal(state->state, "waiting") ? " --previous" : "");
+	add_remedy(inquiry, cause, BY_OWNER, "read the log")->command = command;
+}
+
+static void propose_no_sidecar(struct inquiry *inquiry, struct cause *cause, const char *sidecar)
+{
+	const struct job *job = inquiry->work->job;
+	struct remedy *remedy =
+		add_remedy(inquiry, cause, BY_OWNER, "submit it again with sidecar injection off");
+	for (size_t i = 0; job && text_equal(sidecar, "istio-proxy") && i < job->roles.count; i++)
+		edit_template(
+			inquiry, remedy, &job->roles.items[i],
+			pointer_below(inquiry->arena, "/metadata/annotations", "sidecar.istio.io/inject"),
+			node_new_string(inquiry->arena, "false"));
+	remedy->is_unverifiable = true;
+}
+
+static const char *ending_text(struct inquiry *inquiry, const struct container_state *state)
+{
+	const char *reason =
+		text_equal(state->state, "terminated") ? state->reason : state->last_reason;
+	return text_equal(reason, "OOMKilled") ? "it ran out of memory"
+	                                       : say(inquiry, "exit code %d", (int)state->exit_code);
+}
+
+static struct cause *describe_trouble(struct inquiry *inquiry,
+                                      const struct startup_trouble *trouble)
+{
+	const struct pod *pod = trouble->task->pod;
+	const struct container_state *state = trouble->state;
+	const char *object = object_reference(inquiry->arena, &pod->meta),
+			   *noun = task_noun(inquiry, trouble->task);
+	struct cause *cause;
+	switch (trouble->reason) {
+	case STARTUP_IMAGE:
+		cause = add_cause(inquiry, CAUSE_IMAGE_PULL, STAGE_START, object, NULL,
+		                  "the %s's image \"%s\" cannot be pulled", noun, image_of(pod, state));
+		add_remedy(
+			inquiry, cause, BY_OWNER,
+			"correct the image's name or tag, or add imagePullSecrets, and submit the job again");
+		return cause;
+	case STARTUP_CONFIGURATION:
+		cause = add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
+		                  "the %s's container cannot start: %s", noun,
+		                  text_or(state->message, state->reason));
+		add_remedy(inquiry, cause, BY_OWNER,
+		           "create or correct what that names; the kubelet then tries again by itself");
+		return cause;
+	case STARTUP_SIDECAR_OUTLIVES:
+		cause = add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
+		                  "the %s has ended, and its %s sidecar keeps the job from finishing", noun,
+		                  injected_sidecar(pod->spec));
+		propose_no_sidecar(inquiry, cause, injected_sidecar(pod->spec));
+		return cause;
+	case STARTUP_CRASH_LOOP:
+		cause =
+			add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
+		              "the %s keeps crashing: %s, %d restart%s", noun, ending_text(inquiry, state),
+		              (int)state->restarts, plural((size_t)state->restarts));
+		break;
+	default:
+		cause = add_cause(
+			inquiry, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL, "the %s has failed: %s",
+			noun, state ? ending_text(inquiry, state) : text_or(pod->reason, "it gives no reason"));
+	}
+	propose_logs(inquiry, cause, pod, state);
+	if (injected_sidecar(pod->spec) && inquiry->work->job && job_is_mpi(inquiry->work->job)) {
+		add_detail(inquiry, cause, "its %s sidecar can block ssh between the pods",
+		           injected_sidecar(pod->spec));
+		propose_no_sidecar(inquiry, cause, injected_sidecar(pod->spec));
+	}
+	return cause;
+}
+
+static struct cause *add_trouble(struct inquiry *inquiry, const struct startup_trouble *trouble)
+{
+	struct cause *cause = describe_trouble(inquiry, trouble);
+	const struct container_state *state = trouble->state;
+	cause->is_permanent = true;
+	cause->heading =
+		say(inquiry, "pod %s%s%s%s", trouble->task->pod->meta.name,
+	        trouble->pods > 1 ? say(inquiry, " and %zu more", trouble->pods - 1) : "",
+	        state && state->reason ? ": " : "", text_or(state ? state->reason : NULL, ""));
+	return cause;
+}
+
+static bool has_waited_long(const struct inquiry *inquiry, const struct pod *pod)
+{
+	return inquiry->world->snapshot->time - (pod->started ? pod->started : pod->meta.created) >=
+	       PATIENCE_SECONDS;
+}
+
+static const struct task *waiting_launcher(const struct work *work)
+{
+	EACH(task, work->tasks)
+		for (size_t i = 0; task->pod && task->state == TASK_BOUND && i < task->pod->states.count;
+		     i++)
+			if (text_equal(task->pod->states.items[i].name, "kubectl-delivery") &&
+			    text_equal(task->pod->states.items[i].state, "running"))
+				return task;
+	return NULL;
+}
+
+static bool launcher_waits(struct inquiry *inquiry)
+{
+	const struct work *work = inquiry->work;
+	const struct task *launcher = waiting_launcher(work), *unready = NULL;
+	bool all_run = true;
+	if (!launcher && !(work->hold && work->hold->reason == HOLD_DEPENDENCY))
+		return false;
+	EACH(task, work->tasks) {
+		bool runs = task->pod && task->pod->phase == POD_RUNNING;
+		all_run = all_run && (runs || task == launcher);
+		unready = !unready && runs && object_condition(&task->pod->meta, "Ready") ? task : unready;
+	}
+	const char *sidecar = launcher ? injected_sidecar(launcher->pod->spec) : NULL;
+	if (!unready && !(launcher && all_run && (sidecar || has_waited_long(inquiry, launcher->pod))))
+		return false;
+	const struct pod *pod = unready ? unready->pod : launcher->pod;
+	struct cause *cause = add_cause(
+		inquiry, CAUSE_LAUNCHER_WAITING, STAGE_START, object_reference(inquiry->arena, &pod->meta),
+		NULL,
+		unready ? "the launcher waits for pod %s, which runs and is not Ready"
+				: "the workers are Ready, and kubectl-delivery in pod %s still waits for them",
+		pod->meta.name);
+	const struct event *probe = latest_event(inquiry, "Unhealthy", NULL);
+	if (probe)
+		add_detail(inquiry, cause, "%s", probe->message);
+	cause->is_permanent = probe || sidecar || has_waited_long(inquiry, pod);
+	cause->is_passing = !cause->is_permanent;
+	if (sidecar) {
+		add_detail(inquiry, cause, "its %s sidecar cuts init containers off from the API server",
+		           sidecar);
+		propose_no_sidecar(inquiry, cause, sidecar);
+	}
+	add_remedy(inquiry, cause, BY_OWNER,
+	           unready ? "check the readiness probe" : "read the init container's log")
+		->command = unready ? command_on(inquiry->question, "describe", &pod->meta)
+	                        : say(inquiry, "%s -c kubectl-delivery",
+	                              command_on(inquiry->question, "logs", &pod->meta));
+	return true;
+}
+
+/* A volume that cannot be mounted leaves the pod in ContainerCreating, with only an event. */
+static bool cannot_mount(struct inquiry *inquiry)
+{
+	const struct event *event =
+		latest_event(inquiry, "FailedMount FailedAttachVolume FailedCreatePodSandBox", NULL);
+	const struct object *pod = event ? snapshot_find(inquiry->world->snapshot, KIND_POD,
+	                                                 inquiry->work->namespace, event->about_name)
+	                                 : NULL;
+	if (!pod || AS(pod, pod)->phase != POD_PENDING)
+		return false;
+	struct cause *cause = add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START,
+	                                object_reference(inquiry->arena, pod), NULL,
+	                                "pod %s cannot be set up: %s", pod->name, event->message);
+	cause->is_reported = true;
+	cause->is_permanent =
+		text_contains(event->message, "not found") || has_waited_long(inquiry, AS(pod, pod));
+	cause->is_passing = !cause->is_permanent;
+	add_remedy(inquiry, cause, BY_OWNER,
+	           "create or correct what that names; the kubelet then tries again by itself");
+	return true;
+}
+
+bool examine_start(struct inquiry *inquiry)
+{
+	struct startup_trouble trouble = startup_trouble(inquiry->work);
+	if (trouble.reason)
+		add_trouble(inquiry, &trouble);
+	if (trouble.reason || cannot_mount(inquiry) || launcher_waits(inquiry))
+		return close_gate(inquiry, 0);
+	return true;
+}
+
+void describe_failure(struct inquiry *inquiry)
+{
+	const struct work *work = inquiry->work;
+	struct startup_trouble trouble = startup_trouble(work);
+	const char *reason = work->job ? text_or(work->job->state_reason, NULL) : NULL;
+	const char *message = work->job ? text_or(work->job->state_message, NULL) : NULL;
+	struct cause *cause = trouble.reason ? add_trouble(inquiry, &trouble)
+	                                     : add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START,
+	                                                 subject_reference(inquiry), NULL, "%s",
+	                                                 text_or(reason, "it gives no reason"));
+	if (message || (reason && trouble.reason))
+		add_detail(inquiry, cause, "%s",
+		           trouble.reason && message && reason ? say(inquiry, "%s: %s", reason, message)
+		                                               : text_or(message, reason));
+	if (trouble.reason)
+		return;
+	const struct object *launcher =
+		snapshot_find(inquiry->world->snapshot, KIND_BATCH_JOB, work->namespace,
+	                  say(inquiry, "%s-launcher", work->subject->name));
+	if (work->tasks.count && work->tasks.items[0]->pod)
+		propose_logs(inquiry, cause, work->tasks.items[0]->pod, NULL);
+	else
+		add_remedy(inquiry, cause, BY_OWNER,
+		           "its pods are gone, and their logs with them; read its events")
+			->command =
+			command_on(inquiry->question, "describe", launcher ? launcher : work->subject);
+}

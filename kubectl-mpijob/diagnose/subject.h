@@ -1,0 +1,21 @@
+#ifndef DIAGNOSE_SUBJECT_H
+#define DIAGNOSE_SUBJECT_H
+
+/* Finds the object that NAME or KIND/NAME stands for. A NULL namespace means whichever has it. */
+
+#include "kubectl-mpijob/diagnose/question.h"
+
+/* False, with the reason, for a target that no cluster could have. */
+bool target_is_valid(struct arena *arena, const char *target, struct failure *failure);
+const struct object *find_subject(const struct snapshot *snapshot, const char *target,
+                                  const char *namespace);
+/* The same, among the submitted jobs too; or NULL, with why it is not there. */
+const struct object *require_subject(const struct question *question, const char *target,
+                                     const char *namespace, struct failure *failure);
+/* False, with the reason, if the kind is not installed or could not be read there. */
+bool require_kind(struct arena *arena, const struct snapshot *snapshot, enum kind kind,
+                  const char *namespace, struct failure *failure);
+/* Whether a pod that is named after the job waits for a node. */
+bool has_unplaced_pods(const struct snapshot *snapshot, const struct object *job);
+
+#endif

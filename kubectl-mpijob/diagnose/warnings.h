@@ -1,0 +1,13 @@
+#ifndef DIAGNOSE_WARNINGS_H
+#define DIAGNOSE_WARNINGS_H
+
+/* What the user should know even if it does not stop the job. Call these once the stages have run.
+ */
+
+#include "kubectl-mpijob/diagnose/inquiry.h"
+
+/* A warning, and also the first cause if the job is held in a queue that it did not name. */
+void check_gang_scheduling(struct inquiry *inquiry);
+void add_other_warnings(struct inquiry *inquiry);
+
+#endif

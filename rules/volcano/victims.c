@@ -1,0 +1,94 @@
+#include "rules/volcano/victims.h"
+
+#include "core/text.h"
+#include "rules/nodes/packing.h"
+#include "rules/volcano/allocate.h"
+#include "rules/volcano/order.h"
+
+static bool is_evictable(const struct volcano *volcano, const struct task *task)
+{
+	const char *marked = text_or(task_annotation(task, "volcano.sh/preemptable"),
+	                             label_value(task->labels, "volcano.sh/preemptable"));
+	bool is_critical = text_equal(task->work->namespace, "kube-system") ||
+	                   text_starts(task->shape->spec->priority_class, "system-");
+	if (task->state != TASK_BOUND ||
+	    (is_critical && config_plugin(&volcano->config, "conformance")))
+		return false;
+	return marked ? text_equal(marked, "true")
+	              : volcano_has(&volcano->rules, PREEMPTABLE_BY_DEFAULT);
+}
+
+/* gang spares a job's minMember pods; if that leaves its tier no victim, the next tier decides. */
+static bool gang_decides(const struct volcano *volcano, const char *hook, const char *decider)
+{
+	const struct plugin *gang = volcano_plugin(volcano, "gang", hook),
+						*other = volcano_plugin(volcano, decider, hook);
+	return gang && (!other || other->tier == gang->tier);
+}
+
+static void take_from(struct session *session, struct gang *victim,
+                      const struct account *over_share, bool spares_minimum,
+                      struct eviction *eviction)
+{
+	int64_t spare = (int64_t)count_tasks(victim->tasks, TASK_BOUND) -
+	                (spares_minimum ? victim->group->min_member : 0);
+	EACH(task, victim->tasks) {
+		if (spare <= 0 || !task->host || !is_evictable(session->world->volcano, task) ||
+		    (over_share && vector_within(&over_share->allocated, &over_share->deserved)))
+			continue;
+		spare--;
+		session_add_allocated(session, victim, volcano_demand(session->world, task->shape), -1);
+		vector_add_demand(&task->host->used, task->shape->demand, -1);
+		PUSH(session->arena, eviction->victims, task);
+	}
+}
+
+static bool fits_now(struct session *session, const struct gang *gang,
+                     const struct node_policy *policy, task_list needed)
+{
+	struct surroundings now = {.arena = session->arena, .world = session->world, .policy = policy};
+	return !allocatable_test(session, session->arena, gang, needed).failed &&
+	       packing_exists(&now, batches_of(&now, needed));
+}
+
+/* capacity lets a queue reclaim only up to what it deserves. */
+static bool may_reclaim(struct session *session, const struct account *own, task_list needed)
+{
+	struct vector after = own->allocated;
+	EACH(task, needed)
+		vector_add_demand(&after, volcano_demand(session->world, task->shape), 1);
+	EACH_DIMENSION(d, vector_keys(&after) & ~BIT(DIM_PODS))
+		if (after.at[d] > own->allocated.at[d] && after.at[d] <= own->deserved.at[d])
+			return true;
+	return false;
+}
+
+struct eviction find_eviction(struct session *session, const struct gang *gang,
+                              const struct node_policy *policy, task_list needed)
+{
+	struct world *world = session->world;
+	const struct volcano *volcano = world->volcano;
+	const struct account *own = ledger_account(session->main, gang_queue(world, gang));
+	struct eviction eviction = {0};
+	bool preempts = own && volcano_runs(volcano, "preempt") &&
+	                volcano_plugin(volcano, "priority", "enablePreemptable");
+	bool reclaims = own && volcano_runs(volcano, "reclaim") && may_reclaim(session, own, needed);
+	EACH(account, session->main->accounts) {
+		EACH(victim, account->gangs) {
+			if (account == own && preempts &&
+			    gang_priority(world, victim) < gang_priority(world, gang))
+				take_from(session, victim, NULL,
+				          gang_decides(volcano, "enablePreemptable", "priority"), &eviction);
+			if (account != own && reclaims && account->queue->reclaimable)
+				take_from(session, victim, account,
+				          gang_decides(volcano, "enableReclaimable", session->main->plugin),
+				          &eviction);
+		}
+	}
+	eviction.makes_room = eviction.victims.count && fits_now(session, gang, policy, needed);
+	EACH(task, eviction.victims) {
+		session_add_allocated(session, task->gang, volcano_demand(world, task->shape), 1);
+		vector_add_demand(&task->host->used, task->shape->demand, 1);
+	}
+	return eviction;
+}

@@ -1,0 +1,19 @@
+#ifndef RULES_VOLCANO_VICTIMS_H
+#define RULES_VOLCANO_VICTIMS_H
+
+/* The preempt and reclaim actions, as far as whom they may evict and whether that would be enough.
+ */
+
+#include "rules/nodes/filters.h"
+#include "rules/volcano/session.h"
+
+struct eviction {
+	task_list victims; /* all that may be evicted; the scheduler takes only some */
+	bool makes_room;
+};
+
+/* Leaves the world as it was. */
+struct eviction find_eviction(struct session *session, const struct gang *gang,
+                              const struct node_policy *policy, task_list needed);
+
+#endif
