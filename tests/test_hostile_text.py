@@ -89,13 +89,13 @@ class Lint(HostileText):
 
 
 class Diagnose(HostileText):
-    def spoil(self, recording):
+    def spoil(self, recording, job):
         """Every name but the job's own gets the hostile text, wherever it is used."""
         text = recording.read_text()
         objects = json.loads(text)["items"]
         fixed = ("Deployment", "ConfigMap", "CustomResourceDefinition", "Event")
         names = {item["metadata"]["name"] for item in objects if item["kind"] not in fixed}
-        names -= {"train", "ml", "root", "default", "volcano-system", "kube-system"}
+        names -= {job, "ml", "root", "default", "volcano-system", "kube-system"}
         suffix = json.dumps(HOSTILE)[1:]
         text = re.sub(
             r'"([\w.-]+)"(?!:)', lambda m: f'"{m[1]}{suffix}' if m[1] in names else m[0], text
@@ -120,9 +120,9 @@ class Diagnose(HostileText):
         pasted = []
         for recording in sorted(ROOT.glob("testdata/clusters/*/cluster.json")):
             with self.subTest(recording.parent.name):
-                self.spoil(recording)
                 source = ["--from", "cluster.json", "-n", "ml"]
                 target = json.loads(recording.with_name("truth.json").read_text())["target"]
+                self.spoil(recording, target.split("/")[-1])
                 self.output("diagnose", target, *source)
                 self.output("diagnose", "-A", *source)
                 self.output("explain", "queues", *source)

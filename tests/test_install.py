@@ -42,7 +42,7 @@ class Packages(InScratchFolder):
         self.add_program("id", "echo 0")
 
     def add_program(self, name, script=None):
-        recording = f'echo {name} "$@" >>"$PATH/calls"'
+        recording = f'echo {name} "$@" >>"${{0%/*}}/calls"'
         (self.folder / name).write_text(f"#!/bin/sh\n{recording if script is None else script}\n")
         (self.folder / name).chmod(0o755)
 

@@ -9,7 +9,7 @@ void fuzz_one(struct arena *arena, const char *text, size_t length)
 {
 	const char *path = fuzz_file(text, length);
 	const char *topic =
-		fuzz_pick(arena, "queues queue/research clusterqueue/team-a mpijob/train", length);
+		fuzz_pick(arena, "queues queue/research clusterqueue/research mpijob/train", length);
 	struct fuzz_result all = COMMAND(arena, "diagnose", "--from", path, "-A", "-o", "json");
 	if (all.status == EXIT_TROUBLE)
 		return;

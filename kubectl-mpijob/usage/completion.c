@@ -9,6 +9,7 @@
 #include "core/escape.h"
 #include "core/text.h"
 #include "kubectl-mpijob/cluster/source.h"
+#include "kubectl-mpijob/diagnose/causes.h"
 #include "kubectl-mpijob/dispatch.h"
 #include "kubectl-mpijob/explain/field.h"
 #include "rules/catalog.h"
@@ -163,6 +164,9 @@ static void offer_topics(struct completion *completion)
 	offer(completion, "queues", "the queue tree");
 	offer(completion, "rules", "every lint rule");
 	offer_rules(completion);
+	for (enum cause_id id = 0; id < CAUSE_COUNT; id++)
+		if (!catalog_find(cause_info(id)->id))
+			offer(completion, cause_info(id)->id, cause_info(id)->summary);
 	offer_kinds(completion, true);
 	string_list paths = field_path_completions(completion->arena, completion->typed);
 	EACH(path, paths)
