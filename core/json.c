@@ -3,6 +3,7 @@
 #include <cJSON.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -201,4 +202,12 @@ const char *json_text(struct arena *arena, const struct node *node)
 	struct buffer text = {0};
 	json_write(&text, node, JSON_COMPACT);
 	return buffer_finish(&text, arena);
+}
+
+void json_print(const struct node *node, enum json_layout layout)
+{
+	struct buffer text = {0};
+	json_write(&text, node, layout);
+	puts(buffer_text(&text));
+	buffer_release(&text);
 }

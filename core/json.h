@@ -28,6 +28,8 @@ enum json_layout { JSON_COMPACT, JSON_INDENTED };
 
 /* Always valid UTF-8 with no raw control characters, and no newline at the end. */
 void json_write(struct buffer *out, const struct node *node, enum json_layout layout);
+/* On standard output, with a newline. */
+void json_print(const struct node *node, enum json_layout layout);
 const char *json_text(struct arena *arena, const struct node *node);
 
 #endif

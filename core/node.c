@@ -266,6 +266,18 @@ struct node *node_add(struct node *parent, const char *key, struct node *child)
 	return child;
 }
 
+void node_add_text(struct arena *arena, struct node *parent, const char *key, const char *text)
+{
+	node_add(parent, key, node_new_string(arena, text));
+}
+
+void node_add_texts(struct arena *arena, struct node *parent, const char *key, string_list texts)
+{
+	struct node *list = node_add(parent, key, node_new(arena, NODE_LIST));
+	EACH(text, texts)
+		node_add_text(arena, list, NULL, text);
+}
+
 void node_replace(struct node *old, struct node *replacement)
 {
 	struct node *parent = old->parent, *before = NULL;

@@ -88,6 +88,9 @@ struct node *node_new_number(struct arena *arena, double value);
 struct node *node_new_boolean(struct arena *arena, bool value);
 /* Adds at the end and returns `child`. The key, NULL in a list, is not copied. */
 struct node *node_add(struct node *parent, const char *key, struct node *child);
+/* A NULL text is added as null. */
+void node_add_text(struct arena *arena, struct node *parent, const char *key, const char *text);
+void node_add_texts(struct arena *arena, struct node *parent, const char *key, string_list texts);
 /* Replaces a map's member in its place, or adds it; a NULL value removes it. */
 void node_set(struct node *map, const char *key, struct node *value);
 /* Puts `replacement`, or for NULL nothing, where `old` is. */

@@ -80,6 +80,19 @@ void page_wrap(struct page *page, enum tone tone, size_t indent, const char *for
 	arena_release(&scratch);
 }
 
+void page_line(struct page *page, enum tone tone, size_t indent, const char *format, ...)
+{
+	struct arena scratch = {0};
+	va_list arguments;
+	va_start(arguments, format);
+	const char *text = arena_vprintf(&scratch, format, arguments);
+	va_end(arguments);
+	page_pad(page, indent);
+	page_wrap(page, tone, indent, "%s", text);
+	page_end_line(page);
+	arena_release(&scratch);
+}
+
 void page_pad(struct page *page, size_t column)
 {
 	for (; page->column < column; page->column++)

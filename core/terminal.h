@@ -26,6 +26,9 @@ void page_add(struct page *page, enum tone tone, const char *format, ...) PRINTF
 /* The same, breaking between words at PAGE_WIDTH; later lines start at column `indent`. */
 void page_wrap(struct page *page, enum tone tone, size_t indent, const char *format, ...)
 	PRINTF_LIKE(4, 5);
+/* Pads to `indent`, wraps there, and ends the line. */
+void page_line(struct page *page, enum tone tone, size_t indent, const char *format, ...)
+	PRINTF_LIKE(4, 5);
 /* Adds spaces up to a zero-based column. */
 void page_pad(struct page *page, size_t column);
 void page_end_line(struct page *page);

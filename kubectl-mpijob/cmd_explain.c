@@ -1,14 +1,144 @@
-#include "kubectl-mpijob/command.h"
+#include <string.h>
 
-static const struct option_group groups[] = {{0}};
+#include "core/text.h"
+#include "kubectl-mpijob/command.h"
+#include "kubectl-mpijob/diagnose/answer.h"
+#include "kubectl-mpijob/diagnose/request.h"
+#include "kubectl-mpijob/diagnose/subject.h"
+#include "kubectl-mpijob/diagnose/view.h"
+#include "kubectl-mpijob/explain/cause.h"
+#include "kubectl-mpijob/explain/field.h"
+#include "kubectl-mpijob/explain/queue_report.h"
+#include "kubectl-mpijob/explain/rule.h"
+#include "rules/catalog.h"
+
+static const struct option own_options[] = {
+	{"output", 'o', "FORMAT", "how to print the explanation", "text json"},
+	{"api-version", 0, "GROUP/VERSION", "explain a field of this version, not of the preferred one",
+     NULL},
+	{0},
+};
+
+static const struct option_group groups[] = {
+	{"Flags", own_options},
+	{"Snapshots", source_options},
+	{"The model", model_options},
+	{"Connection, as in kubectl", connection_options},
+	{0},
+};
+
+static bool wants_json(const struct arguments *arguments)
+{
+	return text_equal(option_value(arguments, "output"), "json");
+}
+
+static enum exit_status explain_in_cluster(struct arena *arena, const struct arguments *arguments,
+                                           const char *topic, enum kind kind,
+                                           struct failure *failure)
+{
+	const char *slash = strchr(topic, '/');
+	bool is_queue = kind == KIND_QUEUE || kind == KIND_CLUSTER_QUEUE;
+	struct request request = {
+		.arguments = arguments, .target = is_queue ? NULL : topic, .needs_cluster = true};
+	if ((request.target && !target_is_valid(arena, topic, failure)) ||
+	    !(request.source = source_open(arena, arguments, failure)))
+		return EXIT_TROUBLE;
+	request.namespace = source_namespace(request.source);
+	struct question question;
+	object_list subjects = {0};
+	enum exit_status status =
+		request_ask(arena, &request, &question, &subjects, failure) ? EXIT_FINE : EXIT_TROUBLE;
+	if (status == EXIT_FINE && is_queue) {
+		status = explain_queues(&question, kind, slash ? slash + 1 : NULL, wants_json(arguments),
+		                        failure);
+	} else if (status == EXIT_FINE) {
+		struct diagnosis *diagnosis = answer_one(&question, subjects.items[0]);
+		if (wants_json(arguments))
+			print_json(&question, (diagnosis_list){&diagnosis, 1, 1}, true, false);
+		else
+			print_diagnosis(&question, diagnosis, true);
+		status = diagnosis->verdict == VERDICT_UNKNOWN ? EXIT_UNKNOWN : EXIT_FINE;
+	}
+	source_close(request.source);
+	return status;
+}
+
+static enum exit_status explain_path(struct arena *arena, const struct arguments *arguments,
+                                     const char *path, struct failure *failure)
+{
+	struct releases releases = {0};
+	struct field_request request = {path, option_value(arguments, "api-version"), &releases,
+	                                wants_json(arguments)};
+	return read_release_flags(arena, arguments, &releases, failure) &&
+	               explain_field(arena, &request, failure)
+	           ? EXIT_FINE
+	           : EXIT_TROUBLE;
+}
+
+static enum exit_status refuse_topic(struct arena *arena, const char *topic,
+                                     struct failure *failure)
+{
+	struct suggestion near = {.typed = topic};
+	rule_list rules = catalog_rules(arena);
+	string_list topics = text_split(arena, "rules causes queues clusterqueues mpijob", " ");
+	EACH(rule, rules)
+		suggestion_offer(&near, rule->id);
+	for (enum cause_id id = 0; id < CAUSE_COUNT; id++)
+		suggestion_offer(&near, cause_info(id)->id);
+	EACH(name, topics)
+		suggestion_offer(&near, name);
+	fail(failure, "\"%s\" is no field, rule or cause", topic);
+	if (near.best)
+		fail_hint(failure, "did you mean %s?", near.best);
+	else
+		fail_hint(failure,
+		          "explain rules and explain causes list them; for a job, write mpijob/NAME");
+	return EXIT_TROUBLE;
+}
 
 static enum exit_status run(struct arena *arena, const struct arguments *arguments,
                             struct failure *failure)
 {
-	(void)arena;
-	(void)arguments;
-	fail(failure, "explain is not written yet");
-	return EXIT_TROUBLE;
+	if (arguments->operands.count != 1) {
+		fail(failure, "explain takes one field, rule, cause, queue or job");
+		fail_hint(failure, "see kubectl mpijob explain --help");
+		return EXIT_TROUBLE;
+	}
+	const char *topic = arguments->operands.items[0];
+	const char *first = arena_strndup(arena, topic, strcspn(topic, "/"));
+	enum kind kind = kind_typed(first);
+	bool names_object = topic[strlen(first)] && (kind != KIND_COUNT || !text_contains(first, "."));
+	if (names_object || text_among(topic, "queues clusterqueues"))
+		return explain_in_cluster(arena, arguments, topic, kind, failure);
+	if (text_equal(topic, "rules"))
+		explain_rule_list(arena, wants_json(arguments));
+	else if (text_equal(topic, "causes"))
+		explain_cause_list(arena, wants_json(arguments));
+	else if (cause_named(topic) != CAUSE_COUNT)
+		explain_cause(arena, cause_named(topic), wants_json(arguments));
+	else if (catalog_find(topic))
+		explain_rule(arena, catalog_find(topic), wants_json(arguments));
+	else
+		return is_field_path(arena, topic) ? explain_path(arena, arguments, topic, failure)
+		                                   : refuse_topic(arena, topic, failure);
+	return EXIT_FINE;
 }
 
-const struct command explain_command = {"explain", "", "", "", groups, run};
+const struct command explain_command = {
+	.name = "explain",
+	.summary = "Describe a field, a rule or a cause, or show the working for a queue or a job",
+	.operands = "FIELD | RULE | CAUSE | rules | causes | queues | KIND/NAME",
+	.examples = "# A field: its type, default, releases and pitfalls\n"
+				"kubectl mpijob explain mpijob.spec.runPolicy.schedulingPolicy.minResources\n"
+				"# A lint rule or a cause, or the list of either\n"
+				"kubectl mpijob explain too-many-ranks\n"
+				"kubectl mpijob explain causes\n"
+				"# The queue tree, and one queue's sums step by step\n"
+				"kubectl mpijob explain queues\n"
+				"kubectl mpijob explain queue/research\n"
+				"kubectl mpijob explain clusterqueue/research\n"
+				"# One job's whole calculation\n"
+				"kubectl mpijob explain mpijob/train -n ml\n",
+	.option_groups = groups,
+	.run = run,
+};

@@ -23,3 +23,12 @@ bool gaps_include(gap_list gaps, const struct gap *gap)
 			return true;
 	return false;
 }
+
+string_list gap_texts(struct arena *arena, gap_list gaps)
+{
+	string_list texts = {0};
+	EACH_AT(gap, gaps)
+		PUSH(arena, texts,
+		     gap->hint ? arena_printf(arena, "%s: %s", gap->what, gap->hint) : gap->what);
+	return texts;
+}

@@ -110,6 +110,8 @@ struct diagnosis {
 typedef LIST(struct diagnosis *) diagnosis_list;
 
 const char *verdict_name(enum verdict verdict);
+/* Each with its hint. */
+string_list gap_texts(struct arena *arena, gap_list gaps);
 bool gaps_include(gap_list gaps, const struct gap *gap);
 bool causes_match(const struct cause *a, const struct cause *b);
 

@@ -293,3 +293,23 @@ struct cause *add_closed_cause(struct inquiry *inquiry, const struct queue *queu
 		propose_opening(inquiry, cause, queue);
 	return cause;
 }
+
+void require_volcano_inputs(struct inquiry *inquiry)
+{
+	const struct volcano *volcano = inquiry->world->volcano;
+	gap_list *unread = &inquiry->diagnosis->unread;
+	was_read(inquiry, unread, KIND_QUEUE, true);
+	was_read(inquiry, unread, KIND_POD_GROUP, true);
+	was_read(inquiry, unread, KIND_POD, true);
+	was_read(inquiry, unread, KIND_NODE, true);
+	if (!volcano->config_is_known) {
+		if (!volcano->scheduler)
+			was_read(inquiry, unread, KIND_DEPLOYMENT, true);
+		push_gap(inquiry, unread,
+		         (struct gap){.what = "Volcano's scheduler configuration",
+		                      .kind = KIND_CONFIG_MAP,
+		                      .hint = "pass a copy of it with --scheduler-config FILE"});
+	}
+	if (!volcano->release_is_known)
+		add_gap(inquiry, unread, VOLCANO_RELEASE_GAP, "name it with --release volcano=VERSION");
+}

@@ -6,6 +6,8 @@
 #include "kubectl-mpijob/diagnose/inquiry.h"
 #include "rules/volcano/session.h"
 
+/* Lists as unread whatever Volcano's sums need and lack. */
+void require_volcano_inputs(struct inquiry *inquiry);
 /* "Volcano v1.15.1, proportion" */
 const char *volcano_heading(const struct inquiry *inquiry, const char *plugin);
 struct table limit_table(struct inquiry *inquiry, const struct limit_test *test, enum stage stage,

@@ -100,26 +100,6 @@ static bool examine_other_schedulers(struct inquiry *inquiry)
 	return true;
 }
 
-static void require_inputs(struct inquiry *inquiry)
-{
-	const struct volcano *volcano = inquiry->world->volcano;
-	gap_list *unread = &inquiry->diagnosis->unread;
-	was_read(inquiry, unread, KIND_QUEUE, true);
-	was_read(inquiry, unread, KIND_POD_GROUP, true);
-	was_read(inquiry, unread, KIND_POD, true);
-	was_read(inquiry, unread, KIND_NODE, true);
-	if (!volcano->config_is_known) {
-		if (!volcano->scheduler)
-			was_read(inquiry, unread, KIND_DEPLOYMENT, true);
-		push_gap(inquiry, unread,
-		         (struct gap){.what = "Volcano's scheduler configuration",
-		                      .kind = KIND_CONFIG_MAP,
-		                      .hint = "pass a copy of it with --scheduler-config FILE"});
-	}
-	if (!volcano->release_is_known)
-		add_gap(inquiry, unread, VOLCANO_RELEASE_GAP, "name it with --release volcano=VERSION");
-}
-
 static bool examine_volcano_itself(struct inquiry *inquiry, enum stage stage)
 {
 	const struct volcano *volcano = inquiry->world->volcano;
@@ -211,7 +191,7 @@ static bool examine_gang(struct inquiry *inquiry, const struct gang *gang)
 		note_enqueued(inquiry, gang);
 		return true;
 	}
-	require_inputs(inquiry);
+	require_volcano_inputs(inquiry);
 	if (!examine_volcano_itself(inquiry,
 	                            gang->phase == GANG_PENDING ? STAGE_ENQUEUE : STAGE_ALLOCATE))
 		return false;

@@ -3,18 +3,6 @@
 #include "kubectl-mpijob/diagnose/access.h"
 #include "kubectl-mpijob/diagnose/view.h"
 
-static void add_text(struct arena *arena, struct node *map, const char *key, const char *text)
-{
-	node_add(map, key, node_new_string(arena, text));
-}
-
-static void add_texts(struct arena *arena, struct node *map, const char *key, string_list texts)
-{
-	struct node *list = node_add(map, key, node_new(arena, NODE_LIST));
-	EACH(text, texts)
-		add_text(arena, list, NULL, text);
-}
-
 static struct node *add_map(struct arena *arena, struct node *list)
 {
 	return node_add(list, NULL, node_new(arena, NODE_MAP));
@@ -24,23 +12,23 @@ static void add_cause_json(struct arena *arena, struct node *list, const struct 
                            bool is_lead)
 {
 	struct node *map = add_map(arena, list);
-	add_text(arena, map, "id", cause_info(cause->id)->id);
-	add_text(arena, map, "stage", stage_name(cause->stage));
-	add_text(arena, map, "object", cause->object);
-	add_text(arena, map, "resource", cause->resource);
-	add_text(arena, map, "message", cause->message);
-	add_texts(arena, map, "details", cause->details);
+	node_add_text(arena, map, "id", cause_info(cause->id)->id);
+	node_add_text(arena, map, "stage", stage_name(cause->stage));
+	node_add_text(arena, map, "object", cause->object);
+	node_add_text(arena, map, "resource", cause->resource);
+	node_add_text(arena, map, "message", cause->message);
+	node_add_texts(arena, map, "details", cause->details);
 	node_add(map, "numbers", table_json(arena, &cause->table));
 	struct node *holders = node_add(map, "holders", node_new(arena, NODE_LIST));
 	EACH_AT(holder, cause->holders) {
 		struct node *entry = add_map(arena, holders);
-		add_text(arena, entry, "kind", holder->kind);
-		add_text(arena, entry, "namespace", text_or(holder->namespace, NULL));
-		add_text(arena, entry, "name", holder->name);
+		node_add_text(arena, entry, "kind", holder->kind);
+		node_add_text(arena, entry, "namespace", text_or(holder->namespace, NULL));
+		node_add_text(arena, entry, "name", holder->name);
 		node_add(entry, "amount", node_new_number(arena, holder->amount));
-		add_text(arena, entry, "state", holder->state);
+		node_add_text(arena, entry, "state", holder->state);
 	}
-	add_text(arena, map, "upstream", cause->upstream);
+	node_add_text(arena, map, "upstream", cause->upstream);
 	node_add(map, "decisive", node_new_boolean(arena, is_lead));
 	node_add(map, "recomputed", node_new_boolean(arena, !cause->is_reported));
 }
@@ -48,9 +36,9 @@ static void add_cause_json(struct arena *arena, struct node *list, const struct 
 static struct node *fix_json(struct arena *arena, const struct fix *fix)
 {
 	struct node *map = node_new(arena, NODE_MAP);
-	add_text(arena, map, "summary", fix->summary);
-	add_text(arena, map, "by", fix->actor == BY_OWNER ? "owner" : "administrator");
-	add_texts(arena, map, "commands", fix->commands);
+	node_add_text(arena, map, "summary", fix->summary);
+	node_add_text(arena, map, "by", fix->actor == BY_OWNER ? "owner" : "administrator");
+	node_add_texts(arena, map, "commands", fix->commands);
 	node_add(map, "checked", node_new_boolean(arena, fix->checked));
 	return map;
 }
@@ -60,8 +48,8 @@ static void add_workings(struct arena *arena, struct node *map, const struct dia
 	struct node *list = node_add(map, "workings", node_new(arena, NODE_LIST));
 	EACH_AT(working, diagnosis->workings) {
 		struct node *entry = add_map(arena, list);
-		add_text(arena, entry, "stage", stage_name(working->stage));
-		add_text(arena, entry, "title", working->title);
+		node_add_text(arena, entry, "stage", stage_name(working->stage));
+		node_add_text(arena, entry, "title", working->title);
 		node_add(entry, "numbers", table_json(arena, &working->table));
 	}
 }
@@ -70,11 +58,11 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
                                    const struct diagnosis *diagnosis)
 {
 	struct node *map = node_new(arena, NODE_MAP);
-	add_text(arena, map, "apiVersion", diagnosis->subject->api_version);
-	add_text(arena, map, "kind", kind_info(diagnosis->subject->kind)->name);
-	add_text(arena, map, "namespace", diagnosis->subject->namespace);
-	add_text(arena, map, "name", diagnosis->subject->name);
-	add_text(arena, map, "verdict", verdict_name(diagnosis->verdict));
+	node_add_text(arena, map, "apiVersion", diagnosis->subject->api_version);
+	node_add_text(arena, map, "kind", kind_info(diagnosis->subject->kind)->name);
+	node_add_text(arena, map, "namespace", diagnosis->subject->namespace);
+	node_add_text(arena, map, "name", diagnosis->subject->name);
+	node_add_text(arena, map, "verdict", verdict_name(diagnosis->verdict));
 	struct node *list = node_add(map, "causes", node_new(arena, NODE_LIST));
 	EACH(cause, diagnosis->causes)
 		add_cause_json(arena, list, cause, cause == diagnosis->lead);
@@ -84,16 +72,13 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
 	list = node_add(map, "warnings", node_new(arena, NODE_LIST));
 	EACH_AT(warning, diagnosis->warnings) {
 		struct node *entry = add_map(arena, list);
-		add_text(arena, entry, "id", warning->id);
-		add_text(arena, entry, "message", warning->message);
-		add_texts(arena, entry, "details", warning->details);
-		add_texts(arena, entry, "commands", warning->commands);
+		node_add_text(arena, entry, "id", warning->id);
+		node_add_text(arena, entry, "message", warning->message);
+		node_add_texts(arena, entry, "details", warning->details);
+		node_add_texts(arena, entry, "commands", warning->commands);
 	}
-	add_texts(arena, map, "evidence", diagnosis->evidence);
-	list = node_add(map, "unread", node_new(arena, NODE_LIST));
-	EACH_AT(gap, diagnosis->unread)
-		add_text(arena, list, NULL,
-		         gap->hint ? arena_printf(arena, "%s: %s", gap->what, gap->hint) : gap->what);
+	node_add_texts(arena, map, "evidence", diagnosis->evidence);
+	node_add_texts(arena, map, "unread", gap_texts(arena, diagnosis->unread));
 	struct fix access = access_fix(question, diagnosis->unread);
 	node_add(map, "access", access.summary ? fix_json(arena, &access) : node_new(arena, NODE_NULL));
 	return map;
@@ -110,9 +95,6 @@ void print_json(const struct question *question, diagnosis_list diagnoses, bool 
 		if (with_workings)
 			add_workings(&arena, job, diagnosis);
 	}
-	struct page page = {0};
-	json_write(&page.text, document, on_one_line ? JSON_COMPACT : JSON_INDENTED);
-	page_end_line(&page);
-	page_print(&page, stdout);
+	json_print(document, on_one_line ? JSON_COMPACT : JSON_INDENTED);
 	arena_release(&arena);
 }

@@ -57,18 +57,14 @@ static void start_line(struct view *view, enum tone tone, const char *mark, cons
 static void print_text(struct page *page, enum tone tone, size_t indent, const char *text)
 {
 	size_t first = strcspn(text, "\n");
-	page_pad(page, indent);
-	page_wrap(page, tone, indent, "%.*s", (int)first, text);
-	page_end_line(page);
+	page_line(page, tone, indent, "%.*s", (int)first, text);
 	if (text[first])
 		page_block(page, tone, indent + 2, text + first + 1);
 }
 
 static void print_body(struct view *view, enum tone tone, const char *text)
 {
-	page_pad(&view->page, BODY_COLUMN);
-	page_wrap(&view->page, tone, BODY_COLUMN, "%s", text);
-	page_end_line(&view->page);
+	page_line(&view->page, tone, BODY_COLUMN, "%s", text);
 }
 
 static const char *holder_title(struct arena *arena, const struct holder *holder)
@@ -145,15 +141,11 @@ static void print_stages(struct view *view, bool with_workings)
 		if (with_workings)
 			print_workings(view, stage);
 	}
-	EACH_AT(gap, diagnosis->unread) {
-		if (diagnosis->verdict != VERDICT_UNKNOWN)
-			break;
-		start_line(view, TONE_WARNING, gap == diagnosis->unread.items ? "?" : " ",
-		           gap == diagnosis->unread.items ? "unknown" : "");
-		print_body(view, TONE_PLAIN,
-		           gap->hint ? arena_printf(view->arena, "%s: %s", gap->what, gap->hint)
-		                     : gap->what);
-	}
+	string_list gaps = gap_texts(view->arena, diagnosis->unread);
+	if (diagnosis->verdict == VERDICT_UNKNOWN && gaps.count)
+		start_line(view, TONE_WARNING, "?", "unknown");
+	for (size_t i = 0; diagnosis->verdict == VERDICT_UNKNOWN && i < gaps.count; i++)
+		print_body(view, TONE_PLAIN, gaps.items[i]);
 }
 
 static void print_fix(struct page *page, struct arena *arena, const struct fix *fix,

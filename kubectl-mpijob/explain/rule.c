@@ -55,10 +55,7 @@ static void print_json(struct arena *arena, rule_list rules)
 		for (size_t i = 0; i < ARRAY_SIZE(members); i++)
 			node_add(item, members[i][0], node_new_string(arena, members[i][1]));
 	}
-	struct buffer out = {0};
-	json_write(&out, document, JSON_INDENTED);
-	puts(buffer_text(&out));
-	buffer_release(&out);
+	json_print(document, JSON_INDENTED);
 }
 
 void explain_rule(struct arena *arena, const struct rule *rule, bool as_json)

@@ -1,0 +1,14 @@
+#ifndef EXPLAIN_QUEUES_H
+#define EXPLAIN_QUEUES_H
+
+/* The queues of Volcano and Kueue as they stand, before any model has acted. */
+
+#include "kubectl-mpijob/diagnose/inquiry.h"
+
+/* The inquiry is about no job. `only` is a queue's name, or NULL for the whole tree. */
+void print_volcano_queues(struct inquiry *inquiry, struct page *page, const char *only);
+struct node *volcano_queues_json(struct inquiry *inquiry, const char *only);
+void print_cluster_queues(struct inquiry *inquiry, struct page *page, const char *only);
+struct node *cluster_queues_json(struct inquiry *inquiry, const char *only);
+
+#endif

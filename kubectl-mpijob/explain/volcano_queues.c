@@ -1,0 +1,303 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/text.h"
+#include "kubectl-mpijob/diagnose/holders.h"
+#include "kubectl-mpijob/diagnose/limits.h"
+#include "kubectl-mpijob/explain/bars.h"
+#include "kubectl-mpijob/explain/queues.h"
+#include "rules/volcano/proportion.h"
+
+enum { INDENT = 2, MOST_ROUNDS_SHOWN = 8 };
+
+static bool is_unlimited(double amount)
+{
+	return amount >= UNLIMITED / 2;
+}
+
+static double units_of(const struct vector *vector, int d)
+{
+	return is_unlimited(vector->at[d]) ? INFINITY : dimension_units(d, vector->at[d]);
+}
+
+static double limit_of(const struct session *session, const struct account *account, int d)
+{
+	bool is_listed = vector_keys(&account->real_capability) & BIT(d);
+	if (!session->main->plugin ||
+	    (!is_listed && volcano_has(session->rules, ENQUEUE_SKIPS_UNLISTED_SCALARS)))
+		return INFINITY;
+	return units_of(&account->real_capability, d);
+}
+
+/* cpu, memory, and whatever else the queue asks for or is given. */
+static uint64_t dimensions_shown(const struct inquiry *inquiry, const struct account *account)
+{
+	struct volcano_rules *rules = &inquiry->world->volcano->rules;
+	uint64_t shown = ALWAYS_PRESENT | volcano_vector(rules, account->queue->capability).scalars;
+	EACH_DIMENSION(d,
+	               account->request.scalars | account->inqueue.scalars | account->deserved.scalars)
+		if (account->request.at[d] + account->inqueue.at[d] + account->deserved.at[d] > 0 &&
+		    !is_unlimited(account->deserved.at[d]))
+			shown |= BIT(d);
+	if (account->children.count && !account->parent)
+		EACH_DIMENSION(d, shown)
+			if (text_equal(rules->dimensions->names[d], "ephemeral-storage") &&
+			    account->request.at[d] <= 0)
+				shown &= ~BIT(d);
+	return shown & ~BIT(DIM_PODS);
+}
+
+static void add_queue_rows(struct inquiry *inquiry, struct table *table,
+                           const struct account *account, struct branch branch)
+{
+	struct arena *arena = inquiry->arena;
+	const struct session *session = inquiry->world->volcano->session;
+	const char *state = account->queue->state;
+	const char *label =
+		say(inquiry, "%s%s%s", branch.own, account->queue->meta.name,
+	        text_empty(state) || text_equal(state, "Open") ? "" : say(inquiry, " (%s)", state));
+	EACH_DIMENSION(d, dimensions_shown(inquiry, account)) {
+		const char *resource = session->rules->dimensions->names[d];
+		double limit = limit_of(session, account, d),
+			   deserved = session->main->plugin ? units_of(&account->deserved, d) : 0;
+		double whole = isinf(limit) ? units_of(&session->total, d) : limit;
+		table_row(arena, table, label, resource,
+		          usage_bar(arena, units_of(&account->allocated, d), units_of(&account->inqueue, d),
+		                    deserved, whole),
+		          NULL);
+		table_amount(arena, table, resource, units_of(&account->allocated, d));
+		table_amount(arena, table, resource, units_of(&account->inqueue, d));
+		table_amount(arena, table, resource, deserved);
+		table_amount(arena, table, resource, limit);
+		label = say(inquiry, "%s%s", branch.below, account->children.count ? "│" : "");
+	}
+	for (size_t i = 0; i < account->children.count; i++)
+		add_queue_rows(inquiry, table, account->children.items[i],
+		               branch_of(arena, branch, i + 1 == account->children.count));
+}
+
+static void print_tree(struct inquiry *inquiry, struct page *page, const struct ledger *ledger)
+{
+	struct table table = {0};
+	table_row(inquiry->arena, &table, "queue", "resource", "", "allocated", "inqueue", "deserved",
+	          "limit", NULL);
+	EACH(account, ledger->accounts) {
+		/* Without the hierarchy, root is a queue that nothing can use. */
+		bool is_idle_root = !ledger->hierarchical &&
+		                    text_equal(account->queue->meta.name, "root") && !account->gangs.count;
+		if (!account->parent && !is_idle_root)
+			add_queue_rows(inquiry, &table, account, TRUNK);
+	}
+	table_print(page, &table, 0);
+	page_end_line(page);
+	page_line(
+		page, TONE_FAINT, 0,
+		"█ allocated   ▒ inqueue   | deserved   A full bar is the limit, or else the cluster.");
+}
+
+struct worksheet {
+	struct inquiry *inquiry;
+	uint64_t dimensions;
+	struct table table;
+};
+
+static struct worksheet new_worksheet(struct inquiry *inquiry, const struct account *account,
+                                      const char *title)
+{
+	struct worksheet sheet = {inquiry, dimensions_shown(inquiry, account), {{0}}};
+	table_row(inquiry->arena, &sheet.table, title, NULL);
+	EACH_DIMENSION(d, sheet.dimensions)
+		table_cell(inquiry->arena, &sheet.table, inquiry->world->dimensions.names[d]);
+	return sheet;
+}
+
+static void add_line(struct worksheet *sheet, const char *label, const struct vector *amounts)
+{
+	table_row(sheet->inquiry->arena, &sheet->table, label, NULL);
+	EACH_DIMENSION(d, sheet->dimensions)
+		table_amount(sheet->inquiry->arena, &sheet->table,
+		             sheet->inquiry->world->dimensions.names[d], units_of(amounts, d));
+}
+
+static void print_worksheet(struct page *page, const struct worksheet *sheet)
+{
+	page_end_line(page);
+	table_print(page, &sheet->table, 0);
+}
+
+static struct vector limits_of(const struct session *session, const struct account *account,
+                               uint64_t dimensions)
+{
+	struct vector limits = account->real_capability;
+	EACH_DIMENSION(d, dimensions)
+		if (isinf(limit_of(session, account, d)))
+			limits.at[d] = UNLIMITED;
+	return limits;
+}
+
+static void print_limit(struct inquiry *inquiry, struct page *page, const struct ledger *ledger,
+                        const struct account *account)
+{
+	const struct session *session = inquiry->world->volcano->session;
+	struct worksheet sheet = new_worksheet(inquiry, account, "Its limit");
+	struct vector promised = {0}, capability = account->capability;
+	EACH(other, ledger->accounts)
+		if (other != account && other->parent == account->parent)
+			vector_add(&promised, &other->guarantee, 1);
+	EACH_DIMENSION(d, sheet.dimensions)
+		if (!(vector_keys(&capability) & BIT(d)) ||
+		    (!account->has_capability && !ledger->hierarchical))
+			capability.at[d] = UNLIMITED;
+	if (volcano_has(session->rules, HAS_GUARANTEE) && (account->parent || !ledger->hierarchical)) {
+		add_line(&sheet,
+		         account->parent ? say(inquiry, "  the limit of its parent, %s",
+		                               account->parent->queue->meta.name)
+		                         : "  the cluster",
+		         account->parent ? &account->parent->real_capability : &session->total);
+		add_line(&sheet,
+		         account->parent ? "- guaranteed to its siblings" : "- guaranteed to other queues",
+		         &promised);
+	}
+	add_line(&sheet, "  at most its capability", &capability);
+	struct vector limits = limits_of(session, account, sheet.dimensions);
+	add_line(&sheet, "= real capability", &limits);
+	print_worksheet(page, &sheet);
+
+	sheet = new_worksheet(inquiry, account, "Room to enqueue");
+	struct vector taken = account->allocated;
+	vector_add(&taken, &account->inqueue, 1);
+	vector_add(&taken, &account->elastic, -1);
+	struct vector room = vector_excess(&limits, &taken);
+	add_line(&sheet, "  real capability", &limits);
+	add_line(&sheet, "- allocated", &account->allocated);
+	add_line(&sheet, "- reserved for Inqueue groups", &account->inqueue);
+	add_line(&sheet, "+ held above the groups' minimums", &account->elastic);
+	add_line(&sheet, "= most that a minResources may ask", &room);
+	print_worksheet(page, &sheet);
+}
+
+static void print_deserved(struct inquiry *inquiry, struct page *page, struct ledger *ledger,
+                           const struct account *account)
+{
+	bool is_weighted = text_equal(ledger->plugin, "proportion");
+	struct worksheet sheet = new_worksheet(inquiry, account, "Its deserved share");
+	struct vector written = volcano_vector(ledger->rules, account->queue->deserved);
+	add_line(&sheet, "  asked for, pending pods included", &account->request);
+	add_line(&sheet, "  at least its guarantee", &account->guarantee);
+	share_rounds rounds = is_weighted ? proportion_share_out(ledger, account) : (share_rounds){0};
+	for (size_t i = 0; i < LESSER(rounds.count, MOST_ROUNDS_SHOWN); i++) {
+		add_line(&sheet, say(inquiry, "  round %zu: left in the cluster", i + 1),
+		         &rounds.items[i].remaining);
+		add_line(&sheet,
+		         say(inquiry, "    with %" PRId64 "/%" PRId64 " of that, capped", account->weight,
+		             rounds.items[i].weight_sum),
+		         &rounds.items[i].deserved);
+	}
+	if (!is_weighted)
+		add_line(&sheet, "  its deserved field", &written);
+	add_line(&sheet, "= deserved", &account->deserved);
+	print_worksheet(page, &sheet);
+	page_line(page, TONE_FAINT, 0,
+	          is_weighted ? "Each round is capped at the real capability and at what is asked for. "
+	                        "Pods are placed only within the share."
+	                      : "Under capacity, deserved sets the order of the queues and what may be "
+	                        "reclaimed. It limits no pod.");
+}
+
+static void add_group_rows(struct inquiry *inquiry, struct worksheet *sheet,
+                           const struct account *account)
+{
+	EACH(gang, account->gangs) {
+		struct gang_usage usage = gang_usage(inquiry->world, gang);
+		struct holder holder = holder_of(inquiry, gang->work, 0);
+		bool holds = !vector_is_empty(&usage.allocated),
+			 reserves = !vector_is_empty(&usage.reserved);
+		struct vector minimum = gang_minimum(inquiry->world, gang);
+		const char *name = say(inquiry, "  %s %s/%s", holder.kind, holder.namespace, holder.name);
+		if (holds)
+			add_line(sheet, say(inquiry, "%s holds", name), &usage.allocated);
+		if (reserves)
+			add_line(sheet, say(inquiry, "%s reserves", name), &usage.reserved);
+		if (gang->phase == GANG_PENDING)
+			add_line(sheet, say(inquiry, "%s waits for", name), &minimum);
+	}
+	EACH(child, account->children)
+		add_group_rows(inquiry, sheet, child);
+}
+
+void print_volcano_queues(struct inquiry *inquiry, struct page *page, const char *only)
+{
+	struct world *world = inquiry->world;
+	const struct session *session = world->volcano->session;
+	struct ledger *ledger = session->main;
+	const struct account *account = ledger_account(ledger, only);
+	const char *plugin = ledger->hierarchical
+	                         ? "capacity with enableHierarchy"
+	                         : text_or(ledger->plugin, "no queue plugin, so no limits");
+	page_line(
+		page, TONE_STRONG, 0, "%s%s",
+		account ? say(inquiry, "Queue %s (%s): ", only, text_or(account->queue->state, "no state"))
+				: "",
+		volcano_heading(inquiry, plugin));
+	if (session->halt.reason)
+		page_line(page, TONE_BAD, 0, "%s: %s",
+		          session->halt.reason == HALT_CRASH ? "The scheduler crashes"
+		                                             : "Every queue is stopped",
+		          halt_text(inquiry->arena, &world->dimensions, &session->halt));
+	if (!account) {
+		page_end_line(page);
+		print_tree(inquiry, page, ledger);
+		return;
+	}
+	if (ledger->plugin) {
+		print_limit(inquiry, page, ledger, account);
+		print_deserved(inquiry, page, ledger, account);
+	}
+	struct worksheet sheet = new_worksheet(inquiry, account, "Its groups");
+	add_group_rows(inquiry, &sheet, account);
+	if (sheet.table.rows.count > 1)
+		print_worksheet(page, &sheet);
+}
+
+static void add_amounts(struct inquiry *inquiry, struct node *map, const char *key,
+                        const struct vector *vector)
+{
+	const struct dimensions *dimensions = &inquiry->world->dimensions;
+	struct node *amounts = node_add(map, key, node_new(inquiry->arena, NODE_MAP));
+	EACH_DIMENSION(d, vector_keys(vector))
+		if (d < dimensions->count && !is_unlimited(vector->at[d]))
+			node_add(amounts, dimensions->names[d],
+			         node_new_number(inquiry->arena, units_of(vector, d)));
+}
+
+struct node *volcano_queues_json(struct inquiry *inquiry, const char *only)
+{
+	struct arena *arena = inquiry->arena;
+	const struct ledger *ledger = inquiry->world->volcano->session->main;
+	struct node *list = node_new(arena, NODE_LIST);
+	EACH(account, ledger->accounts) {
+		const struct queue *queue = account->queue;
+		if (only && !text_equal(only, queue->meta.name))
+			continue;
+		struct node *map = node_add(list, NULL, node_new(arena, NODE_MAP));
+		node_add_text(arena, map, "name", queue->meta.name);
+		node_add_text(arena, map, "parent",
+		              account->parent ? account->parent->queue->meta.name : queue->parent);
+		node_add_text(arena, map, "state", queue->state);
+		node_add(map, "weight", node_new_integer(arena, queue->weight));
+		struct node *capability = node_add(map, "capability", node_new(arena, NODE_MAP));
+		EACH_AT(amount, queue->capability)
+			node_add(capability, amount->name,
+			         node_new_number(arena, quantity_real(amount->value)));
+		add_amounts(inquiry, map, "realCapability",
+		            ledger->plugin ? &account->real_capability
+		                           : &(struct vector){0, {UNLIMITED, UNLIMITED}});
+		add_amounts(inquiry, map, "guarantee", &account->guarantee);
+		add_amounts(inquiry, map, "deserved", &account->deserved);
+		add_amounts(inquiry, map, "request", &account->request);
+		add_amounts(inquiry, map, "allocated", &account->allocated);
+		add_amounts(inquiry, map, "inqueue", &account->inqueue);
+		add_amounts(inquiry, map, "elastic", &account->elastic);
+	}
+	return list;
+}
