@@ -1,6 +1,7 @@
 """The recorded clusters, and kubeconfigs for the servers that play them."""
 
 import json
+from datetime import datetime
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent.parent / "testdata/clusters"
@@ -13,6 +14,11 @@ def path_of(name):
 
 def items_of(name):
     return json.loads(path_of(name).read_text())["items"]
+
+
+def time_of(name):
+    text = json.loads(path_of(name).read_text())["snapshot"]["time"]
+    return datetime.strptime(text, "%Y-%m-%dT%H:%M:%S%z").timestamp()
 
 
 def question_of(name):
@@ -45,15 +51,6 @@ def exec_user(command, status=None, **fields):
 
 
 PRINT_REPLY = 'printf %s "$REPLY"'
-
-
-def gist(output):
-    """Of a JSON answer: all but the messages, which give ages and may quote the API server."""
-
-    def without_messages(fields):
-        return {key: value for key, value in fields.items() if key not in ("message", "summary")}
-
-    return json.loads(output, object_hook=without_messages)
 
 
 def names_of(items, kind):

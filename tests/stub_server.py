@@ -109,6 +109,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(self.server.time)
+
     def log_message(self, *_):
         pass
 
@@ -129,12 +132,16 @@ class LoopbackServer(ThreadingHTTPServer):
 class StubServer(LoopbackServer):
     """`interfere` sees each request, and may return an action to take the place of the answer."""
 
-    def __init__(self, items, tls):
-        self.items, self.tls = items, tls
+    def __init__(self, recording, tls):
+        self.play(recording)
+        self.tls = tls
         self.methods, self.lock = set(), threading.Lock()
         self.prefix, self.page_size = "", 500
         self.interfere = lambda request: None
         super().__init__(Handler)
+
+    def play(self, recording):
+        self.items, self.time = recordings.items_of(recording), recordings.time_of(recording)
 
     def finish_request(self, request, client_address):
         # The client hangs up on a certificate that it refuses, and on a request that it drops.
@@ -234,7 +241,7 @@ class StubCase(unittest.TestCase):
             tls.load_cert_chain(identity.certificate, identity.key)
             tls.load_verify_locations(self.authority.certificate)
             tls.verify_mode = ssl.CERT_OPTIONAL
-        server = self.server = StubServer(recordings.items_of(self.recording), tls)
+        server = self.server = StubServer(self.recording, tls)
         self.addCleanup(server.stop)
         self.addCleanup(lambda: self.assertLessEqual(server.methods, {"GET"}))
         self.address = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"

@@ -33,14 +33,14 @@ class FetchTest(StubCase):
     def test_every_recording_gives_the_answer_of_its_file(self):
         for name in recordings.NAMES:
             with self.subTest(name):
-                self.server.items = recordings.items_of(name)
+                self.server.play(name)
                 question = [*recordings.question_of(name), "-o", "json"]
                 live, file = (
                     self.plugin(*question),
                     run(*question, "--from", recordings.path_of(name)),
                 )
                 self.assertEqual(live.stderr, "")
-                self.assertEqual(recordings.gist(live.stdout), recordings.gist(file.stdout))
+                self.assertEqual(live.stdout, file.stdout)
 
     def test_pages_are_followed_to_the_end(self):
         self.server.page_size = 1
@@ -56,7 +56,7 @@ class FetchTest(StubCase):
         self.assertEqual([r.query["fieldSelector"] for r in wide], ["metadata.namespace!=ml"])
 
     def test_a_running_job_needs_no_other_namespace(self):
-        self.server.items = recordings.items_of("healthy-gang-job")
+        self.server.play("healthy-gang-job")
         self.assertEqual(self.job()["verdict"], "running")
         wide = {r.plural for r in self.server.requests if r.plural and not r.namespace}
         self.assertEqual(wide, {"deployments"})
@@ -119,12 +119,12 @@ class FetchTest(StubCase):
             for resource in rule["resources"]
             for verb in rule["verbs"]
         }
-        self.server.items = recordings.items_of("kueue-quota-borrowed-by-peer")
+        self.server.play("kueue-quota-borrowed-by-peer")
         # Without discovery every kind is tried, and without lists every name.
         self.server.interfere = lambda r: not r.name and r.namespace != "ml" and FORBIDDEN
         self.diagnose("--save", "saved.json")
         requests = list(self.server.requests)
-        self.server.items = recordings.items_of(self.recording)
+        self.server.play(self.recording)
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
         requested = {(r.group, r.plural, "get" if r.name else "list") for r in requests if r.plural}

@@ -83,9 +83,6 @@ class FaultTest(StubCase):
                 self.server.interfere = lambda r, key=key: (
                     key in ((r.group, r.plural), r.path) and status(403)
                 )
-                if key == ("kubeflow.org", "mpijobs"):
-                    self.assert_refused("mpijobs")
-                    continue
                 job = self.job()
                 if job["verdict"] == "unknown":
                     self.assertTrue(job["unread"])

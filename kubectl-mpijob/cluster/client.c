@@ -39,6 +39,7 @@ struct client {
 	struct arena run_arena;   /* the requests, until client_run returns */
 	struct arena arena;
 	struct map warnings_shown;
+	int64_t date;
 };
 
 struct client *client_open(const struct connection *connection)
@@ -235,6 +236,7 @@ bool client_run(struct client *client, struct progress *progress, struct failure
 		struct request *ended = next_ended(client, &code);
 		if (ended) {
 			show_warnings(client, ended->transfer.warnings, progress);
+			client->date = GREATER(client->date, ended->transfer.date);
 			authorized = conclude(client, ended, code);
 		} else {
 			libcurl.multi_poll(client->multi, NULL, 0, POLL_MILLISECONDS, NULL);
@@ -245,6 +247,11 @@ bool client_run(struct client *client, struct progress *progress, struct failure
 		client_cancel(client, client->requests);
 	arena_release(&client->run_arena);
 	return authorized || fail_as_unauthorized(client->connection, failure);
+}
+
+int64_t client_time(const struct client *client)
+{
+	return client->date > 0 ? client->date : time(NULL);
 }
 
 void client_close(struct client *client)

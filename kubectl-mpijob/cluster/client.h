@@ -43,6 +43,8 @@ struct request *client_get(struct client *client, const char *path,
 void client_cancel(struct client *client, struct request *request);
 /* Until no request is left. A 401 ends them all, and is the only failure. */
 bool client_run(struct client *client, struct progress *progress, struct failure *failure);
+/* The time of the latest reply by the server's clock, which stamps its objects; else by ours. */
+int64_t client_time(const struct client *client);
 void client_close(struct client *client);
 
 #endif

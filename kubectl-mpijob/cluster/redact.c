@@ -4,6 +4,7 @@
 
 #include "core/buffer.h"
 #include "core/component.h"
+#include "core/job.h"
 #include "core/kubernetes_objects.h"
 #include "core/text.h"
 #include "kubectl-mpijob/cluster/scrub.h"
@@ -65,6 +66,21 @@ static bool is_kept(const struct shape *shape, const char *key)
 	                                            : text_among(key, shape->kept);
 }
 
+/* The list's copy gets back each "-np" and the number after it. */
+static void restore_rank_counts(const struct node *words, struct node *copy)
+{
+	struct node *blank = copy->first;
+	EACH_CHILD(word, words) {
+		int64_t ranks = 0;
+		if (blank->next && text_among(node_string(word), RANK_COUNT_FLAGS) &&
+		    text_to_integer(node_string(word->next), &ranks)) {
+			blank->text = word->text;
+			blank->next->text = word->next->text;
+		}
+		blank = blank->next;
+	}
+}
+
 static struct node *apply(struct arena *arena, const struct node *node, const struct shape *shape);
 
 static struct node *apply_to_member(struct arena *arena, const struct node *member,
@@ -93,6 +109,8 @@ static struct node *apply(struct arena *arena, const struct node *node, const st
 		if (kept)
 			node_add(copy, child->key, kept);
 	}
+	if (shape->treatment == COMMAND_WORDS)
+		restore_rank_counts(node, copy);
 	return copy;
 }
 

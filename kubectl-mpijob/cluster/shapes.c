@@ -35,6 +35,7 @@ static const struct shape container = {
 	"name image imagePullPolicy resources resizePolicy restartPolicy restartPolicyRules ports "
 	"envFrom volumeMounts volumeDevices securityContext terminationMessagePolicy",
 	PARTS({"env", BLANK_BUT("name valueFrom")},
+	      {"command args", &(const struct shape){COMMAND_WORDS, "", NULL}},
 	      {"livenessProbe readinessProbe startupProbe", &action},
 	      {"lifecycle", &(const struct shape){BLANK_OTHERS, "stopSignal", PARTS({"*", &action})}})};
 

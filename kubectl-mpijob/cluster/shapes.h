@@ -12,6 +12,7 @@ enum treatment {
 	READ_ANNOTATIONS,
 	TEMPLATE_ANNOTATIONS, /* the others keep their keys, which the API server validates */
 	PLUGIN_FLAGS,
+	COMMAND_WORDS, /* blanked, but for the count of ranks, which a fix may change */
 };
 
 struct shape_part {

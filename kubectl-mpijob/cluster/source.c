@@ -1,7 +1,5 @@
 #include "kubectl-mpijob/cluster/source.h"
 
-#include <time.h>
-
 #include "core/text.h"
 #include "kubectl-mpijob/cluster/credentials.h"
 #include "kubectl-mpijob/cluster/discovery.h"
@@ -127,7 +125,7 @@ static bool read_cluster(struct source *source, const char *namespace, enum dept
 	                      .progress = progress_start(),
 	                      .failure = failure};
 	bool read = (snapshot->time || discover(&fetch)) && live_read(&fetch, depth, !namespace);
-	snapshot->time = read ? time(NULL) : 0;
+	snapshot->time = read ? client_time(source->client) : 0;
 	progress_erase(&fetch.progress);
 	arena_release(&fetch.arena);
 	return read;

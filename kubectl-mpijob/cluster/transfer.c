@@ -51,11 +51,13 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context)
 /* Warning: 299 - "text, with \"escapes\"" */
 static size_t take_header(char *bytes, size_t size, size_t count, void *context)
 {
-	static const char warning[] = "Warning: 299 ";
+	static const char warning[] = "Warning: 299 ", date[] = "Date: ";
 	struct transfer *transfer = context;
 	const char *end = bytes + size * count, *quote = memchr(bytes, '"', size * count);
-	if (quote && size * count > strlen(warning) &&
-	    strncasecmp(bytes, warning, strlen(warning)) == 0) {
+	const char *line = arena_strndup(&transfer->arena, bytes, size * count);
+	if (strncasecmp(line, date, strlen(date)) == 0)
+		transfer->date = libcurl.getdate(line + strlen(date), NULL);
+	if (quote && strncasecmp(line, warning, strlen(warning)) == 0) {
 		struct buffer text = {0};
 		for (const char *at = quote + 1; at < end && *at != '"'; at++) {
 			at += *at == '\\' && at + 1 < end;

@@ -12,6 +12,7 @@ struct transfer {
 	struct arena arena;
 	struct buffer body;
 	string_list warnings; /* the texts of Warning headers */
+	int64_t date;         /* of the Date header; not positive if there was none */
 	char error[CURL_ERROR_SIZE];
 };
 

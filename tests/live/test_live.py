@@ -71,11 +71,14 @@ class LiveTest(unittest.TestCase):
     def replay(self, name, path):
         return run(*recordings.question_of(name), "-o", "json", "--from", path).stdout
 
-    def assert_as_recorded(self, name, *flags, user="admin"):
-        recorded = self.replay(name, recordings.path_of(name))
-        self.assertEqual(
-            recordings.gist(self.answer(name, *flags, user=user)), recordings.gist(recorded)
-        )
+    def assert_as_recorded(self, name, user="admin"):
+        """Answers give ages, so the recording is moved to the moment of the live read."""
+        live = self.answer(name, "--save", "saved.json", user=user)
+        recording = json.loads(recordings.path_of(name).read_text())
+        saved = json.loads((self.lab.folder / "saved.json").read_text())
+        recording["snapshot"]["time"] = saved["snapshot"]["time"]
+        (self.lab.folder / "moved.json").write_text(json.dumps(recording))
+        self.assertEqual(live, self.replay(name, self.lab.folder / "moved.json"))
 
     def assert_replays(self, name, user="admin"):
         live = self.answer(name, "--save", "saved.json", user=user)
