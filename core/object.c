@@ -179,8 +179,10 @@ const char *object_reference(struct arena *arena, const struct object *object)
 
 const char *object_title(struct arena *arena, const struct object *object)
 {
-	return arena_printf(arena, "%s %s%s%s", kind_info(object->kind)->name, object->namespace,
-	                    *object->namespace ? "/" : "", object->name);
+	return arena_printf(arena, "%s %s%s%s",
+	                    object->kind == KIND_VOLCANO_JOB ? "Volcano Job"
+	                                                     : kind_info(object->kind)->name,
+	                    object->namespace, *object->namespace ? "/" : "", object->name);
 }
 
 struct node *object_tree(struct arena *arena, const struct object *object)

@@ -155,20 +155,42 @@ resources container_requests(struct arena *arena, const struct container *contai
 	return resources_fill(arena, container->requests, container->limits);
 }
 
+/* What a run of containers keeps using once they have started, and the most that they need on the
+ * way. */
+struct footprint {
+	resources lasting, peak;
+};
+
+/* In halves, so that the cost stays near linear even if every container has names of its own. */
+static struct footprint footprint_of(struct arena *arena, container_span containers, bool are_init,
+                                     bool limits)
+{
+	if (containers.count < 2) {
+		const struct container *only = containers.items;
+		resources amounts = !containers.count ? (resources){0}
+		                    : limits          ? only->limits
+		                                      : container_requests(arena, only);
+		bool stays = containers.count && (!are_init || text_equal(only->restart_policy, "Always"));
+		return (struct footprint){stays ? amounts : (resources){0},
+		                          are_init ? amounts : (resources){0}};
+	}
+	size_t half = containers.count / 2;
+	struct footprint first =
+		footprint_of(arena, (container_span){containers.items, half}, are_init, limits);
+	struct footprint then =
+		footprint_of(arena, (container_span){containers.items + half, containers.count - half},
+	                 are_init, limits);
+	return (struct footprint){
+		resources_add(arena, first.lasting, then.lasting),
+		are_init ? resources_max(arena, first.peak, resources_add(arena, first.lasting, then.peak))
+				 : first.peak};
+}
+
 static resources containers_total(struct arena *arena, const struct pod_spec *spec, bool limits)
 {
-	resources running = {0}, sidecars = {0}, starting = {0};
-	EACH_AT(container, spec->containers)
-		running = resources_add(arena, running,
-		                        limits ? container->limits : container_requests(arena, container));
-	EACH_AT(container, spec->init_containers) {
-		resources at_once = resources_add(
-			arena, sidecars, limits ? container->limits : container_requests(arena, container));
-		if (text_equal(container->restart_policy, "Always"))
-			sidecars = at_once;
-		starting = resources_max(arena, starting, at_once);
-	}
-	return resources_max(arena, resources_add(arena, running, sidecars), starting);
+	struct footprint init = footprint_of(arena, spec->init_containers, true, limits);
+	resources running = footprint_of(arena, spec->containers, false, limits).lasting;
+	return resources_max(arena, resources_add(arena, running, init.lasting), init.peak);
 }
 
 resources pod_requests(struct arena *arena, const struct pod_spec *spec)

@@ -100,7 +100,7 @@ string_list commands_for(const struct question *question, edit_list edits)
 	return commands;
 }
 
-/* The next shell word, or within a quoted JSON document the next piece up to a comma. */
+/* The next shell word, or within a quoted JSON document the next piece up to a comma or a map. */
 static size_t piece_length(const char *text, bool *in_quotes, bool *in_json)
 {
 	bool in_string = false;
@@ -114,7 +114,8 @@ static size_t piece_length(const char *text, bool *in_quotes, bool *in_json)
 			*in_json = *in_json || (at == 0 && (text[1] == '{' || text[1] == '['));
 		} else if (*in_json && text[at] == '"') {
 			in_string = !in_string;
-		} else if (*in_json && *in_quotes && !in_string && text[at] == ',') {
+		} else if (*in_json && *in_quotes && !in_string && strchr(",:", text[at]) &&
+		           (text[at] == ',' || text[at + 1] == '{')) {
 			return at + 1;
 		}
 	}
@@ -136,6 +137,7 @@ void print_command(struct page *page, size_t indent, const char *command)
 {
 	const size_t room = PAGE_WIDTH - strlen(" \\");
 	bool in_quotes = false, in_json = false, is_first = true;
+	bool is_long = indent + strlen(command) > PAGE_WIDTH;
 	page_pad(page, indent);
 	while (*command) {
 		bool starts_word = !in_quotes;
@@ -145,8 +147,9 @@ void print_command(struct page *page, size_t indent, const char *command)
 			wanted += 1 + word_length(command + wanted + 1);
 		size_t length = piece_length(command, &in_quotes, &in_json);
 		bool follows_flag = !is_first && starts_word && page->column <= indent + strlen("  -p");
-		if (!is_first && !follows_flag &&
-		    page->column + starts_word + GREATER(wanted, length) > room) {
+		bool is_pipe = starts_word && *command == '|' && is_long;
+		if (is_pipe || (!is_first && !follows_flag &&
+		                page->column + starts_word + GREATER(wanted, length) > room)) {
 			page_add(page, TONE_PLAIN, "%s", starts_word ? " \\" : "");
 			page_end_line(page);
 			page_pad(page, indent + 2);

@@ -8,7 +8,7 @@ static const struct defect defects[] = {
 	{CAPABILITY_NEEDS_EVERY_KEY, "volcano#2014",
      "it refuses any job while the queue's capability names a device that nothing in the queue "
      "asks for",
-     "list the device in the job's minResources, where 0 is enough"},
+     "have each job request that device, if only 0 of it"},
 	{OMITTED_CAPABILITY_IS_ZERO, "volcano#1851",
      "it reads a resource that the queue's capability omits as none at all",
      "list every resource in the capability"},

@@ -20,6 +20,7 @@ enum verdict {
 /* A job or a queue that has some of what is short. */
 struct holder {
 	const char *kind, *namespace, *name;
+	const char *title;              /* such as "MPIJob ml/other" */
 	double amount;                  /* of the cause's resource, or 0 */
 	const char *state;              /* such as "running for 3h" */
 	const struct object *removable; /* what to delete to be rid of it, or NULL */

@@ -72,7 +72,7 @@ static void doubt_volumes(struct inquiry *inquiry, const struct task *task)
 	const char *message = task->pod ? scheduler_message(inquiry) : NULL;
 	if (task->shape->spec->claims.count)
 		was_read(inquiry, &inquiry->diagnosis->doubts, KIND_CLAIM, false);
-	if (task->shape->spec->claims.count &&
+	if (task->shape->spec->claims.count && !missing_claim(inquiry->world, task) &&
 	    (text_contains(message, "olume") || text_contains(message, "laim")))
 		doubt(inquiry, "the binding of its volumes");
 	if (task->shape->spec->device_claims.count)

@@ -83,16 +83,18 @@ static plan complete(struct search *search, plan steps, const struct diagnosis *
 		return steps;
 	if (!result || !result->causes.count || steps.count == MOST_STEPS)
 		return (plan){0};
-	EACH_AT(remedy, result->causes.items[0]->remedies) {
-		/* A fix stays with one person and one idea, unless nothing else works. */
-		bool strays = remedy->is_guess || remedy->actor != steps.items[0]->actor;
-		if (!can_be_tried(search, remedy) || repeats(steps, remedy) ||
-		    (strays && !search->allows_last_resorts))
-			continue;
-		plan longer = extended(search->arena, steps, remedy);
-		longer = complete(search, longer, try_plan(search, longer));
-		if (longer.count)
-			return longer;
+	/* A fix stays with one person and one idea, unless nothing else works. */
+	for (int may_stray = 0; may_stray <= search->allows_last_resorts; may_stray++) {
+		EACH_AT(remedy, result->causes.items[0]->remedies) {
+			bool strays = remedy->is_guess || steps.items[0]->is_guess ||
+			              remedy->actor != steps.items[0]->actor;
+			if (!can_be_tried(search, remedy) || repeats(steps, remedy) || strays != may_stray)
+				continue;
+			plan longer = extended(search->arena, steps, remedy);
+			longer = complete(search, longer, try_plan(search, longer));
+			if (longer.count)
+				return longer;
+		}
 	}
 	return (plan){0};
 }

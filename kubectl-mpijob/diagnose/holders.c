@@ -57,14 +57,17 @@ struct holder holder_of(struct inquiry *inquiry, const struct work *work, double
 	const struct object *subject = work->subject;
 	const struct owner *owner = work->job ? NULL : subject->owner;
 	bool is_over = work->job && work->job->state >= JOB_SUCCEEDED;
-	return (struct holder){.kind = owner ? owner->kind : kind_info(subject->kind)->name,
-	                       .namespace = work->namespace,
-	                       .name = owner ? owner->name : subject->name,
-	                       .amount = units,
-	                       .state = state_of(inquiry, work),
-	                       .removable = subject->owner || subject->proposed ? NULL : subject,
-	                       .is_stuck = is_over || (work->started == NOT_STARTED &&
-	                                               !count_tasks(work->tasks, TASK_BOUND))};
+	return (struct holder){
+		.kind = owner ? owner->kind : kind_info(subject->kind)->name,
+		.namespace = work->namespace,
+		.name = owner ? owner->name : subject->name,
+		.title = owner ? say(inquiry, "%s %s/%s", owner->kind, work->namespace, owner->name)
+	                   : object_title(inquiry->arena, subject),
+		.amount = units,
+		.state = state_of(inquiry, work),
+		.removable = subject->owner || subject->proposed ? NULL : subject,
+		.is_stuck =
+			is_over || (work->started == NOT_STARTED && !count_tasks(work->tasks, TASK_BOUND))};
 }
 
 void name_holders(struct inquiry *inquiry, struct cause *cause, struct tally *tally)

@@ -85,6 +85,7 @@ static void add_queue_holder(struct inquiry *inquiry, struct cause *cause,
 		PUSH(inquiry->arena, cause->holders,
 		     (struct holder){.kind = "Queue",
 		                     .name = account->queue->meta.name,
+		                     .title = object_title(inquiry->arena, &account->queue->meta),
 		                     .amount = units,
 		                     .state = state});
 }

@@ -105,7 +105,7 @@ static const char *filter_text(struct inquiry *inquiry, enum mismatch filter,
 	case HOST_CORDONED:
 		return "not cordoned";
 	default:
-		return "with no taint against it";
+		return "tolerated";
 	}
 }
 
@@ -200,10 +200,10 @@ static const char *shortage_text(struct inquiry *inquiry, const struct misfit *m
 		           noun, say_amount(inquiry, resource, dimension_units(d, each)),
 		           say_number(inquiry, resource, dimension_units(d, misfit->most_free)));
 	if (misfit->free < misfit->needed)
-		return say(inquiry, "it needs %s%s and the matching nodes have %s%s",
-		           say_amount(inquiry, resource, dimension_units(d, misfit->needed)),
-		           !when_empty && count_tasks(inquiry->work->tasks, TASK_BOUND) ? " more" : "",
-		           say_number(inquiry, resource, dimension_units(d, misfit->free)),
+		return say(inquiry, "it needs %s %s%s and the matching nodes have %s%s",
+		           say_number(inquiry, resource, dimension_units(d, misfit->needed)),
+		           !when_empty && count_tasks(inquiry->work->tasks, TASK_BOUND) ? "more " : "",
+		           resource, say_number(inquiry, resource, dimension_units(d, misfit->free)),
 		           when_empty ? " in all" : " free");
 	return say(inquiry, "the matching nodes %s %zu of its %zu %s%s of %s",
 	           when_empty ? "can hold only" : "have room for", misfit->fitting, misfit->wanted,
@@ -300,6 +300,11 @@ void examine_placement(struct inquiry *inquiry, const struct node_policy *policy
 	propose_for_misfit(inquiry, cause, policy, &misfit);
 }
 
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 void note_placement(struct inquiry *inquiry, task_list tasks)
 {
 	if (!inquiry->in_depth)
@@ -322,7 +327,8 @@ void note_placement(struct inquiry *inquiry, task_list tasks)
 	}
 	if (!nodes.count || (!is_real && !snapshot_covers(inquiry->world->snapshot, KIND_POD, NULL)))
 		return;
-	add_note(inquiry, STAGE_ALLOCATE, "%s %s", is_real ? "placed on" : "fits on",
+	SORT(nodes, by_name);
+	add_note(inquiry, STAGE_ALLOCATE, "%s %s", is_real ? "placed on" : "would fit on",
 	         text_join(inquiry->arena, nodes, " and ", 4));
 	add_working(
 		inquiry,

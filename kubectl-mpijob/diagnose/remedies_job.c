@@ -96,8 +96,8 @@ void propose_removal(struct inquiry *inquiry, struct cause *cause, double units)
 	}
 	if (!names.count)
 		return;
-	remedy.summary = say(inquiry, "delete %s, %s", text_join(inquiry->arena, names, " and ", 3),
-	                     remedy.is_last_resort ? "ending work that runs" : "which cannot start");
+	remedy.summary = say(inquiry, "delete %s (%s)", text_join(inquiry->arena, names, " and ", 3),
+	                     remedy.is_last_resort ? "still running" : "stuck");
 	PUSH(inquiry->arena, cause->remedies, remedy);
 }
 
@@ -134,7 +134,7 @@ void propose_fewer_pods(struct inquiry *inquiry, struct cause *cause, const stru
 	if (!job || !role || job->api == JOB_BATCH || fewer < 1 || fewer >= role->replicas)
 		return;
 	struct arena *arena = inquiry->arena;
-	struct remedy remedy = {.actor = BY_OWNER};
+	struct remedy remedy = {.actor = BY_OWNER, .is_guess = true};
 	int64_t pods = job_pod_count(job) - role->replicas + fewer;
 	add_edit(inquiry, &remedy, EDIT_RESUBMIT, &job->meta,
 	         say(inquiry, "%s/replicas", role->pointer), node_new_integer(arena, fewer));

@@ -187,18 +187,12 @@ static void propose_activating(struct inquiry *inquiry, struct cause *cause,
                                const struct applicant *applicant)
 {
 	struct inactivity why = cluster_queue_inactivity(inquiry->world, applicant->queue);
-	const char *near =
-		why.reason == QUEUE_FLAVOR_MISSING
-			? snapshot_near_name(inquiry->world->snapshot, KIND_RESOURCE_FLAVOR, NULL, why.name)
-			: NULL;
 	if (why.reason == QUEUE_STOPPED)
 		propose_patch(inquiry, cause, &applicant->queue->object->meta, "/spec/stopPolicy",
 		              node_new_string(inquiry->arena, "None"), "start the ClusterQueue");
 	else if (why.reason == QUEUE_FLAVOR_MISSING)
 		propose_creating(inquiry, cause, KIND_RESOURCE_FLAVOR, why.name, "{}",
-		                 say(inquiry,
-		                     "create the flavor, and give it the nodeLabels that it needs%s",
-		                     near ? say(inquiry, " (or was \"%s\" meant?)", near) : ""));
+		                 "create the flavor, then give it the nodeLabels that it needs");
 	else
 		add_remedy(inquiry, cause, BY_ADMINISTRATOR, "mend the ClusterQueue")->command =
 			command_on(inquiry->question, "describe", &applicant->queue->object->meta);

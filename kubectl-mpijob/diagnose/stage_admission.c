@@ -144,12 +144,12 @@ static struct cause *behind_another(struct inquiry *inquiry, const struct applic
 {
 	const struct applicant *ahead = applicant->ahead;
 	struct holder holder = holder_of(inquiry, ahead->work, 0);
-	struct cause *cause = add_cause(
-		inquiry, CAUSE_HEAD_OF_LINE, STAGE_ADMISSION, queue_reference(inquiry, applicant), NULL,
-		applicant->standing == BEHIND_ANOTHER
-			? "it is behind %s %s/%s in a StrictFIFO queue"
-			: "blockAdmission holds every queue until %s %s/%s is ready",
-		holder.kind, holder.namespace, holder.name);
+	struct cause *cause = add_cause(inquiry, CAUSE_HEAD_OF_LINE, STAGE_ADMISSION,
+	                                queue_reference(inquiry, applicant), NULL,
+	                                applicant->standing == BEHIND_ANOTHER
+	                                    ? "it is behind %s in a StrictFIFO queue"
+	                                    : "blockAdmission holds every queue until %s is ready",
+	                                holder.title);
 	const struct quota_cell *cell = ahead->assignment.short_cell;
 	if (ahead->standing == DOES_NOT_FIT && cell) {
 		bool never = ahead->assignment.fit == QUOTA_NEVER_FITS;

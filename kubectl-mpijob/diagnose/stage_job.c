@@ -11,10 +11,9 @@ static bool refuse_invalid(struct inquiry *inquiry)
 	const char *refuser = flaw->stage == AT_APPLY     ? "the API server"
 	                      : flaw->stage == AT_WEBHOOK ? "a webhook"
 	                                                  : controller_of(inquiry->world, job)->name;
-	struct cause *cause =
-		add_cause(inquiry, CAUSE_INVALID_JOB, STAGE_JOB, subject_reference(inquiry), NULL,
-	              "%s refuses it: %s", refuser, flaw->message);
-	cause->heading = say(inquiry, "rule %s", flaw->rule);
+	struct cause *cause = add_cause(inquiry, CAUSE_INVALID_JOB, STAGE_JOB,
+	                                subject_reference(inquiry), NULL, "%s", flaw->message);
+	cause->heading = say(inquiry, "refused by %s; see explain %s", refuser, flaw->rule);
 	cause->is_permanent = true;
 	propose_lint(inquiry, cause, flaw->hint);
 	return close_gate(inquiry, 0);

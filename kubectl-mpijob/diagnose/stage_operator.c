@@ -123,10 +123,9 @@ static struct cause *group_api_missing(struct inquiry *inquiry, const struct con
 static struct cause *pod_invalid(struct inquiry *inquiry)
 {
 	const struct flaw *flaw = &job_flaws(inquiry->world, inquiry->work->job)->pod_refusal;
-	struct cause *cause =
-		add_cause(inquiry, CAUSE_POD_REJECTED, STAGE_OPERATOR, subject_reference(inquiry), NULL,
-	              "its pods are refused: %s", flaw->message);
-	cause->heading = say(inquiry, "rule %s", flaw->rule);
+	struct cause *cause = add_cause(inquiry, CAUSE_POD_REJECTED, STAGE_OPERATOR,
+	                                subject_reference(inquiry), NULL, "%s", flaw->message);
+	cause->heading = say(inquiry, "the API server refuses its pods; see explain %s", flaw->rule);
 	propose_lint(inquiry, cause, flaw->hint);
 	return cause;
 }

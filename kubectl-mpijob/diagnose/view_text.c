@@ -11,6 +11,7 @@ struct view {
 	struct page page;
 	struct arena *arena;
 	const struct diagnosis *diagnosis;
+	const struct cause *last_with_holders;
 };
 
 void print_headline(struct page *page, const struct question *question,
@@ -67,20 +68,25 @@ static void print_body(struct view *view, enum tone tone, const char *text)
 	page_line(&view->page, tone, BODY_COLUMN, "%s", text);
 }
 
-static const char *holder_title(struct arena *arena, const struct holder *holder)
+static bool same_holders(const struct cause *a, const struct cause *b)
 {
-	return text_empty(holder->namespace)
-	           ? arena_printf(arena, "%s %s", holder->kind, holder->name)
-	           : arena_printf(arena, "%s %s/%s", holder->kind, holder->namespace, holder->name);
+	bool same = a && a->holders.count == b->holders.count;
+	for (size_t i = 0; same && i < a->holders.count; i++)
+		same = text_equal(a->holders.items[i].title, b->holders.items[i].title) &&
+		       a->holders.items[i].amount == b->holders.items[i].amount;
+	return same;
 }
 
 static void print_holders(struct view *view, const struct cause *cause)
 {
+	if (!cause->holders.count || same_holders(view->last_with_holders, cause))
+		return;
+	view->last_with_holders = cause;
 	size_t shown = LESSER(cause->holders.count, SHOWN_HOLDERS),
 		   more = cause->holders.count - shown + cause->more_holders;
 	for (size_t i = 0; i < shown; i++) {
 		const struct holder *holder = &cause->holders.items[i];
-		const char *title = holder_title(view->arena, holder);
+		const char *title = holder->title;
 		if (holder->amount > 0)
 			print_body(view, TONE_PLAIN,
 			           arena_printf(view->arena, "%s %s: %s, %s", i ? "       " : "held by", title,
@@ -93,8 +99,9 @@ static void print_holders(struct view *view, const struct cause *cause)
 		print_body(view, TONE_PLAIN, arena_printf(view->arena, "        and %zu more", more));
 }
 
-static void print_cause(struct view *view, const struct cause *cause, bool is_lead)
+static void print_cause(struct view *view, const struct cause *cause, bool with_table)
 {
+	bool is_lead = cause == view->diagnosis->lead;
 	const char *id = cause_info(cause->id)->id;
 	const char *first =
 		is_lead ? text_or(cause->heading, text_or(cause->object, "")) : cause->message;
@@ -104,7 +111,8 @@ static void print_cause(struct view *view, const struct cause *cause, bool is_le
 	page_end_line(&view->page);
 	if (!is_lead && text_contains(cause->heading, "→"))
 		print_body(view, TONE_PLAIN, cause->heading);
-	table_print(&view->page, &cause->table, BODY_COLUMN);
+	if (with_table)
+		table_print(&view->page, &cause->table, BODY_COLUMN);
 	EACH(detail, cause->details)
 		print_body(view, TONE_PLAIN, detail);
 	print_holders(view, cause);
@@ -128,10 +136,7 @@ static void print_stages(struct view *view, bool with_workings)
 		EACH(cause, diagnosis->causes) {
 			if (cause->stage != stage)
 				continue;
-			struct cause shown = *cause;
-			shown.table =
-				with_workings && stage != STAGE_OPERATOR ? (struct table){0} : cause->table;
-			print_cause(view, &shown, cause == diagnosis->lead);
+			print_cause(view, cause, !with_workings || stage == STAGE_OPERATOR);
 			is_closed = true;
 		}
 		if (!is_closed && diagnosis->notes[stage]) {
@@ -186,7 +191,7 @@ static void print_fixes(struct view *view)
 	else if (diagnosis->causes.count == 1 && lead->holders.count == 1 &&
 	         !text_empty(lead->holders.items[0].namespace) && lead->id != CAUSE_HEAD_OF_LINE)
 		page_wrap(&view->page, TONE_STRONG, 0, "It starts when %s ends.",
-		          holder_title(view->arena, lead->holders.items));
+		          lead->holders.items[0].title);
 	else
 		page_add(&view->page, TONE_STRONG, "It starts by itself as other work ends.");
 	if (diagnosis->verdict == VERDICT_WAITING && diagnosis->fixes.count)
@@ -219,7 +224,7 @@ static void print_warnings(struct view *view)
 void print_diagnosis(const struct question *question, const struct diagnosis *diagnosis,
                      bool with_workings)
 {
-	struct view view = {page_for(stdout), question->arena, diagnosis};
+	struct view view = {page_for(stdout), question->arena, diagnosis, NULL};
 	print_headline(&view.page, question, diagnosis);
 	if (diagnosis->verdict != VERDICT_FINISHED) {
 		page_end_line(&view.page);

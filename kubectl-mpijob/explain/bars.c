@@ -17,8 +17,8 @@ const char *usage_bar(struct arena *arena, double used, double reserved, double 
 		mark = cells_of(share, whole);
 	struct buffer bar = {0};
 	for (int cell = 0; cell < BAR_WIDTH; cell++) {
-		buffer_add_text(&bar, cell < filled ? "█" : cell < shaded ? "▒" : "·");
-		buffer_add_text(&bar, cell + 1 == mark ? "|" : "");
+		const char *plain = cell < filled ? "█" : cell < shaded ? "▒" : "·";
+		buffer_add_text(&bar, cell + 1 == mark ? "|" : plain);
 	}
 	return buffer_finish(&bar, arena);
 }

@@ -119,8 +119,7 @@ static void print_workloads(struct inquiry *inquiry, struct page *page,
 		EACH_AT(set, applicant->pod_sets)
 			total = resources_add(inquiry->arena, total, set->total);
 		struct holder holder = holder_of(inquiry, applicant->work, 0);
-		table_row(inquiry->arena, &table,
-		          say(inquiry, "  %s %s/%s", holder.kind, holder.namespace, holder.name),
+		table_row(inquiry->arena, &table, say(inquiry, "  %s", holder.title),
 		          applicant->standing >= AWAITS_CHECK ? "holds" : "waits for",
 		          resources_text(inquiry->arena, total), NULL);
 	}

@@ -213,7 +213,7 @@ static void add_group_rows(struct inquiry *inquiry, struct worksheet *sheet,
 		bool holds = !vector_is_empty(&usage.allocated),
 			 reserves = !vector_is_empty(&usage.reserved);
 		struct vector minimum = gang_minimum(inquiry->world, gang);
-		const char *name = say(inquiry, "  %s %s/%s", holder.kind, holder.namespace, holder.name);
+		const char *name = say(inquiry, "  %s", holder.title);
 		if (holds)
 			add_line(sheet, say(inquiry, "%s holds", name), &usage.allocated);
 		if (reserves)
