@@ -3,9 +3,12 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 import unittest
+from datetime import datetime, timedelta
 
 import certificates
 import recordings
@@ -21,6 +24,17 @@ FIXED_AT_ONCE = [
     "kueue-job-larger-than-quota",
     "other-queues-guarantee",
 ]
+
+
+def as_if_recorded_now(name):
+    """A job that could start and has waited for hours is "unknown", and no scheduler runs here."""
+    shift = timedelta(seconds=int(time.time() - recordings.time_of(name)))
+
+    def moved(match):
+        return (datetime.fromisoformat(match[0]) + shift).isoformat()
+
+    text = re.sub(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", moved, recordings.path_of(name).read_text())
+    return json.loads(text)["items"]
 
 
 class LiveTest(unittest.TestCase):
@@ -106,7 +120,7 @@ class LiveTest(unittest.TestCase):
     def test_a_pasted_fix_changes_the_verdict(self):
         for name in FIXED_AT_ONCE:
             with self.subTest(name):
-                self.load(name)
+                self.lab.load(as_if_recorded_now(name))
                 fixes = [fix for fix in self.job(name)["fixes"] if fix["checked"]]
                 self.paste("\n".join(fixes[0]["commands"]))
                 self.assertEqual(self.job(name)["verdict"], "starts")
@@ -137,7 +151,7 @@ class LiveTest(unittest.TestCase):
             ("admin", ["train", "--certificate-authority", other], "is not trusted"),
             ("admin", ["train", "--as=nobody"], "(?i)forbidden|may not"),
             ("admin", ["trian"], '"train"'),
-            ("admin", ["workload/train"], "not installed|not serve"),
+            ("admin", ["workload/train"], "has no CRD workloads"),
         ]:
             with self.subTest(cause):
                 result = self.execute("kubectl", "mpijob", "diagnose", *arguments, user=user)
