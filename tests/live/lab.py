@@ -207,6 +207,10 @@ class Lab:
         for item in stored:
             metadata = item["metadata"] | {"resourceVersion": ""}
             name = f"{metadata.get('namespace', '')}/{metadata['name']}".lstrip("/")
-            value = json.dumps(item | {"metadata": metadata})
+            changes = {"metadata": metadata}
+            if item["kind"] == "Pod":
+                # With no kubelet to end it, a deleted pod would stay for ever.
+                changes["spec"] = item["spec"] | {"terminationGracePeriodSeconds": 0}
+            value = json.dumps(item | changes)
             writes.append(put(storage_folder(item) + name, value))
         self.write_to_etcd(writes)
