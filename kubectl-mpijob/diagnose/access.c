@@ -68,6 +68,7 @@ struct fix access_fix(const struct question *question, gap_list gaps)
 		      arena_printf(arena, "--verb get --resource configmaps --resource-name %s",
 		                   shell_word(arena, text_or(scheduler ? scheduler->config_map : NULL,
 		                                             "volcano-scheduler-configmap"))));
-	fix.summary = fix.commands.count ? "for a complete answer, grant this read-only access" : NULL;
+	fix.summary =
+		fix.commands.count ? "grant this read-only access, with the user's name for USER" : NULL;
 	return fix;
 }

@@ -154,8 +154,7 @@ static void look_at(struct study *study, struct diagnosis *diagnosis)
 			        "why it does not start, when no modelled check fails",
 			        "--save makes a file for a bug report");
 	}
-	if (diagnosis->verdict != VERDICT_FINISHED)
-		check_gang_scheduling(&inquiry);
+	check_gang_scheduling(&inquiry);
 	diagnosis->next_waiver = is_open(diagnosis) ? inquiry.waiver : 0;
 }
 

@@ -173,6 +173,10 @@ static struct cause *over_share(struct inquiry *inquiry, const struct limit_test
 			        say_number(inquiry, row->resource, dimension_units(d, other->request.at[d])),
 			        say_number(inquiry, row->resource,
 			                   dimension_units(d, other->allocated.at[d]))));
+	EACH(other, session_ledger(session, "proportion")->accounts)
+		if (other != account && other->allocated.at[d] > other->deserved.at[d] &&
+		    cause->holders.count < MOST_RIVALS)
+			name_holders(inquiry, cause, holders_in_queue(inquiry, other, d));
 	if (session->total_is_known)
 		add_detail(inquiry, cause,
 		           "the cluster's %s are shared by weight among the queues that ask; \"%s\" has "

@@ -90,14 +90,12 @@ void print_job_list(const struct question *question, diagnosis_list diagnoses,
 				PUSH(arena, gaps, gap);
 	}
 	SORT(groups, by_urgency);
-	const char *where =
-		namespace ? arena_printf(arena, "in namespace \"%s\"", namespace) : "in any namespace";
+	const char *where = namespace ? arena_printf(arena, " in namespace \"%s\"", namespace) : "";
 	if (diagnoses.count)
-		page_add(&page, TONE_STRONG, "%zu job%s not running%s%s", diagnoses.count,
-		         diagnoses.count == 1 ? " is" : "s are", namespace ? " " : "",
-		         namespace ? where : "");
+		page_add(&page, TONE_STRONG, "%zu job%s not running%s", diagnoses.count,
+		         diagnoses.count == 1 ? " is" : "s are", where);
 	else
-		page_add(&page, TONE_GOOD, "No job is held up %s", where);
+		page_add(&page, TONE_GOOD, "No job is held up%s", where);
 	page_end_line(&page);
 	EACH(group, groups)
 		print_group(&page, arena, group);

@@ -128,6 +128,26 @@ static void print_workings(struct view *view, enum stage stage)
 	}
 }
 
+static void print_gaps(struct view *view)
+{
+	string_list lists = {0};
+	gap_list others = {0};
+	EACH(gap, view->diagnosis->unread) {
+		if (gap.kind != KIND_COUNT && !gap.hint)
+			PUSH(view->arena, lists, gap.what);
+		else
+			PUSH(view->arena, others, gap);
+	}
+	start_line(view, TONE_WARNING, "?", "unknown");
+	if (lists.count)
+		print_body(view, TONE_PLAIN,
+		           arena_printf(view->arena, "could not read %s",
+		                        text_join(view->arena, lists, " or ", lists.count)));
+	string_list texts = gap_texts(view->arena, others);
+	EACH(text, texts)
+		print_body(view, TONE_PLAIN, text);
+}
+
 static void print_stages(struct view *view, bool with_workings)
 {
 	const struct diagnosis *diagnosis = view->diagnosis;
@@ -146,11 +166,8 @@ static void print_stages(struct view *view, bool with_workings)
 		if (with_workings)
 			print_workings(view, stage);
 	}
-	string_list gaps = gap_texts(view->arena, diagnosis->unread);
-	if (diagnosis->verdict == VERDICT_UNKNOWN && gaps.count)
-		start_line(view, TONE_WARNING, "?", "unknown");
-	for (size_t i = 0; diagnosis->verdict == VERDICT_UNKNOWN && i < gaps.count; i++)
-		print_body(view, TONE_PLAIN, gaps.items[i]);
+	if (diagnosis->verdict == VERDICT_UNKNOWN)
+		print_gaps(view);
 }
 
 static void print_fix(struct page *page, struct arena *arena, const struct fix *fix,

@@ -123,6 +123,11 @@ static void add_job(struct world *world, struct work *work)
 	if (!kueue_framework(job) || job->state >= JOB_SUCCEEDED ||
 	    !(job->suspended || job->meta.proposed))
 		return;
+	/* With no LocalQueue in sight and no Workload for a suspended job, there is no sign of Kueue.
+	 */
+	if (world->kueue->installed == ANSWER_UNKNOWN && !job->meta.proposed &&
+	    snapshot_covers(world->snapshot, KIND_LOCAL_QUEUE, work->namespace))
+		return;
 	const char *name = queue_name_of(world, job);
 	if (!name || (!job->suspended && !kueue_integrates(world->kueue, job)))
 		return;
