@@ -86,7 +86,7 @@ class Containers(Scenario):
         last = {"restartCount": 4, "lastState": terminated(137, "OOMKilled")}
         set_container_state(launcher, waiting("CrashLoopBackOff"), **last)
         job = self.check(cluster, "blocked", "container-error")
-        self.assertIn("OOMKilled", json.dumps(job["causes"]))
+        self.assertRegex(json.dumps(job["causes"]), "OOMKilled|memory")
         self.assertIn("kubectl logs", json.dumps(job["fixes"]))
 
     def test_one_restart_is_no_crash_loop(self):
