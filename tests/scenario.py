@@ -66,13 +66,13 @@ def checked_commands(job):
 
 
 def queue_patches(job):
-    """The checked fixes that only merge-patch Volcano queues, each as {queue: patch}."""
+    """The checked fixes that only merge-patch Volcano queues, each as (queue, patch) pairs."""
     found = []
     for fix in job["fixes"]:
         commands = [shlex.split(command) for command in fix["commands"]]
         prefix = ["kubectl", "patch", "queues.scheduling.volcano.sh"]
         if fix["checked"] and commands and all(c[:3] == prefix and "merge" in c for c in commands):
-            found.append({words[3]: json.loads(words[-1]) for words in commands})
+            found.append([(words[3], json.loads(words[-1])) for words in commands])
     return found
 
 

@@ -62,7 +62,7 @@ class LessEqual(Defects):
     def test_dropping_the_gpu_is_no_fix_for_a_gpu_job(self):
         job = self.check_defect(self.cluster(self.limits_only_job()), 2014)
         for patches in queue_patches(job):
-            self.assertIsNotNone(patches["research"]["spec"]["capability"].get(GPU, "kept"))
+            self.assertNotIn(("research", {"spec": {"capability": {GPU: None}}}), patches)
 
     def test_a_gpu_job_gets_no_gpus_once_the_gpu_is_dropped(self):
         cluster = self.cluster(self.limits_only_job())

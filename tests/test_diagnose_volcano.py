@@ -166,13 +166,13 @@ class Queues(Scenario):
     def test_every_short_resource_is_raised_by_one_fix(self):
         cluster = submitted(queue(capability=amounts(4, 16, 2)))
         job = self.check(cluster, "blocked", "queue-capability")
-        raised = queue_patches(job)[0]["research"]["spec"]["capability"]
-        self.assertEqual(raised, amounts(9, 33, 4))
+        raised = {"spec": {"capability": amounts(9, 33, 4)}}
+        self.assertEqual(queue_patches(job)[0], [("research", raised)])
 
     def test_a_fix_raises_the_parent_too(self):
         cluster = submitted(capped(2, "lab"), capped(2, parent="lab"), config=TREE)
         job = self.check(cluster, "blocked", "queue-capability", object="Queue/research")
-        self.assertEqual(list(queue_patches(job)[0]), ["lab", "research"])
+        self.assertEqual([name for name, _ in queue_patches(job)[0]], ["lab", "research"])
 
     def test_v1_11_tests_an_ancestor_only_when_it_allocates(self):
         limits = amounts(64, 256, 4)
