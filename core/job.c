@@ -188,3 +188,8 @@ int64_t job_pod_count(const struct job *job)
 		count += role->replicas;
 	return count;
 }
+
+int64_t role_minimum(const struct role *role)
+{
+	return role->min_available == UNSET ? role->replicas : role->min_available;
+}

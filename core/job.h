@@ -66,6 +66,8 @@ role_span decode_listed_roles(struct decoder *decoder, const struct node *root, 
 
 bool job_is_mpi(const struct job *job);
 const struct role *job_role(const struct job *job, const char *name);
+/* A Volcano task's minAvailable, or else the replicas. */
+int64_t role_minimum(const struct role *role);
 int64_t job_pod_count(const struct job *job);
 
 #endif

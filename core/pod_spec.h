@@ -64,7 +64,7 @@ struct pod_spec {
 };
 
 /* Never NULL, whatever the node is. */
-const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct node *spec);
+const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct node *node);
 taint_span decode_taints(struct decoder *decoder, const struct node *list);
 toleration_span decode_tolerations(struct decoder *decoder, const struct node *list);
 

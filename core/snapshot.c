@@ -38,7 +38,7 @@ static void shelve(struct arena *arena, struct shelf *shelf, const struct object
 	char key[KEY_SIZE];
 	size_t size = write_key(key, object->kind, object->namespace, object->name);
 	const size_t *position = map_get_bytes(&shelf->by_name, key, size);
-	if (position) {
+	if (position && shelf->objects.items) {
 		shelf->objects.items[*position] = object;
 		return;
 	}

@@ -20,16 +20,6 @@ bool text_equal_ignoring_case(const char *a, const char *b)
 	return a == b || (a && b && strcasecmp(a, b) == 0);
 }
 
-bool text_empty(const char *text)
-{
-	return !text || !*text;
-}
-
-bool text_starts(const char *text, const char *prefix)
-{
-	return text && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool text_ends(const char *text, const char *suffix)
 {
 	size_t length = strlen(suffix);
@@ -55,11 +45,6 @@ bool text_among(const char *word, const char *words)
 		words += *words == ' ';
 	}
 	return false;
-}
-
-const char *text_or(const char *text, const char *otherwise)
-{
-	return text_empty(text) ? otherwise : text;
 }
 
 int text_compare(const char *a, const char *b)

@@ -3,26 +3,39 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "core/list.h"
 
 /* Every test here takes NULL for "absent", which equals only itself and contains nothing. */
 bool text_equal(const char *a, const char *b);
 bool text_equal_ignoring_case(const char *a, const char *b);
-bool text_empty(const char *text);
-bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
 /* Whether `word` is one of the space-separated `words`. */
 bool text_among(const char *word, const char *words);
-/* `text` unless it is absent or empty. */
-const char *text_or(const char *text, const char *otherwise);
 /* strcmp, with absent as empty. */
 int text_compare(const char *a, const char *b);
 /* A whole decimal integer, with nothing around it. */
 bool text_to_integer(const char *text, int64_t *value);
 /* "s" unless the count is one. */
 const char *plural(size_t count);
+
+static inline bool text_empty(const char *text)
+{
+	return !text || !*text;
+}
+
+/* `text` unless it is absent or empty. */
+static inline const char *text_or(const char *text, const char *otherwise)
+{
+	return text_empty(text) ? otherwise : text;
+}
+
+static inline bool text_starts(const char *text, const char *prefix)
+{
+	return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* The pieces between separators, trimmed of blanks; empty pieces are dropped. */
 string_list text_split(struct arena *arena, const char *text, const char *separators);

@@ -21,11 +21,6 @@ static struct node *add_list(struct arena *arena, struct node *parent, const cha
 	return node_add(parent, key, node_new(arena, NODE_LIST));
 }
 
-static void add_text(struct arena *arena, struct node *parent, const char *key, const char *text)
-{
-	node_add(parent, key, node_new_string(arena, text));
-}
-
 static void add_number(struct arena *arena, struct node *parent, const char *key, size_t number)
 {
 	node_add(parent, key, node_new_integer(arena, (int64_t)number));
@@ -51,15 +46,15 @@ static struct node *json_finding(struct arena *arena, const struct input *input,
                                  const struct diagnostic *diagnostic)
 {
 	struct node *item = node_new(arena, NODE_MAP);
-	add_text(arena, item, "file", input_name(input));
+	node_add_text(arena, item, "file", input_name(input));
 	add_number(arena, item, "line", (size_t)diagnostic->at.line);
 	add_number(arena, item, "column", (size_t)diagnostic->at.column);
-	add_text(arena, item, "severity", severity_name(diagnostic->severity));
-	add_text(arena, item, "rule", diagnostic->rule->id);
-	add_text(arena, item, "stage", lint_stage_name(diagnostic->stage));
-	add_text(arena, item, "path", diagnostic->path);
-	add_text(arena, item, "message", diagnostic->message);
-	add_text(arena, item, "hint", diagnostic->hint);
+	node_add_text(arena, item, "severity", severity_name(diagnostic->severity));
+	node_add_text(arena, item, "rule", diagnostic->rule->id);
+	node_add_text(arena, item, "stage", lint_stage_name(diagnostic->stage));
+	node_add_text(arena, item, "path", diagnostic->path);
+	node_add_text(arena, item, "message", diagnostic->message);
+	node_add_text(arena, item, "hint", diagnostic->hint);
 	node_add(item, "fixable", node_new_boolean(arena, diagnostic->fixable));
 	return item;
 }
@@ -80,10 +75,10 @@ static struct node *json_summary(struct arena *arena, const struct lint_result *
 	add_number(arena, summary, "excluded", result->excluded);
 	struct node *caveats = add_list(arena, summary, "caveats");
 	EACH(note, result->notes)
-		add_text(arena, caveats, NULL, note);
+		node_add_text(arena, caveats, NULL, note);
 	EACH_AT(input, result->inputs)
 		if (input->trouble)
-			add_text(arena, caveats, NULL, input->trouble->message);
+			node_add_text(arena, caveats, NULL, input->trouble->message);
 	return summary;
 }
 
@@ -111,40 +106,40 @@ static const char *file_uri(struct arena *arena, const char *path)
 
 static void add_message(struct arena *arena, struct node *parent, const char *key, const char *text)
 {
-	add_text(arena, add_map(arena, parent, key), "text", text);
+	node_add_text(arena, add_map(arena, parent, key), "text", text);
 }
 
 static struct node *sarif_result(struct arena *arena, const struct input *input,
                                  const struct diagnostic *diagnostic)
 {
 	struct node *item = node_new(arena, NODE_MAP);
-	add_text(arena, item, "ruleId", diagnostic->rule->id);
-	add_text(arena, item, "level", severity_name(diagnostic->severity));
+	node_add_text(arena, item, "ruleId", diagnostic->rule->id);
+	node_add_text(arena, item, "level", severity_name(diagnostic->severity));
 	add_message(arena, item, "message",
 	            arena_printf(arena, "%s\nhint: %s", diagnostic->message, diagnostic->hint));
 	struct node *location = add_map(arena, add_list(arena, item, "locations"), NULL);
 	struct node *physical = add_map(arena, location, "physicalLocation");
-	add_text(arena, add_map(arena, physical, "artifactLocation"), "uri",
-	         file_uri(arena, input_name(input)));
+	node_add_text(arena, add_map(arena, physical, "artifactLocation"), "uri",
+	              file_uri(arena, input_name(input)));
 	struct node *region = add_map(arena, physical, "region");
 	add_number(arena, region, "startLine", (size_t)diagnostic->at.line);
 	add_number(arena, region, "startColumn", (size_t)diagnostic->at.column);
-	add_text(arena, add_map(arena, item, "properties"), "stage",
-	         lint_stage_name(diagnostic->stage));
+	node_add_text(arena, add_map(arena, item, "properties"), "stage",
+	              lint_stage_name(diagnostic->stage));
 	return item;
 }
 
 static void add_sarif_rule(struct arena *arena, struct node *rules, const struct rule *rule)
 {
 	struct node *item = add_map(arena, rules, NULL);
-	add_text(arena, item, "id", rule->id);
+	node_add_text(arena, item, "id", rule->id);
 	add_message(arena, item, "shortDescription", rule->summary);
 	add_message(arena, item, "fullDescription", rule->why);
 	add_message(
 		arena, item, "help",
 		arena_printf(arena, "%s\n\nWrong:\n%s\nRight:\n%s", rule->why, rule->bad, rule->good));
-	add_text(arena, add_map(arena, item, "defaultConfiguration"), "level",
-	         severity_name(rule->severity));
+	node_add_text(arena, add_map(arena, item, "defaultConfiguration"), "level",
+	              severity_name(rule->severity));
 }
 
 /* With the rules that the results name. */
@@ -152,8 +147,8 @@ static struct node *sarif_tool(struct arena *arena, const struct lint_result *re
                                const char *tool_version)
 {
 	struct node *tool = node_new(arena, NODE_MAP), *driver = add_map(arena, tool, "driver");
-	add_text(arena, driver, "name", "kubectl-mpijob");
-	add_text(arena, driver, "version", tool_version);
+	node_add_text(arena, driver, "name", "kubectl-mpijob");
+	node_add_text(arena, driver, "version", tool_version);
 	struct node *rules = add_list(arena, driver, "rules");
 	struct map listed = {0};
 	EACH_AT(input, result->inputs) {
@@ -170,7 +165,7 @@ static void add_notification(struct arena *arena, struct node *list, const char 
                              const char *text)
 {
 	struct node *item = add_map(arena, list, NULL);
-	add_text(arena, item, "level", level);
+	node_add_text(arena, item, "level", level);
 	add_message(arena, item, "message", text);
 }
 

@@ -6,6 +6,7 @@
 #include "core/kueue_objects.h"
 #include "core/text.h"
 #include "core/yaml_tree.h"
+#include "rules/operator/gang_flag.h"
 #include "rules/operator/switches.h"
 #include "rules/volcano/hierarchy.h"
 
@@ -109,30 +110,6 @@ static void survey_kueue(struct arena *arena, const struct snapshot *known, stru
 			arena, (struct yaml_text){.bytes = text, .length = strlen(text)}, &notes);
 }
 
-enum gang_scheduler gang_of_operator(struct arena *arena, const struct deployment *deployment,
-                                     enum project project, struct version release)
-{
-	bool is_mpi = project == PROJECT_MPI_OPERATOR;
-	bool is_boolean = operator_has(project, release, GANG_FLAG_IS_BOOLEAN);
-	const char *value = deployment_flag(arena, deployment,
-	                                    is_mpi       ? "gang-scheduling"
-	                                    : is_boolean ? "enable-gang-scheduling"
-	                                                 : "gang-scheduler-name");
-	if (deployment->words_are_opaque)
-		return GANG_UNKNOWN;
-	if (text_empty(value))
-		return GANG_OFF;
-	if (is_boolean)
-		return text_among(value, "1 t T true True TRUE") ? GANG_VOLCANO : GANG_OFF;
-	if (operator_has(project, release, ANY_GANG_NAME_IS_VOLCANO) ||
-	    (is_mpi ? text_equal(value, "volcano") : text_equal_ignoring_case(value, "volcano")))
-		return GANG_VOLCANO;
-	return operator_has(project, release, ANY_GANG_NAME_IS_COSCHEDULING) ||
-	               text_equal_ignoring_case(value, "scheduler-plugins")
-	           ? GANG_COSCHEDULING
-	           : GANG_OFF;
-}
-
 static void survey_operator(struct arena *arena, const struct setting *setting,
                             enum component component, enum project project, struct survey *survey)
 {
@@ -146,7 +123,8 @@ static void survey_operator(struct arena *arena, const struct setting *setting,
 	}
 	if (only)
 		survey->gang[project] =
-			gang_of_operator(arena, only, project, release_or_newest(&setting->releases, project));
+			gang_setting_of(arena, only, project, release_or_newest(&setting->releases, project))
+				.scheduler;
 }
 
 static void survey_scheduler(struct arena *arena, const struct setting *setting,

@@ -44,9 +44,6 @@ const struct survey *survey_make(struct arena *arena, const struct setting *sett
 /* The setting's, or else a new one. */
 const struct survey *review_survey(struct review *review);
 
-/* What the operator's flags turn on. */
-enum gang_scheduler gang_of_operator(struct arena *arena, const struct deployment *deployment,
-                                     enum project project, struct version release);
 /* The setting's; else what the known Deployment of the job's operator shows. */
 enum gang_scheduler review_gang(struct review *review);
 

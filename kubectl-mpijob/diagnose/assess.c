@@ -11,9 +11,6 @@
 #include "rules/pod/startup.h"
 #include "rules/volcano/installation.h"
 
-/* A scheduler that could place a pod does so within seconds. */
-enum { PATIENCE_SECONDS = 120 };
-
 struct study {
 	const struct question *question;
 	struct arena arena;

@@ -6,6 +6,9 @@
 #include "kubectl-mpijob/diagnose/diagnosis.h"
 #include "kubectl-mpijob/diagnose/question.h"
 
+/* Controllers, schedulers and probes react within seconds; what lasts this long is stuck. */
+enum { PATIENCE_SECONDS = 120 };
+
 struct inquiry {
 	struct arena *arena; /* the question's */
 	const struct question *question;

@@ -1,5 +1,5 @@
 #include "core/text.h"
-#include "kubectl-mpijob/diagnose/placement.h"
+#include "kubectl-mpijob/diagnose/funnel.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 
 void propose_toleration(struct inquiry *inquiry, struct cause *cause, const struct role *role,

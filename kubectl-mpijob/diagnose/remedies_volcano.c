@@ -7,7 +7,7 @@
 #include "rules/volcano/hierarchy.h"
 #include "rules/volcano/proportion.h"
 
-enum { MOST_OTHER_QUEUES = 2, DEEPEST_QUEUE = 64 };
+enum { MOST_OTHER_QUEUES = 2 };
 
 static const struct queue *queue_named(const struct inquiry *inquiry, const char *name)
 {

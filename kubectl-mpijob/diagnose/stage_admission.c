@@ -4,123 +4,9 @@
 #include "core/timestamp.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
 #include "kubectl-mpijob/diagnose/holders.h"
+#include "kubectl-mpijob/diagnose/kueue_quota.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
-#include "rules/operator/derive.h"
 #include "rules/pod/limit_range.h"
-
-static const char *queue_reference(const struct inquiry *inquiry, const struct applicant *applicant)
-{
-	const char *name = applicant->queue         ? applicant->queue->name
-	                   : applicant->local_queue ? applicant->local_queue->cluster_queue
-	                                            : NULL;
-	return name ? reference_to(inquiry, KIND_CLUSTER_QUEUE, name) : NULL;
-}
-
-static const char *role_word(const struct inquiry *inquiry, const struct role *role)
-{
-	return inquiry->work->job ? derive_role_name(inquiry->arena, inquiry->work->job, role)
-	                          : role->name;
-}
-
-static struct table quota_table(struct inquiry *inquiry, claim_list claims, bool is_held)
-{
-	struct arena *arena = inquiry->arena;
-	struct table table = {0};
-	table_row(arena, &table, "resource", "flavor", "job", "in use", "nominal", "free", "at most",
-	          NULL);
-	EACH_AT(claim, claims) {
-		const struct quota_cell *cell = claim->cell;
-		if (claimed_of((claim_list){claims.items, (size_t)(claim - claims.items), 0}, cell) ||
-		    !claim->amount)
-			continue;
-		quantity wanted = claimed_of(claims, cell), own = is_held ? wanted : 0;
-		quantity free = GREATER(quota_available(cell) + own, 0);
-		const quantity columns[] = {wanted, cell->used - own, cell->nominal, free,
-		                            quota_potential(cell)};
-		table_row(arena, &table, cell->resource, cell->flavor, NULL);
-		for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-			table_amount(arena, &table, cell->resource, quantity_real(columns[i]));
-		if (wanted > free)
-			table_cell(arena, &table,
-			           say(inquiry, "%s short",
-			               say_number(inquiry, cell->resource, quantity_real(wanted - free))));
-	}
-	return table;
-}
-
-static void name_quota_holders(struct inquiry *inquiry, struct cause *cause,
-                               const struct quota_cell *cell)
-{
-	struct tally tally = {0};
-	EACH(other, inquiry->world->kueue->applicants) {
-		EACH_AT(claim, other->held) {
-			const struct quota_cell *held = claim->cell;
-			/* A peer within what it keeps for itself takes nothing from the cohort. */
-			bool competes = held == cell || (quota_root(held->node) == quota_root(cell->node) &&
-			                                 text_equal(held->flavor, cell->flavor) &&
-			                                 text_equal(held->resource, cell->resource) &&
-			                                 held->used > quota_kept(held));
-			if (competes)
-				tally_add(inquiry, &tally, other->work, quantity_real(claim->amount));
-		}
-	}
-	name_holders(inquiry, cause, &tally);
-}
-
-static struct cause *lack_quota(struct inquiry *inquiry, const struct applicant *applicant)
-{
-	const struct assignment *assignment = &applicant->assignment;
-	const struct quota_cell *cell = assignment->short_cell;
-	const char *resource = cell->resource;
-	bool never = assignment->fit == QUOTA_NEVER_FITS;
-	struct cause *cause = add_cause(
-		inquiry, CAUSE_KUEUE_QUOTA, STAGE_ADMISSION, queue_reference(inquiry, applicant), resource,
-		never ? "it needs %s and ClusterQueue \"%s\" can have at most %s"
-			  : "it needs %s and ClusterQueue \"%s\" has %s free",
-		say_amount(inquiry, resource, quantity_real(claimed_of(assignment->claims, cell))),
-		applicant->queue->name,
-		say_number(inquiry, resource,
-	               quantity_real(never ? quota_potential(cell) : quota_available(cell))));
-	claim_list short_claims = {0};
-	EACH(claim, assignment->claims)
-		if (claimed_of(assignment->claims, claim.cell) > quota_available(claim.cell))
-			PUSH(inquiry->arena, short_claims, claim);
-	cause->table = quota_table(inquiry, short_claims, false);
-	cause->is_permanent = never && (!cell->parent || !inquiry->world->snapshot->assembled);
-	if (!never) {
-		was_read(inquiry, &inquiry->diagnosis->unread, KIND_WORKLOAD, true);
-		name_quota_holders(inquiry, cause, cell);
-	}
-	if (!never && cell->parent &&
-	    cell->used + claimed_of(assignment->claims, cell) <= cell->nominal)
-		add_detail(
-			inquiry, cause, "its own quota is lent to cohort \"%s\"%s", cell->parent->node->name,
-			applicant->queue->object->reclaim_within_cohort ? ""
-															: ", and reclaimWithinCohort is Never");
-	return cause;
-}
-
-static struct cause *not_fit(struct inquiry *inquiry, const struct applicant *applicant)
-{
-	const struct assignment *assignment = &applicant->assignment;
-	const char *role = role_word(inquiry, assignment->role);
-	struct cause *cause;
-	if (assignment->fit > FLAVOR_MISMATCH)
-		return lack_quota(inquiry, applicant);
-	if (assignment->fit == RESOURCE_NOT_COVERED)
-		cause = add_cause(inquiry, CAUSE_RESOURCE_NOT_COVERED, STAGE_ADMISSION,
-		                  queue_reference(inquiry, applicant), assignment->resource,
-		                  "its %s pods ask for %s, which ClusterQueue \"%s\" does not cover", role,
-		                  assignment->resource, applicant->queue->name);
-	else
-		cause = add_cause(inquiry, CAUSE_FLAVOR_MISMATCH, STAGE_ADMISSION,
-		                  object_reference(inquiry->arena, &assignment->flavor->meta), NULL,
-		                  "its %s pod cannot use flavor \"%s\": %s", role,
-		                  assignment->flavor->meta.name, assignment->mismatch);
-	cause->is_permanent = assignment->fit == FLAVOR_MISMATCH || inquiry->world->kueue->config ||
-	                      (applicant->workload && applicant->workload->requests.count);
-	return cause;
-}
 
 static struct cause *inactive_queue(struct inquiry *inquiry, const struct applicant *applicant)
 {
@@ -134,10 +20,11 @@ static struct cause *inactive_queue(struct inquiry *inquiry, const struct applic
 		[QUEUE_REPORTED_INACTIVE] = "Kueue says",
 	};
 	struct inactivity why = cluster_queue_inactivity(inquiry->world, applicant->queue);
-	return add_cause(
-		inquiry, CAUSE_QUEUE_INACTIVE, STAGE_ADMISSION, queue_reference(inquiry, applicant), NULL,
-		"ClusterQueue \"%s\" admits nothing: %s%s", applicant->queue->name, reasons[why.reason],
-		why.reason == QUEUE_TERMINATING ? "" : say(inquiry, " \"%s\"", why.name));
+	return add_cause(inquiry, CAUSE_QUEUE_INACTIVE, STAGE_ADMISSION,
+	                 cluster_queue_reference(inquiry, applicant), NULL,
+	                 "ClusterQueue \"%s\" admits nothing: %s%s", applicant->queue->name,
+	                 reasons[why.reason],
+	                 why.reason == QUEUE_TERMINATING ? "" : say(inquiry, " \"%s\"", why.name));
 }
 
 static struct cause *behind_another(struct inquiry *inquiry, const struct applicant *applicant)
@@ -145,7 +32,7 @@ static struct cause *behind_another(struct inquiry *inquiry, const struct applic
 	const struct applicant *ahead = applicant->ahead;
 	struct holder holder = holder_of(inquiry, ahead->work, 0);
 	struct cause *cause = add_cause(inquiry, CAUSE_HEAD_OF_LINE, STAGE_ADMISSION,
-	                                queue_reference(inquiry, applicant), NULL,
+	                                cluster_queue_reference(inquiry, applicant), NULL,
 	                                applicant->standing == BEHIND_ANOTHER
 	                                    ? "it is behind %s in a StrictFIFO queue"
 	                                    : "blockAdmission holds every queue until %s is ready",
@@ -236,7 +123,7 @@ static struct cause *not_selected(struct inquiry *inquiry, const struct applican
 {
 	selector wanted = applicant->queue->object->namespace_selector;
 	return add_cause(inquiry, CAUSE_NAMESPACE_NOT_SELECTED, STAGE_ADMISSION,
-	                 queue_reference(inquiry, applicant), NULL, "ClusterQueue \"%s\" %s",
+	                 cluster_queue_reference(inquiry, applicant), NULL, "ClusterQueue \"%s\" %s",
 	                 applicant->queue->name,
 	                 wanted.items ? say(inquiry, "admits only namespaces with %s",
 	                                    selector_text(inquiry->arena, wanted))
@@ -276,7 +163,7 @@ static struct cause *misconfigured(struct inquiry *inquiry, const struct applica
 		                 applicant->queue_name, applicant->local_queue->stop_policy);
 	case CLUSTER_QUEUE_MISSING:
 		return add_cause(inquiry, CAUSE_QUEUE_MISSING, STAGE_ADMISSION,
-		                 queue_reference(inquiry, applicant), NULL,
+		                 cluster_queue_reference(inquiry, applicant), NULL,
 		                 "LocalQueue \"%s\" points at ClusterQueue \"%s\", which does not exist",
 		                 applicant->queue_name, applicant->local_queue->cluster_queue);
 	case CLUSTER_QUEUE_INACTIVE:
@@ -297,7 +184,7 @@ static struct cause *cause_of_standing(struct inquiry *inquiry, const struct app
 	case BEHIND_UNREADY_WORKLOAD:
 		return behind_another(inquiry, applicant);
 	case DOES_NOT_FIT:
-		return not_fit(inquiry, applicant);
+		return add_misfit_cause(inquiry, applicant);
 	case AWAITS_CHECK:
 		return await_check(inquiry, applicant);
 	default: {

@@ -8,9 +8,6 @@
 #include "rules/operator/reconcile.h"
 #include "rules/pod/startup.h"
 
-/* How long a readiness probe or an init container may take before it counts as stuck. */
-enum { PATIENCE_SECONDS = 120 };
-
 static const char *image_of(const struct pod *pod, const struct container_state *state)
 {
 	container_span containers = state->is_init ? pod->spec->init_containers : pod->spec->containers;
@@ -211,10 +208,13 @@ void describe_failure(struct inquiry *inquiry)
 	                                     : add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START,
 	                                                 subject_reference(inquiry), NULL, "%s",
 	                                                 text_or(reason, "it gives no reason"));
-	if (message || (reason && trouble.reason))
-		add_detail(inquiry, cause, "%s",
-		           trouble.reason && message && reason ? say(inquiry, "%s: %s", reason, message)
-		                                               : text_or(message, reason));
+	bool is_reason_untold = reason && trouble.reason;
+	if (is_reason_untold && message)
+		add_detail(inquiry, cause, "%s: %s", reason, message);
+	else if (is_reason_untold)
+		add_detail(inquiry, cause, "%s", reason);
+	else if (message)
+		add_detail(inquiry, cause, "%s", message);
 	if (trouble.reason)
 		return;
 	const struct object *launcher =

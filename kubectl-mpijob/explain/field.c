@@ -213,9 +213,6 @@ bool explain_field(struct arena *arena, const struct field_request *request,
 		print_text(arena, field);
 		return true;
 	}
-	struct buffer out = {0};
-	json_write(&out, document, JSON_INDENTED);
-	puts(buffer_text(&out));
-	buffer_release(&out);
+	json_print(document, JSON_INDENTED);
 	return true;
 }

@@ -43,7 +43,7 @@ struct inactivity cluster_queue_inactivity(const struct world *world,
 static enum standing before_workload(struct world *world, const struct applicant *applicant)
 {
 	const struct kueue *kueue = world->kueue;
-	if (!kueue_integrates(kueue, applicant->work->job))
+	if (!kueue_integrates(kueue->config, applicant->work->job))
 		return KIND_NOT_INTEGRATED;
 	if (kueue_has(kueue->release, RESPECTS_MANAGED_NAMESPACES) &&
 	    kueue_manages_namespace(world, applicant->work->namespace) == ANSWER_NO)

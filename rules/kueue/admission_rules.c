@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "rules/kueue/checks.h"
 #include "rules/kueue/flavors.h"
+#include "rules/kueue/installation.h"
 #include "rules/operator/demand.h"
 #include "rules/pod/limit_range.h"
 #include "rules/pod/plausible.h"
@@ -92,18 +93,9 @@ rule_set admission_rules = {&integration_off, &not_covered,   &above_quota,
 /* Returns whether Kueue handles the job, as far as the files show. */
 static bool check_integration(struct review *review, const struct node *queue_name)
 {
-	static const char *const frameworks[] = {[KIND_MPIJOB] = "kubeflow.org/mpijob",
-	                                         [KIND_PYTORCHJOB] = "kubeflow.org/pytorchjob",
-	                                         [KIND_TFJOB] = "kubeflow.org/tfjob",
-	                                         [KIND_BATCH_JOB] = "batch/job"};
-	const struct node *config = review_survey(review)->kueue_config;
-	const struct node *listed = node_find(config, "integrations.frameworks");
-	const char *framework = frameworks[review->object->kind];
-	if (!config || (!listed && review->job->api == JOB_BATCH))
+	const char *framework = kueue_framework(review->job);
+	if (kueue_integrates(review_survey(review)->kueue_config, review->job))
 		return true;
-	EACH_CHILD(item, listed)
-		if (text_equal(node_string(item), framework))
-			return true;
 	report(review, &integration_off, queue_name,
 	       "Kueue's configuration does not list %s, so the job runs outside the queue", framework);
 	hint(review, "add it to integrations.frameworks, and restart Kueue");

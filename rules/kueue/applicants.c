@@ -89,7 +89,7 @@ static const char *queue_name_of(struct world *world, const struct job *job)
 		name = label_value(job->meta.annotations, KUEUE_QUEUE_LABEL);
 	if (name || job->meta.owner ||
 	    kueue_manages_namespace(world, job->meta.namespace) == ANSWER_NO ||
-	    !kueue_integrates(kueue, job))
+	    !kueue_integrates(kueue->config, job))
 		return name;
 	if (job->meta.proposed && kueue_has(kueue->release, DEFAULTS_LOCAL_QUEUE) &&
 	    snapshot_find(world->snapshot, KIND_LOCAL_QUEUE, job->meta.namespace, "default"))
@@ -129,7 +129,7 @@ static void add_job(struct world *world, struct work *work)
 	    snapshot_covers(world->snapshot, KIND_LOCAL_QUEUE, work->namespace))
 		return;
 	const char *name = queue_name_of(world, job);
-	if (!name || (!job->suspended && !kueue_integrates(world->kueue, job)))
+	if (!name || (!job->suspended && !kueue_integrates(world->kueue->config, job)))
 		return;
 	struct applicant *applicant = add_applicant(world, work, name, job->roles);
 	applicant->since = INT64_MAX;

@@ -55,13 +55,13 @@ const char *kueue_framework(const struct job *job)
 	}
 }
 
-bool kueue_integrates(const struct kueue *kueue, const struct job *job)
+bool kueue_integrates(const struct node *config, const struct job *job)
 {
-	const struct node *frameworks = node_find(kueue->config, "integrations.frameworks");
+	const struct node *frameworks = node_find(config, "integrations.frameworks");
 	EACH_CHILD(framework, frameworks)
 		if (text_equal(node_string(framework), kueue_framework(job)))
 			return true;
-	return !kueue->config || (!frameworks && job->api == JOB_BATCH);
+	return !config || (!frameworks && job->api == JOB_BATCH);
 }
 
 enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,

@@ -24,7 +24,7 @@ struct version kueue_installed_release(const struct snapshot *snapshot,
 /* The entry of integrations.frameworks that covers the job, or NULL if none can. */
 const char *kueue_framework(const struct job *job);
 /* Each of these takes the stock setting where the configuration was not read. */
-bool kueue_integrates(const struct kueue *kueue, const struct job *job);
+bool kueue_integrates(const struct node *config, const struct job *job);
 enum answer kueue_manages_namespace(struct world *world, const char *namespace);
 bool kueue_takes_unlabelled_jobs(const struct kueue *kueue);
 /* Whether one admitted Workload that is not ready holds up all the others. */

@@ -44,11 +44,6 @@ const struct node *queue_node(const struct review *review)
 	return job->api == JOB_MPI_V2 && node_string(annotation) ? annotation : NULL;
 }
 
-int64_t role_minimum(const struct role *role)
-{
-	return role->min_available == UNSET ? role->replicas : role->min_available;
-}
-
 int64_t gang_size(const struct job *job)
 {
 	if (job->policy.min_available > 0)

@@ -15,8 +15,6 @@ enum severity gang_severity(struct review *review);
 /* The string that names the job's Volcano queue, or NULL. */
 const struct node *queue_node(const struct review *review);
 
-/* A Volcano task's minAvailable, or else the replicas. */
-int64_t role_minimum(const struct role *role);
 /* How many pods must start together. */
 int64_t gang_size(const struct job *job);
 /* What all the pods request. */

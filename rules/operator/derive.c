@@ -48,11 +48,6 @@ static ranking rank_roles(struct arena *arena, const struct snapshot *snapshot,
 	return roles;
 }
 
-static int64_t task_minimum(const struct role *role)
-{
-	return role->min_available == UNSET ? role->replicas : role->min_available;
-}
-
 static void count_first_pods(ranking roles, int64_t wanted)
 {
 	EACH_AT(ranked, roles)
@@ -120,15 +115,15 @@ static void derive_volcano_minimums(struct arena *arena, const struct job *job, 
 {
 	int64_t task_sum = 0;
 	EACH_AT(role, job->roles) {
-		task_sum += task_minimum(role);
+		task_sum += role_minimum(role);
 		group->min_task_member =
 			resources_add(arena, group->min_task_member,
-		                  resources_of(arena, role->name, task_minimum(role) * QUANTITY_ONE));
+		                  resources_of(arena, role->name, role_minimum(role) * QUANTITY_ONE));
 	}
 	group->min_member = job->policy.min_available > 0 ? job->policy.min_available : task_sum;
 	if (volcano_switches(release) & BIT(MINIMUM_TAKES_EACH_TASK) && group->min_member >= task_sum)
 		EACH_AT(ranked, roles)
-			ranked->counted = task_minimum(ranked->role);
+			ranked->counted = role_minimum(ranked->role);
 	count_first_pods(roles, group->min_member);
 	group->min_resources = sum_counted(arena, job, roles, release);
 }

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "rules/choices.h"
 #include "rules/operator/checks.h"
+#include "rules/operator/gang_flag.h"
 #include "rules/survey.h"
 
 #define OPERATOR_WITH(flag) \
@@ -44,8 +45,8 @@ void check_gang_flag(struct review *review)
 	bool is_mpi = deployment->component == COMPONENT_MPI_OPERATOR;
 	enum project project = is_mpi ? PROJECT_MPI_OPERATOR : PROJECT_TRAINING_OPERATOR;
 	if ((!is_mpi && deployment->component != COMPONENT_TRAINING_OPERATOR) ||
-	    gang_of_operator(review->arena, deployment, project, review_release(review, project)) !=
-	        GANG_COSCHEDULING)
+	    gang_setting_of(review->arena, deployment, project, review_release(review, project))
+	            .scheduler != GANG_COSCHEDULING)
 		return;
 	const char *flag = is_mpi ? "gang-scheduling" : "gang-scheduler-name";
 	const char *value = deployment_flag(review->arena, deployment, flag);

@@ -1,6 +1,7 @@
 #include "rules/operator/installation.h"
 
 #include "core/text.h"
+#include "rules/operator/gang_flag.h"
 #include "rules/volcano/installation.h"
 
 static const enum component components[PROJECT_COUNT] = {
@@ -47,34 +48,6 @@ static void choose_deployment(struct world *world, const struct job *job,
 	}
 }
 
-static bool has(const struct controller *controller, enum operator_switch which)
-{
-	return operator_has(controller->project, controller->release, which);
-}
-
-static void read_gang_flag(struct arena *arena, struct controller *controller)
-{
-	const struct deployment *deployment = controller->deployment;
-	bool is_mpi_operator = controller->project == PROJECT_MPI_OPERATOR;
-	const char *name = deployment_flag(arena, deployment,
-	                                   is_mpi_operator ? "gang-scheduling" : "gang-scheduler-name");
-	const char *old_switch = deployment_flag(arena, deployment, "enable-gang-scheduling");
-	if (has(controller, GANG_FLAG_IS_BOOLEAN) || (old_switch && !controller->release_is_known))
-		name = text_among(old_switch, "true 1 t T TRUE True") ? "volcano" : NULL;
-	bool is_volcano =
-		is_mpi_operator ? text_equal(name, "volcano") : text_equal_ignoring_case(name, "volcano");
-	controller->gang_scheduler_name = is_volcano ? "volcano" : name;
-	if (text_empty(name) || text_contains(name, "$("))
-		controller->gang = deployment->words_are_opaque ? GANG_UNKNOWN : GANG_OFF;
-	else if (is_volcano || has(controller, ANY_GANG_NAME_IS_VOLCANO))
-		controller->gang = GANG_VOLCANO;
-	else if (has(controller, ANY_GANG_NAME_IS_COSCHEDULING) ||
-	         text_equal_ignoring_case(name, "scheduler-plugins"))
-		controller->gang = GANG_COSCHEDULING;
-	else
-		controller->gang = GANG_OFF;
-}
-
 static const struct task *first_real_pod(const struct work *work)
 {
 	EACH(task, work->tasks)
@@ -117,6 +90,17 @@ static void read_evidence(const struct world *world, struct controller *controll
 	}
 }
 
+static struct version last_release_with(struct arena *arena, enum project project,
+                                        enum operator_switch which)
+{
+	struct version last = release_newest(project);
+	version_list releases = release_list(arena, project);
+	EACH(release, releases)
+		if (operator_has(project, release, which))
+			last = release;
+	return last;
+}
+
 static void find_controller(struct world *world, const struct job *job,
                             struct controller *controller)
 {
@@ -129,14 +113,21 @@ static void find_controller(struct world *world, const struct job *job,
 	if (!version_known(controller->release) && deployment)
 		controller->release = release_of_tag(controller->project, deployment->tag);
 	controller->release_is_known = version_known(controller->release);
+	/* Only the oldest training-operators take this flag, which dates one whose tag says nothing. */
 	if (!controller->release_is_known)
-		controller->release = release_newest(controller->project);
+		controller->release =
+			deployment && deployment_flag(world->arena, deployment, "enable-gang-scheduling")
+				? last_release_with(world->arena, controller->project, GANG_FLAG_IS_BOOLEAN)
+				: release_newest(controller->project);
 	if (controller->project == PROJECT_VOLCANO) {
 		controller->release = world->volcano->release;
 		controller->release_is_known = world->volcano->release_is_known;
 		controller->gang = GANG_VOLCANO;
 	} else if (deployment) {
-		read_gang_flag(world->arena, controller);
+		struct gang_setting setting =
+			gang_setting_of(world->arena, deployment, controller->project, controller->release);
+		controller->gang = setting.scheduler;
+		controller->gang_scheduler_name = setting.scheduler_name;
 	}
 	if (!deployment || controller->gang == GANG_UNKNOWN)
 		read_evidence(world, controller);
@@ -174,8 +165,5 @@ enum gang_scheduler gang_scheduler_of(struct world *world, const struct work *wo
 
 const char *controller_gang_flag(const struct controller *controller)
 {
-	if (controller->project == PROJECT_MPI_OPERATOR)
-		return "--gang-scheduling=volcano";
-	return has(controller, GANG_FLAG_IS_BOOLEAN) ? "--enable-gang-scheduling=true"
-	                                             : "--gang-scheduler-name=volcano";
+	return volcano_gang_flag(controller->project, controller->release);
 }

@@ -6,6 +6,7 @@
 #include "rules/choices.h"
 #include "rules/operator/checks.h"
 #include "rules/operator/demand.h"
+#include "rules/operator/gang_flag.h"
 #include "rules/operator/switches.h"
 #include "rules/operator/validation_switches.h"
 #include "rules/survey.h"
@@ -73,16 +74,6 @@ static const struct rule wrong_scheduler_name = {
 rule_set queue_choice_rules = {&queue_needs_gang_flag, &ignored_policy, &ignored_queue_annotation,
                                &wrong_scheduler_name, NULL};
 
-static const char *gang_flag(const struct review *review)
-{
-	if (review->job->api == JOB_MPI_V2)
-		return "--gang-scheduling=volcano";
-	struct version release = review_release(review, PROJECT_TRAINING_OPERATOR);
-	return operator_has(PROJECT_TRAINING_OPERATOR, release, GANG_FLAG_IS_BOOLEAN)
-	           ? "--enable-gang-scheduling"
-	           : "--gang-scheduler-name=volcano";
-}
-
 /* Whether some pod goes to Volcano with no annotation of its own for the queue. */
 static bool relies_on_flag(const struct job *job, const char *queue)
 {
@@ -107,7 +98,9 @@ static bool check_flag_reliance(struct review *review, const struct node *queue)
 			? "queue \"%s\" is ignored because %s runs without %s; the pods go to queue \"default\""
 			: "queue \"%s\" counts only if %s runs with %s; otherwise the pods go to queue "
 			  "\"default\"",
-		queue->text, operator_name(review), gang_flag(review));
+		queue->text, operator_name(review),
+		volcano_gang_flag(job_project(review->job),
+	                      review_release(review, job_project(review->job))));
 	hint(review, "%s, or annotate every pod template with \"%s: %s\"",
 	     gang == GANG_OFF ? "add that flag"
 	                      : "if it has the flag, lint with --gang-scheduler volcano",
@@ -141,7 +134,9 @@ static void check_policy_is_read(struct review *review)
 		report_key(review, &ignored_policy, policy,
 		           "schedulingPolicy is ignored because %s runs without gang scheduling",
 		           operator_name(review));
-		hint(review, "start it with %s, or remove the policy", gang_flag(review));
+		hint(review, "start it with %s, or remove the policy",
+		     volcano_gang_flag(job_project(review->job),
+		                       review_release(review, job_project(review->job))));
 		break;
 	case GANG_COSCHEDULING:
 		if (job->policy.queue)

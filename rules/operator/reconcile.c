@@ -204,7 +204,7 @@ static bool role_is_ready(const struct work *work, const struct role *role)
 		bool is_up = task->state == TASK_BOUND && !(unready && task->pod->phase == POD_RUNNING);
 		ready += task->role == role && (is_up || task->state == TASK_SUCCEEDED);
 	}
-	return !role || ready >= (role->min_available == UNSET ? role->replicas : role->min_available);
+	return !role || ready >= role_minimum(role);
 }
 
 static bool waits_for_others(const struct work *work, const struct role *role)

@@ -30,7 +30,7 @@ static int64_t count_members(struct world *world, const struct gang *gang, const
 	return count;
 }
 
-static int64_t role_minimum(const struct amount *entry)
+static int64_t entry_minimum(const struct amount *entry)
 {
 	return (int64_t)LESSER(quantity_units(entry->value), INT32_MAX);
 }
@@ -40,7 +40,7 @@ static resources role_minimums(const struct gang *gang)
 {
 	int64_t sum = 0;
 	EACH_AT(entry, gang->group->min_task_member)
-		sum += role_minimum(entry);
+		sum += entry_minimum(entry);
 	return gang->group->min_member < sum ? (resources){0} : gang->group->min_task_member;
 }
 
@@ -77,9 +77,9 @@ static struct gang_shortfall shortfall(struct world *world, const struct gang *g
 	resources minimums = role_minimums(gang);
 	EACH_AT(entry, minimums) {
 		int64_t has = count_members(world, gang, entry->name, census);
-		if (has < role_minimum(entry) ||
+		if (has < entry_minimum(entry) ||
 		    (!has && census == EXISTING && volcano_suffers(rules, ZERO_ROLE_MINIMUM_IS_INVALID)))
-			return (struct gang_shortfall){GANG_LACKS_ROLE, entry->name, has, role_minimum(entry)};
+			return (struct gang_shortfall){GANG_LACKS_ROLE, entry->name, has, entry_minimum(entry)};
 	}
 	EACH_AT(policy, gang->group->subgroups) {
 		int64_t has = count_subgroups(world, gang, policy, census);
@@ -167,7 +167,7 @@ task_list gang_needed_tasks(struct arena *arena, struct world *world, const stru
 	pending = sorted_by(arena, pending, size_of);
 	resources minimums = role_minimums(gang);
 	EACH_AT(entry, minimums) {
-		int64_t lacking = role_minimum(entry) - count_members(world, gang, entry->name, PLACED);
+		int64_t lacking = entry_minimum(entry) - count_members(world, gang, entry->name, PLACED);
 		EACH_AT(task, pending) {
 			if (*task && lacking > 0 && text_equal(task_role_key(*task), entry->name)) {
 				PUSH(arena, needed, *task);

@@ -2,9 +2,6 @@
 
 #include "core/text.h"
 
-/* Volcano's own limit is 5; this one only keeps a hostile tree from exhausting the stack. */
-enum { DEEPEST = 64 };
-
 const char *queue_parent_name(const struct queue *queue)
 {
 	return text_equal(queue->meta.name, "root") ? NULL : text_or(queue->parent, "root");
@@ -39,7 +36,7 @@ static struct account *root_account(struct ledger *ledger)
 
 static bool is_in_cycle(const struct ledger *ledger, const struct account *account)
 {
-	for (int depth = 0; account && depth < DEEPEST; depth++)
+	for (int depth = 0; account && depth < DEEPEST_QUEUE; depth++)
 		account = ledger_account(ledger, queue_parent_name(account->queue));
 	return account;
 }

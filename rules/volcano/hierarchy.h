@@ -5,6 +5,9 @@
 
 #include "rules/volcano/ledger.h"
 
+/* Volcano's own limit is 5; this one only bounds the walk up a tree that has a cycle. */
+enum { DEEPEST_QUEUE = 64 };
+
 /* "root" where the spec names none; NULL for root itself. */
 const char *queue_parent_name(const struct queue *queue);
 

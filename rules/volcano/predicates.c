@@ -5,7 +5,7 @@
 #include "rules/volcano/hierarchy.h"
 
 /* Above this many nodes the scheduler tests a sample, and the outcome is a matter of luck. */
-enum { ALWAYS_TESTED_NODES = 100, DEEPEST_QUEUE = 64 };
+enum { ALWAYS_TESTED_NODES = 100 };
 
 static bool queue_admits(const void *context, const struct host *host)
 {

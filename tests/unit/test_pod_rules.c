@@ -119,7 +119,7 @@ TEST(kueue_and_the_api_server_default_in_different_orders)
 		known,
 		tree(
 			"{apiVersion: v1, kind: LimitRange, metadata: {name: r, namespace: ml}, spec: {limits: "
-	        "[{type: Container, defaultRequest: {cpu: 1}}, {type: Pod, max: {memory: 1Gi}}]}}"),
+			"[{type: Container, defaultRequest: {cpu: 1}}, {type: Pod, max: {memory: 1Gi}}]}}"),
 		arena);
 	struct pool pool = {.arena = arena};
 	const struct pod_spec *spec =
