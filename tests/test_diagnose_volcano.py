@@ -174,6 +174,10 @@ class Queues(Scenario):
         job = self.check(cluster, "blocked", "queue-capability", object="Queue/research")
         self.assertEqual([name for name, _ in queue_patches(job)[0]], ["lab", "research"])
 
+    def test_a_leaf_with_no_limit_of_its_own_points_at_its_parent(self):
+        cluster = submitted(capped(2, "lab"), queue(parent="lab"), config=TREE)
+        self.check(cluster, "blocked", "queue-capability", object="Queue/lab", resource=GPU)
+
     def test_v1_11_tests_an_ancestor_only_when_it_allocates(self):
         limits = amounts(64, 256, 4)
         family = [queue(name, parent="lab") for name in ("research", "peer")]
