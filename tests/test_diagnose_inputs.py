@@ -100,6 +100,13 @@ class Targets(Scenario):
         cluster.pod("notebook", template(gpu=8))
         self.check(cluster, "blocked", "nodes-too-small", "pod/notebook")
 
+    def test_a_job_held_for_long_though_every_check_passes(self):
+        cluster = volcano_cluster()
+        cluster.submit(mpijob(queue="research"))
+        self.check(cluster, "starts")
+        cluster.age = 3600
+        self.check(cluster, "unknown")
+
     def test_a_mistyped_name_gets_a_suggestion(self):
         result = self.invoke("diagnose", "trian", "-n", "ml", "--from", stuck().snapshot())
         self.assertEqual(result.returncode, 2)

@@ -183,8 +183,8 @@ class Room(Scenario):
 
         scattered = self.check(cluster(ALL_NODES, 2), "waiting", "nodes-full", resource=GPU)
         short = self.check(cluster(ALL_NODES, 4), "waiting", "nodes-full", resource=GPU)
-        self.assertIn("8", json.dumps(scattered["causes"][0]))
-        self.assertNotIn("8", json.dumps(short["causes"][0]))
+        self.assertIn("8", " ".join(scattered["causes"][0]["details"]))
+        self.assertEqual(short["causes"][0]["details"], [])
 
     def test_empty_nodes_whose_sum_is_enough(self):
         self.check(placed(5, gpu=3), "blocked", "nodes-too-small", resource=GPU)
@@ -193,13 +193,9 @@ class Room(Scenario):
         self.check(placed(memory=200), "blocked", "nodes-too-small", resource="memory")
 
     def test_the_launcher_finds_no_room_beside_the_workers(self):
-        self.check(placed(4, cpu=32, cluster=self.with_spare_cpu()), "blocked", "nodes-too-small")
-
-    @staticmethod
-    def with_spare_cpu():
         cluster = volcano_cluster()
         cluster.add(node("head", gpu=0, taints=[{"key": "head", "effect": "NoSchedule"}]))
-        return cluster
+        self.check(placed(4, cluster, cpu=32), "blocked", "nodes-too-small")
 
     def test_an_init_container_sets_the_request(self):
         init = template(gpu=0, cpu=40, container={"name": "setup"})["spec"]["containers"]
