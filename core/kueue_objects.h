@@ -8,6 +8,7 @@
 #define KUEUE_QUEUE_LABEL "kueue.x-k8s.io/queue-name"
 #define KUEUE_PRIORITY_LABEL "kueue.x-k8s.io/priority-class"
 #define KUEUE_JOB_UID_LABEL "kueue.x-k8s.io/job-uid"
+#define KUEUE_WORKLOAD_ANNOTATION "kueue.x-k8s.io/workload"
 #define KUEUE_MULTIKUEUE "kueue.x-k8s.io/multikueue"
 
 /* A resource that `borrowing` or `lending` lacks has no such limit. */

@@ -51,12 +51,14 @@ static era_list plausible_eras(const struct question *question)
 	return eras;
 }
 
-static bool agree(const struct diagnosis *a, const struct diagnosis *b)
+/* An older release may find more, as long as it also finds what the newest leads with. */
+static bool agree(const struct diagnosis *older, const struct diagnosis *newest)
 {
-	return a->verdict == b->verdict &&
-	       (!a->lead || !b->lead
-	            ? a->lead == b->lead
-	            : a->lead->id == b->lead->id && text_equal(a->lead->object, b->lead->object));
+	const struct cause *lead = newest->lead;
+	bool shares_lead = !lead && !older->lead;
+	EACH(cause, older->causes)
+		shares_lead |= lead && cause->id == lead->id && text_equal(cause->object, lead->object);
+	return shares_lead && older->verdict == newest->verdict;
 }
 
 /* The cluster shows a job that is stuck, and through its group's phase at which stage. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/escape.h"
+#include "core/job.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/inquiry.h"
@@ -45,11 +46,13 @@ static const char *submit_command(const struct question *question, edit_list ste
 	struct arena *arena = question->arena;
 	const struct object *job = step.items[0].target;
 	const char *flags = patch_flags(arena, step), *kubectl = question->kubectl;
+	/* Volcano's controller loses a new job while pods of an old one of that name linger. */
+	const char *cascade = AS(job, job)->api == JOB_VOLCANO ? "--cascade=foreground " : "";
 	if (!job->proposed)
 		return arena_printf(
-			arena, "%s -o json | %s%s replace --force -f -", command_on(question, "get", job),
+			arena, "%s -o json | %s%s replace --force %s-f -", command_on(question, "get", job),
 			*flags ? arena_printf(arena, "kubectl patch --local -f - -o json %s | ", flags) : "",
-			kubectl);
+			kubectl, cascade);
 	if (!question->job_file || !*flags)
 		return NULL;
 	return arena_printf(arena, "kubectl patch --local -f %s -o json %s | %s create -n %s -f -",

@@ -98,7 +98,7 @@ void blame_defect(struct arena *arena, struct cause *cause, const struct defect 
 	struct version fixed = fixed_in(arena, defect, release);
 	const char *when = version_known(fixed)
 	                       ? arena_printf(arena, "fixed in %s", version_text(arena, fixed))
-	                       : "in no release fixed yet";
+	                       : "not fixed in any release yet";
 	cause->id = CAUSE_SCHEDULER_DEFECT;
 	cause->upstream = defect->upstream;
 	cause->message = arena_printf(arena, "%s (a Volcano defect, %s)", cause->message, when);

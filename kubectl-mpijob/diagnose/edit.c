@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "core/job.h"
 #include "core/json.h"
+#include "core/kueue_objects.h"
 #include "core/text.h"
 
 static bool is_change(enum edit_action action)
@@ -38,6 +40,28 @@ static bool touches_job(const edit_list *step)
 	       kind_is_job(step->items[0].target->kind);
 }
 
+/* Kueue marks the templates of a job that it admits, and cannot start a copy that has the marks. */
+static void remove_admission_marks(struct arena *arena, edit_list *step)
+{
+	static const char *const marks[] = {KUEUE_WORKLOAD_ANNOTATION, "kueue.x-k8s.io/podset",
+	                                    "kueue.x-k8s.io/cluster-queue-name",
+	                                    "kueue.x-k8s.io/local-queue-name"};
+	const struct object *job = step->items[0].target;
+	EACH_AT(role, AS(job, job)->roles) {
+		for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+			bool is_label = label_value(role->labels, marks[i]);
+			if (!is_label && !label_value(role->annotations, marks[i]))
+				continue;
+			const char *parent = arena_printf(arena, "%s/template/metadata/%s", role->pointer,
+			                                  is_label ? "labels" : "annotations");
+			PUSH(arena, *step,
+			     (struct edit){.action = EDIT_RESUBMIT,
+			                   .target = job,
+			                   .pointer = pointer_below(arena, parent, marks[i])});
+		}
+	}
+}
+
 step_list edit_steps(struct arena *arena, edit_list edits)
 {
 	step_list steps = {0}, ordered = {0};
@@ -54,6 +78,9 @@ step_list edit_steps(struct arena *arena, edit_list edits)
 		job_is_changed =
 			job_is_changed || (is_change(edit->action) && kind_is_job(edit->target->kind));
 	}
+	EACH_AT(step, steps)
+		if (touches_job(step) && step->items[0].action == EDIT_RESUBMIT)
+			remove_admission_marks(arena, step);
 	/* The job comes last, so that it meets a cluster that is ready for it. */
 	for (int pass = 0; pass < 2; pass++)
 		EACH_AT(step, steps)

@@ -113,9 +113,8 @@ const char *funnel_text(struct inquiry *inquiry, const struct node_policy *polic
 
 const char *blocker_text(struct inquiry *inquiry, const struct misfit *misfit)
 {
-	static const char *const names[] = {[ATTRACTS] = "pod affinity",
-	                                    [REPELS] = "pod anti-affinity",
-	                                    [SPREADS] = "the spread constraint"};
+	static const char *const names[] = {
+		[ATTRACTS] = "pod affinity", [REPELS] = "pod anti-affinity", [SPREADS] = "topology spread"};
 	return misfit->blocker
 	           ? say(inquiry, "%s on %s", names[misfit->blocker->type], misfit->blocker->key)
 	           : "a host port";

@@ -4,6 +4,7 @@
 #include "core/timestamp.h"
 #include "rules/kueue/admission.h"
 #include "rules/model/simulation.h"
+#include "rules/volcano/enqueue.h"
 
 enum { MOST_HOLDERS = 20 };
 
@@ -119,6 +120,18 @@ struct tally *holders_on_hosts(struct inquiry *inquiry, const host_list *hosts, 
 	return tally;
 }
 
+/* With one defect, a group that the queue permits and a later plugin refuses keeps its room. */
+static double kept_though_refused(struct world *world, const struct gang *gang, int dimension)
+{
+	if (!gang->vote || gang->vote->passed ||
+	    !volcano_has(&world->volcano->rules, REJECTED_GROUP_RESERVES))
+		return 0;
+	EACH_AT(ballot, gang->vote->ballots)
+		if (ballot->choice != PERMITS || ballot->test.account)
+			return ballot->choice == PERMITS ? gang_minimum(world, gang).at[dimension] : 0;
+	return 0;
+}
+
 static void add_queue(struct inquiry *inquiry, struct tally *tally, const struct account *account,
                       int dimension)
 {
@@ -126,7 +139,8 @@ static void add_queue(struct inquiry *inquiry, struct tally *tally, const struct
 		struct gang_usage usage = gang_usage(inquiry->world, gang);
 		tally_add(inquiry, tally, gang->work,
 		          dimension_units(dimension,
-		                          usage.allocated.at[dimension] + usage.reserved.at[dimension]));
+		                          usage.allocated.at[dimension] + usage.reserved.at[dimension] +
+		                              kept_though_refused(inquiry->world, gang, dimension)));
 	}
 	EACH(child, account->children)
 		add_queue(inquiry, tally, child, dimension);

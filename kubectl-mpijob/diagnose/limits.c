@@ -7,6 +7,7 @@
 #include "kubectl-mpijob/diagnose/holders.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/operator/quota.h"
+#include "rules/volcano/enqueue.h"
 
 enum { MOST_RIVALS = 20 };
 
@@ -273,6 +274,11 @@ struct cause *add_limit_cause(struct inquiry *inquiry, enum stage stage,
 	} else {
 		cause = test->account ? over_share(inquiry, test, row, d) : over_cluster(inquiry, row, d);
 	}
+	/* The sla plugin may yet let it past; taking work away, which also lets time pass, will tell.
+	 */
+	EACH(gang, inquiry->work->gangs)
+		if (stage == STAGE_ENQUEUE && sla_deadline(volcano, gang) > inquiry->world->snapshot->time)
+			cause->is_permanent = false;
 	cause->heading = volcano_heading(inquiry, volcano->config_is_known ? test->plugin : NULL);
 	cause->table = limit_table(inquiry, test, stage, true);
 	return cause;

@@ -20,6 +20,28 @@ struct cause *add_unstated_cause(struct inquiry *inquiry, const struct hold *hol
 	return cause;
 }
 
+struct cause *add_object_quota_cause(struct inquiry *inquiry, const struct hold *hold)
+{
+	struct arena *arena = inquiry->arena;
+	const struct resource_quota *quota = hold->quota->quota;
+	const char *enough =
+		quantity_text(arena, hold->name, resources_get(quota->used, hold->name) + QUANTITY_ONE);
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_NAMESPACE_QUOTA, STAGE_OPERATOR,
+	              object_reference(arena, &quota->meta), hold->name,
+	              "mpi-operator creates one of \"%s\" for it, and ResourceQuota \"%s\" has no room",
+	              hold->name, quota->meta.name);
+	/* Other jobs' objects stay until those jobs are deleted, not until they end. */
+	cause->is_permanent = true;
+	note_back_off(inquiry, cause);
+	add_edit(inquiry,
+	         add_remedy(inquiry, cause, BY_ADMINISTRATOR, "raise %s in the quota to %s", hold->name,
+	                    enough),
+	         EDIT_PATCH, &quota->meta, pointer_below(arena, "/spec/hard", hold->name),
+	         node_new_string(arena, enough));
+	return cause;
+}
+
 /* What the whole job takes of one name of the quota, and what its pods that exist take. */
 static void measure_job(struct inquiry *inquiry, const struct resource_quota *quota,
                         const char *name, quantity *whole, quantity *own)
@@ -81,6 +103,7 @@ struct cause *add_quota_cause(struct inquiry *inquiry, const struct hold *hold)
 	name_quota_holders(inquiry, cause, hold);
 	if (!inquiry->in_depth)
 		return cause;
+	note_back_off(inquiry, cause);
 	struct remedy *remedy =
 		add_remedy(inquiry, cause, BY_ADMINISTRATOR, "raise %s in the quota to %s", hold->name,
 	               quantity_text(arena, resource, whole + others));

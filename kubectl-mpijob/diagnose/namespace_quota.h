@@ -8,6 +8,7 @@
 
 /* For HOLD_QUOTA_UNSTATED and HOLD_QUOTA. */
 struct cause *add_unstated_cause(struct inquiry *inquiry, const struct hold *hold);
+struct cause *add_object_quota_cause(struct inquiry *inquiry, const struct hold *hold);
 struct cause *add_quota_cause(struct inquiry *inquiry, const struct hold *hold);
 
 #endif

@@ -19,6 +19,8 @@ void edit_template(struct inquiry *inquiry, struct remedy *remedy, const struct 
                    const char *pointer, const struct node *value);
 void edit_flags(struct inquiry *inquiry, struct remedy *remedy, const struct deployment *deployment,
                 const char *flag);
+/* Says that a fix takes a while, if the job's pods have been refused and its operator backs off. */
+void note_back_off(struct inquiry *inquiry, struct cause *cause);
 void edit_retry(struct inquiry *inquiry, struct remedy *remedy);
 struct node *quantity_value(struct inquiry *inquiry, const char *resource, double units);
 void propose_start(struct inquiry *inquiry, struct cause *cause,

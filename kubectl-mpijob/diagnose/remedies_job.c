@@ -41,6 +41,15 @@ void edit_flags(struct inquiry *inquiry, struct remedy *remedy, const struct dep
 	remedy->is_unverifiable = true;
 }
 
+void note_back_off(struct inquiry *inquiry, struct cause *cause)
+{
+	const struct work *work = inquiry->work;
+	if (work->job && work->job->api == JOB_MPI_V2 && !work->subject->proposed)
+		add_detail(inquiry, cause,
+		           "mpi-operator backs off after each refusal, so a fix can take up to 17 minutes "
+		           "to act; a job with a new name does not wait");
+}
+
 void edit_retry(struct inquiry *inquiry, struct remedy *remedy)
 {
 	const struct work *work = inquiry->work;

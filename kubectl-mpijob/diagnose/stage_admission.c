@@ -107,6 +107,27 @@ static struct cause *break_limit_range(struct inquiry *inquiry, const struct app
 	return cause;
 }
 
+static struct cause *cannot_start(struct inquiry *inquiry, const struct applicant *applicant)
+{
+	const struct condition *finished =
+		applicant->workload ? object_is(&applicant->workload->meta, "Finished") : NULL;
+	bool is_copy = !finished || text_contains(finished->message, "key=" KUEUE_WORKLOAD_ANNOTATION);
+	struct cause *cause = add_cause(
+		inquiry, CAUSE_INVALID_JOB, STAGE_ADMISSION, subject_reference(inquiry), NULL, "%s",
+		is_copy ? "it is a copy of an admitted job, and its pods still name that job's Workload"
+				: "Kueue admitted it, could not start it, and will not try again");
+	if (finished && finished->message)
+		add_detail(inquiry, cause, "%s", finished->message);
+	if (is_copy)
+		add_edit(inquiry,
+		         add_remedy(inquiry, cause, BY_OWNER, "submit it again without what Kueue added"),
+		         EDIT_RESUBMIT, inquiry->work->subject, NULL, NULL);
+	else
+		add_remedy(inquiry, cause, BY_OWNER,
+		           "mend what that message names, and submit the job again");
+	return cause;
+}
+
 static struct cause *local_queue_missing(struct inquiry *inquiry, const struct applicant *applicant)
 {
 	if (text_empty(applicant->queue_name))
@@ -150,6 +171,8 @@ static struct cause *misconfigured(struct inquiry *inquiry, const struct applica
 		                 "Kueue has no ready replica");
 	case WORKLOAD_DEACTIVATED:
 		return evicted(inquiry, applicant);
+	case WORKLOAD_CANNOT_START:
+		return cannot_start(inquiry, applicant);
 	case WORKLOAD_GATED:
 		return add_cause(inquiry, CAUSE_ADMISSION_CHECK, STAGE_ADMISSION,
 		                 subject_reference(inquiry), NULL,

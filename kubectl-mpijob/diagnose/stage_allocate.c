@@ -176,6 +176,10 @@ static void examine_volcano_gang(struct inquiry *inquiry, const struct gang *gan
 	if (shared_failures_leave_no_node(world, &policy, needed))
 		share_failures(inquiry);
 	examine_placement(inquiry, &policy, needed);
+	if (known == inquiry->diagnosis->causes.count &&
+	    world->volcano->rules.felt & BIT(FIRST_MISFIT_ENDS_TURN))
+		examine_placement(inquiry, &policy,
+		                  tasks_in_state(&world->cycle, gang->tasks, TASK_PENDING));
 	for (size_t i = known; i < inquiry->diagnosis->causes.count && inquiry->in_depth; i++)
 		if (consider_eviction(inquiry, inquiry->diagnosis->causes.items[i], gang, &policy, needed))
 			break;

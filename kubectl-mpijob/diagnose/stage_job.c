@@ -87,6 +87,8 @@ static bool lack_class(struct inquiry *inquiry, enum kind kind, const char *name
 	                                reference_to(inquiry, kind, name), NULL,
 	                                "%s \"%s\" does not exist", info->name, name);
 	cause->is_permanent = true;
+	if (waiver == WAIVE_JOB)
+		note_back_off(inquiry, cause);
 	cause->heading = waiver == WAIVE_JOB ? "the API server refuses pods that name it"
 	                                     : "Kueue makes no Workload without it";
 	struct remedy *remedy =

@@ -157,6 +157,9 @@ static bool examine_hold(struct inquiry *inquiry, const struct controller *contr
 		add_unstated_cause(inquiry, hold)->is_permanent =
 			was_read(inquiry, &inquiry->diagnosis->unread, KIND_LIMIT_RANGE, false);
 		return close_gate(inquiry, WAIVE_QUOTA);
+	case HOLD_OBJECT_QUOTA:
+		add_object_quota_cause(inquiry, hold);
+		return close_gate(inquiry, WAIVE_QUOTA);
 	case HOLD_QUOTA:
 		add_quota_cause(inquiry, hold);
 		return close_gate(inquiry, WAIVE_QUOTA);

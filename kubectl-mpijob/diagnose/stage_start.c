@@ -77,6 +77,12 @@ static struct cause *describe_trouble(struct inquiry *inquiry,
 		                  injected_sidecar(pod->spec));
 		propose_no_sidecar(inquiry, cause, injected_sidecar(pod->spec));
 		return cause;
+	case STARTUP_WORKER_EXITED:
+		cause = add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
+		                  "the worker's command has ended, so mpirun has nothing to connect to");
+		add_remedy(inquiry, cause, BY_OWNER,
+		           "remove the workers' command, so that the operator's default keeps them up");
+		return cause;
 	case STARTUP_CRASH_LOOP:
 		cause =
 			add_cause(inquiry, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,

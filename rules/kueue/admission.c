@@ -48,6 +48,11 @@ static enum standing before_workload(struct world *world, const struct applicant
 	if (kueue_has(kueue->release, RESPECTS_MANAGED_NAMESPACES) &&
 	    kueue_manages_namespace(world, applicant->work->namespace) == ANSWER_NO)
 		return NAMESPACE_NOT_MANAGED;
+	/* A copy of an admitted job still names its old Workload, which the new one conflicts with. */
+	EACH_AT(role, applicant->work->job->roles)
+		if (kueue->places_topology && applicant->work->subject->proposed &&
+		    label_value(role->annotations, KUEUE_WORKLOAD_ANNOTATION))
+			return WORKLOAD_CANNOT_START;
 	return snapshot_lacks(world->snapshot, applicant->class_kind, NULL, applicant->class_name) &&
 	               !(applicant->work->waived & WAIVE_CLASS)
 	           ? WORKLOAD_PRIORITY_MISSING
@@ -57,6 +62,8 @@ static enum standing before_workload(struct world *world, const struct applicant
 static enum standing of_workload(const struct world *world, const struct applicant *applicant)
 {
 	const struct workload *workload = applicant->workload;
+	if (object_is(&workload->meta, "Finished"))
+		return WORKLOAD_CANNOT_START;
 	if (!workload->active)
 		return WORKLOAD_DEACTIVATED;
 	if (label_value(workload->meta.annotations, "kueue.x-k8s.io/admission-gated-by"))
@@ -150,8 +157,10 @@ static enum standing reserve(struct world *world, struct applicant *applicant)
 static enum standing try_to_admit(struct world *world, struct applicant *applicant)
 {
 	const struct kueue *kueue = world->kueue;
-	struct flavor_search search = {&world->cycle, world->snapshot,  kueue->release,
-	                               kueue->tree,   applicant->queue, kueue_ignores_uncovered(kueue)};
+	struct flavor_search search = {&world->cycle,         world->snapshot,
+	                               kueue->release,        kueue->tree,
+	                               applicant->queue,      kueue_ignores_uncovered(kueue),
+	                               kueue->places_topology};
 	if (breaks_limit_range(world, applicant))
 		return BREAKS_LIMIT_RANGE;
 	applicant->assignment = assign_flavors(&search, applicant->pod_sets);
@@ -182,6 +191,8 @@ static void take_turn(struct world *world, struct applicant *applicant, struct m
 {
 	applicant->assignment = (struct assignment){0};
 	applicant->standing = before_the_line(world, applicant);
+	if (applicant->standing == STANDING_UNREAD && breaks_limit_range(world, applicant))
+		applicant->standing = BREAKS_LIMIT_RANGE;
 	if (applicant->standing != ADMITTED)
 		return;
 	applicant->ahead =

@@ -136,12 +136,35 @@ static void add_job(struct world *world, struct work *work)
 	find_priority(world->snapshot, job, applicant);
 }
 
+static bool places_topology(struct world *world)
+{
+	const struct kueue *kueue = world->kueue;
+	if (!kueue->config || !kueue->release_is_known || !kueue->deployment)
+		return false;
+	const char *gates = deployment_flag(world->arena, kueue->deployment, "feature-gates");
+	if (text_contains(gates, "TopologyAwareScheduling="))
+		return text_contains(gates, "TopologyAwareScheduling=true");
+	return node_boolean(node_find(kueue->config, "featureGates.TopologyAwareScheduling"),
+	                    kueue_has(kueue->release, PLACES_TOPOLOGY_BY_DEFAULT));
+}
+
+/* Kueue gives up on a job that it admitted and could not start, and leaves it suspended. */
+static void add_if_abandoned(struct world *world, const struct workload *workload)
+{
+	const struct condition *finished = object_is(&workload->meta, "Finished");
+	struct work *work = world_work_for(world, &workload->meta);
+	if (finished && text_equal(finished->reason, "FailedToStart") && !work->applicant &&
+	    work->job && work->job->suspended)
+		add_applicant(world, work, workload->queue, workload->pod_sets)->workload = workload;
+}
+
 void kueue_open(struct world *world)
 {
 	const struct snapshot *snapshot = world->snapshot;
 	world->kueue = kueue_installation(world);
 	if (world->kueue->installed == ANSWER_NO)
 		return;
+	world->kueue->places_topology = places_topology(world);
 	/* Other namespaces' Workloads may be unread, but each ClusterQueue reports their sum. */
 	if (!snapshot_covers(snapshot, KIND_WORKLOAD, NULL))
 		EACH_OBJECT(cluster_queue, queue, snapshot, KIND_CLUSTER_QUEUE)
@@ -149,6 +172,8 @@ void kueue_open(struct world *world)
 			             true);
 	EACH_OBJECT(workload, workload, snapshot, KIND_WORKLOAD)
 		add_workload(world, workload);
+	EACH_OBJECT(workload, workload, snapshot, KIND_WORKLOAD)
+		add_if_abandoned(world, workload);
 	EACH(work, world->works)
 		if (work->job && !work->applicant)
 			add_job(world, work);

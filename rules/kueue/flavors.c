@@ -50,6 +50,10 @@ static const char *find_mismatch(const struct flavor_search *search,
 {
 	if (!flavor)
 		return NULL;
+	if (search->places_topology && !flavor->topology &&
+	    (label_value(role->annotations, "kueue.x-k8s.io/podset-required-topology") ||
+	     label_value(role->annotations, "kueue.x-k8s.io/podset-preferred-topology")))
+		return "it asks for a topology, and the flavor has no topologyName";
 	toleration_span tolerations = role->spec->tolerations;
 	if (kueue_has(search->release, FLAVOR_TOLERATES_OWN_TAINTS))
 		EACH(toleration, flavor->tolerations)

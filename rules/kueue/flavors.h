@@ -47,7 +47,7 @@ struct flavor_search {
 	struct version release;
 	struct quota_tree *tree;
 	struct quota_node *queue;
-	bool ignores_uncovered;
+	bool ignores_uncovered, places_topology;
 };
 
 /* Changes no usage. */

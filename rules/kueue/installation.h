@@ -13,6 +13,7 @@ struct kueue {
 	struct version release;              /* the newest, unless it is known */
 	bool release_is_known;
 	const struct node *config; /* NULL if it was not read */
+	bool places_topology;      /* TopologyAwareScheduling is known to be on */
 	struct quota_tree *tree;
 	LIST(struct applicant *) applicants;
 };

@@ -7,6 +7,7 @@ static const char *const releases_with[KUEUE_SWITCH_COUNT] = {
 	[FLAVOR_TOLERATES_OWN_TAINTS] = "0.9.2+",
 	[MATCHES_OWN_LABEL_KEYS_ONLY] = "0.17.6-0.17 0.18.2+",
 	[IGNORES_ZERO_REQUESTS] = "0.16+",
+	[PLACES_TOPOLOGY_BY_DEFAULT] = "0.14+",
 };
 
 bool kueue_has(struct version release, enum kueue_switch which)

@@ -2,7 +2,15 @@
 
 #include <string.h>
 
+#include <string.h>
+
 #include "core/text.h"
+
+static int by_name(const void *left, const void *right)
+{
+	const struct host *a = *(struct host *const *)left, *b = *(struct host *const *)right;
+	return strcmp(a->node->meta.name, b->node->meta.name);
+}
 
 static void add_hosts(struct world *world)
 {
@@ -15,6 +23,8 @@ static void add_hosts(struct world *world)
 		PUSH(world->arena, world->hosts, host);
 		map_put(world->arena, &world->hosts_by_name, node->meta.name, host);
 	}
+	/* Ties between nodes go to the first, and must not depend on the order of a file. */
+	SORT(world->hosts, by_name);
 }
 
 static const struct object *owning_job(const struct world *world, const struct object *object)

@@ -253,6 +253,12 @@ bool work_is_placed(const struct work *work)
 	size_t pending = count_tasks(work->tasks, TASK_PENDING);
 	const struct gang *gang = work_own_gang(work);
 	const struct job *job = work->job;
+	for (size_t i = 0; job && i < job->roles.count; i++) {
+		const struct role *role = &job->roles.items[i];
+		if (role->depends_on.count && role->replicas &&
+		    work_missing_pods(work, role) == role->replicas && placed)
+			return false;
+	}
 	/* Volcano calls a job running at its minimum; mpirun and the others need every pod. */
 	if (gang && placed && (!job || job->api == JOB_VOLCANO) &&
 	    (int64_t)placed >= gang->group->min_member)

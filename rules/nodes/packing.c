@@ -175,7 +175,7 @@ static size_t place_batch(struct attempt *attempt, const struct batch *batch, ho
 		return fill(attempt, batch, hosts, constraints);
 	EACH_AT(constraint, constraints)
 		if (constraint->key == key &&
-		    (hosts.count > 1 || !label_value(hosts.items[0]->node->meta.labels, key)))
+		    (hosts.count != 1 || !label_value(hosts.items[0]->node->meta.labels, key)))
 			attempt->refused_by = constraint;
 	return fill_one_domain(attempt, batch, hosts, key);
 }

@@ -1,15 +1,23 @@
 #include "rules/operator/flaws.h"
 
+#include "core/text.h"
 #include "rules/catalog.h"
 #include "rules/kueue/installation.h"
 #include "rules/schema/rules.h"
 #include "rules/survey.h"
 #include "rules/volcano/installation.h"
 
+/* The models charge a quota pod by pod, and know what others use of it. */
+static bool is_modelled(const struct rule *rule)
+{
+	return text_equal(rule->id, "job-exceeds-resource-quota");
+}
+
 static struct flaw first_error(struct arena *arena, const struct review *review, unsigned stages)
 {
 	EACH(finding, review->findings)
-		if (finding->severity == SEVERITY_ERROR && stages & 1U << finding->stage)
+		if (finding->severity == SEVERITY_ERROR && stages & 1U << finding->stage &&
+		    !is_modelled(finding->rule))
 			return (struct flaw){finding->rule->id, arena_strdup(arena, finding->message),
 			                     arena_strdup(arena, finding->hint), finding->stage,
 			                     node_pointer(arena, finding->node)};

@@ -64,6 +64,25 @@ static struct hold check_controller(struct world *world, const struct work *work
 	return go_on;
 }
 
+static struct hold check_object_quotas(struct world *world, const struct work *work)
+{
+	const struct object *job = work->subject;
+	if (work->job->api != JOB_MPI_V2 || work->tasks.count || work->waived & WAIVE_QUOTA)
+		return go_on;
+	/* What is in use may be the job's own, unless the job is new. */
+	bool is_new =
+		job->proposed && !snapshot_find(world->snapshot, job->kind, job->namespace, job->name);
+	const struct tenancy *tenancy = world_tenancy(world, work->namespace);
+	EACH_AT(account, tenancy->quotas)
+		EACH_AT(hard, account->quota->hard)
+			if (text_among(hard->name, "services count/services configmaps count/configmaps "
+			                           "secrets count/secrets count/jobs.batch") &&
+			    hard->value <
+			        QUANTITY_ONE + (is_new ? resources_get(account->quota->used, hard->name) : 0))
+				return (struct hold){HOLD_OBJECT_QUOTA, NULL, hard->name, account};
+	return go_on;
+}
+
 /* What Volcano's webhooks say of the queue, where `refusing` is the webhook's switch. */
 static struct hold check_queue(const struct world *world, const struct work *work, const char *name,
                                bool refusing)
@@ -283,6 +302,8 @@ static struct hold reconcile(struct world *world, struct work *work)
 		hold.reason = HOLD_RUNS_ELSEWHERE;
 	if (!hold.reason && !(work->waived & WAIVE_OPERATOR))
 		hold = check_controller(world, work);
+	if (!hold.reason)
+		hold = check_object_quotas(world, work);
 	if (!hold.reason)
 		hold = ensure_group(world, work);
 	return hold.reason ? hold : create_pods(world, work);

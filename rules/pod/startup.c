@@ -63,13 +63,22 @@ static bool was_replaced(const struct work *work, const struct task *task)
 	return task->role ? live >= task->role->replicas : live > 0;
 }
 
+static bool exited_early(const struct job *job, const struct task *task)
+{
+	return job && job_is_mpi(job) && job->state != JOB_RUNNING && job->state < JOB_SUCCEEDED &&
+	       task->state == TASK_SUCCEEDED && task->role && text_equal(task->role->name, "Worker");
+}
+
 struct startup_trouble startup_trouble(const struct work *work)
 {
 	struct startup_trouble first = {0};
 	EACH(task, work->tasks) {
-		if (!task->pod || (task->state != TASK_BOUND && task->state != TASK_FAILED))
+		bool exited = exited_early(work->job, task);
+		if (!task->pod || (!exited && task->state != TASK_BOUND && task->state != TASK_FAILED))
 			continue;
-		struct startup_trouble trouble = trouble_of(task);
+		struct startup_trouble trouble =
+			exited ? (struct startup_trouble){STARTUP_WORKER_EXITED, task, NULL, 1}
+				   : trouble_of(task);
 		if (!trouble.reason || was_replaced(work, task))
 			continue;
 		if (!first.reason || trouble.reason < first.reason)

@@ -12,6 +12,7 @@ struct startup_trouble {
 		STARTUP_CONFIGURATION, /* a missing Secret or ConfigMap, or a command that cannot start */
 		STARTUP_CRASH_LOOP,
 		STARTUP_POD_FAILED,
+		STARTUP_WORKER_EXITED, /* without an error, before mpirun could reach it */
 		STARTUP_SIDECAR_OUTLIVES,
 	} reason;
 	const struct task *task;

@@ -80,8 +80,10 @@ static void enqueue(struct session *session)
 	struct world *world = session->world;
 	struct lineup lineup = lineup_of(session, is_pending);
 	for (struct gang *gang; (gang = lineup_next(&lineup));) {
-		if (!is_served(session, gang))
+		if (!is_served(session, gang)) {
+			check_quota_crash(session, gang); /* that may be why it is down */
 			continue;
+		}
 		if (volcano_runs(world->volcano, "enqueue"))
 			gang->vote = enqueue_vote(session, gang);
 		bool passes = gang->vote ? gang->vote->passed : volcano_can_enqueue(world->volcano);

@@ -102,18 +102,25 @@ static struct ballot ask_overcommit(struct session *session, const struct gang *
 	return ballot;
 }
 
-static struct ballot ask_resource_quota(struct session *session, const struct gang *gang)
+void check_quota_crash(struct session *session, const struct gang *gang)
 {
-	struct ballot ballot = {.test = {.plugin = "resourcequota"}};
 	const struct tenancy *tenancy = world_tenancy(session->world, gang->work->namespace);
-	const resources *permitted = map_get(&session->quota_permits, gang->work->namespace);
-	if (!tenancy->quotas.count && !session->halt.reason &&
+	if (config_plugin(&session->world->volcano->config, "resourcequota") &&
+	    !tenancy->quotas.count && !session->halt.reason &&
 	    snapshot_covers(session->world->snapshot, KIND_RESOURCE_QUOTA, gang->work->namespace) &&
 	    volcano_suffers(session->rules, QUOTA_PLUGIN_CAN_CRASH))
 		session->halt = (struct halt){.reason = HALT_CRASH,
 		                              .defect = QUOTA_PLUGIN_CAN_CRASH,
 		                              .gang = gang,
 		                              .dimension = NO_DIMENSION};
+}
+
+static struct ballot ask_resource_quota(struct session *session, const struct gang *gang)
+{
+	struct ballot ballot = {.test = {.plugin = "resourcequota"}};
+	const struct tenancy *tenancy = world_tenancy(session->world, gang->work->namespace);
+	const resources *permitted = map_get(&session->quota_permits, gang->work->namespace);
+	check_quota_crash(session, gang);
 	EACH_AT(account, tenancy->quotas) {
 		if (ballot.test.failed)
 			break;

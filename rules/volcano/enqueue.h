@@ -20,6 +20,8 @@ struct vote {
 const struct vote *enqueue_vote(struct session *session, const struct gang *gang);
 /* A copy that outlives the session, and so has no accounts. */
 const struct vote *vote_kept(struct arena *arena, const struct vote *vote);
+/* Halts the session if the resourcequota plugin would panic over this group. */
+void check_quota_crash(struct session *session, const struct gang *gang);
 bool queue_blocks_as_closed(const struct volcano_rules *rules, const struct queue *queue);
 /* When the sla plugin starts to permit the group, or 0. */
 int64_t sla_deadline(const struct volcano *volcano, const struct gang *gang);
