@@ -128,6 +128,10 @@ static void decode_volcano_job(struct decoder *decoder, const struct node *root,
 	job->policy = decode_policy(decoder, spec, "/spec", "priorityClassName");
 	job->scheduler_name = decode_text(decoder, spec, "schedulerName");
 	job->has_network_topology = node_get(spec, "networkTopology");
+	EACH_CHILD(volume, node_get(spec, "volumes"))
+		if (!text_empty(node_text(volume, "volumeClaimName")))
+			SPAN_APPEND(decoder->pool->arena, job->claims,
+			            decode_text(decoder, volume, "volumeClaimName"));
 	job->phase = decode_text(decoder, state, "phase");
 	job->state_reason = text_or(decode_text(decoder, state, "reason"), job->phase);
 	job->state_message = decode_text(decoder, state, "message");

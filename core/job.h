@@ -51,6 +51,7 @@ struct job {
 	role_span roles; /* those that the controller creates pods for */
 	struct scheduling_policy policy;
 	const char *scheduler_name; /* a Volcano Job's */
+	struct strings claims;      /* that a Volcano Job's own volumes expect to exist */
 	const char *managed_by;
 	const char *phase, *state_reason, *state_message;
 	int64_t slots_per_worker;

@@ -238,10 +238,12 @@ class BatchJobs(Scenario):
         cluster.suspend(batch_job())
         self.check(cluster, "blocked", "suspended", object="Job/train")
 
-    def test_its_pods_can_run_one_after_another(self):
+    def test_its_pods_may_run_one_after_another(self):
         cluster = Cluster(1)
         cluster.bind(cluster.submit(batch_job(pod=template(4)))[0])
-        self.assertIn(self.diagnose(cluster)["verdict"], ("running", "waiting"))
+        answer = self.diagnose(cluster)
+        self.assertEqual(answer["verdict"], "unknown")
+        self.assertIn("one after another", str(answer))
 
     def test_a_local_queue_of_another_namespace(self):
         cluster = Cluster().kueue()

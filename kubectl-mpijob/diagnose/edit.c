@@ -43,7 +43,7 @@ static bool touches_job(const edit_list *step)
 /* Kueue marks the templates of a job that it admits, and cannot start a copy that has the marks. */
 static void remove_admission_marks(struct arena *arena, edit_list *step)
 {
-	static const char *const marks[] = {KUEUE_WORKLOAD_ANNOTATION, "kueue.x-k8s.io/podset",
+	static const char *const marks[] = {KUEUE_WORKLOAD_ANNOTATION,
 	                                    "kueue.x-k8s.io/cluster-queue-name",
 	                                    "kueue.x-k8s.io/local-queue-name"};
 	const struct object *job = step->items[0].target;

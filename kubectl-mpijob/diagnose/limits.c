@@ -130,11 +130,23 @@ static void explain_limit(struct inquiry *inquiry, struct cause *cause,
 		                        : "");
 }
 
+/* A queue that sets no limit of its own inherits one, which is then the one to name. */
+static const struct account *limit_setter(const struct account *account, const struct test_row *row)
+{
+	for (const struct account *above = account; above->parent; above = above->parent) {
+		const struct amount *own = resources_find(above->queue->capability, row->resource);
+		if (own)
+			return quantity_real(own->value) == row->limit && row->wanted > row->limit ? above
+			                                                                           : account;
+	}
+	return account;
+}
+
 static struct cause *over_capability(struct inquiry *inquiry, enum stage stage,
                                      const struct limit_test *test, const struct test_row *row,
                                      int d)
 {
-	const struct account *account = test->account;
+	const struct account *account = limit_setter(test->account, row);
 	struct cause *cause = add_cause(
 		inquiry, CAUSE_QUEUE_CAPABILITY, stage,
 		object_reference(inquiry->arena, &account->queue->meta), row->resource, "%s",

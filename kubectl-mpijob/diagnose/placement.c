@@ -50,7 +50,13 @@ static struct cause *lack_room(struct inquiry *inquiry, const struct misfit *mis
 	struct cause *cause =
 		add_cause(inquiry, is_full ? CAUSE_NODES_FULL : CAUSE_NODES_TOO_SMALL, STAGE_ALLOCATE, NULL,
 	              resource, "%s", shortage_text(inquiry, misfit, resource));
-	cause->is_permanent = !is_full && misfit->proven;
+	const struct job *job = inquiry->work->job;
+	bool may_take_turns =
+		job && job->api == JOB_BATCH && !inquiry->work->gangs.count && misfit->fitting;
+	cause->is_permanent = !is_full && misfit->proven && !may_take_turns;
+	if (!is_full && may_take_turns)
+		add_gap(inquiry, &inquiry->diagnosis->unread,
+		        "whether its pods need each other, or can run one after another", NULL);
 	if (!is_full && !misfit->proven)
 		add_gap(inquiry, &inquiry->diagnosis->unread,
 		        "whether some other packing of its pods fits the nodes", NULL);
@@ -71,14 +77,13 @@ static struct cause *lack_room(struct inquiry *inquiry, const struct misfit *mis
 	return cause;
 }
 
-static void lack_claim(struct inquiry *inquiry, const struct task *task, const char *name)
+void lack_claim(struct inquiry *inquiry, const char *noun, const char *name)
 {
 	const char *near =
 		snapshot_near_name(inquiry->world->snapshot, KIND_CLAIM, inquiry->work->namespace, name);
-	struct cause *cause = add_cause(inquiry, CAUSE_VOLUME_MISSING, STAGE_ALLOCATE,
-	                                reference_to(inquiry, KIND_CLAIM, name), NULL,
-	                                "its %s mounts the claim \"%s\", which does not exist",
-	                                task_noun(inquiry, task), name);
+	struct cause *cause = add_cause(
+		inquiry, CAUSE_VOLUME_MISSING, STAGE_ALLOCATE, reference_to(inquiry, KIND_CLAIM, name),
+		NULL, "its %s mounts the claim \"%s\", which does not exist", noun, name);
 	cause->is_permanent = true;
 	if (near)
 		add_remedy(inquiry, cause, BY_OWNER, "submit it again with the claim \"%s\"", near);
@@ -109,7 +114,7 @@ void examine_placement(struct inquiry *inquiry, const struct node_policy *policy
 	struct world *world = inquiry->world;
 	EACH(task, pending)
 		if (missing_claim(world, task))
-			lack_claim(inquiry, task, missing_claim(world, task));
+			lack_claim(inquiry, task_noun(inquiry, task), missing_claim(world, task));
 	bool sees_pods = was_read(inquiry, &inquiry->diagnosis->unread, KIND_POD, true);
 	struct misfit misfit = {0};
 	if (was_read(inquiry, &inquiry->diagnosis->unread, KIND_NODE, true))

@@ -12,5 +12,6 @@ void examine_placement(struct inquiry *inquiry, const struct node_policy *policy
 void note_placement(struct inquiry *inquiry, task_list tasks);
 /* Lists what could keep the pods off the nodes and is not modelled. */
 void doubt_placement(struct inquiry *inquiry);
+void lack_claim(struct inquiry *inquiry, const char *noun, const char *name);
 
 #endif

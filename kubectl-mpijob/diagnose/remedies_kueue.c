@@ -95,17 +95,20 @@ static const struct node *quota_entry(const struct node *root, const struct quot
 	return NULL;
 }
 
-static void propose_more_quota(struct inquiry *inquiry, struct cause *cause,
-                               const struct applicant *applicant)
+/* Raises the quota of the flavor that came closest, or of `other` in its place. */
+static void propose_raise(struct inquiry *inquiry, struct cause *cause,
+                          const struct applicant *applicant, const char *other)
 {
 	const struct assignment *assignment = &applicant->assignment;
 	const struct object *queue = &applicant->queue->object->meta;
 	const struct node *root = object_tree(inquiry->arena, queue);
-	struct remedy remedy = {.actor = BY_ADMINISTRATOR};
+	struct remedy remedy = {.actor = BY_ADMINISTRATOR, .is_guess = other};
 	string_list amounts = {0};
 	EACH_AT(claim, assignment->claims) {
 		const struct quota_cell *cell = claim->cell;
-		quantity lacking = claimed_of(assignment->claims, cell) - quota_available(cell);
+		if (other && text_equal(cell->flavor, assignment->short_cell->flavor))
+			cell = quota_cell(inquiry->world->kueue->tree, applicant->queue, other, cell->resource);
+		quantity lacking = claimed_of(assignment->claims, claim->cell) - quota_available(cell);
 		const struct node *entry = lacking > 0 ? quota_entry(root, cell) : NULL;
 		if (!entry)
 			continue;
@@ -116,10 +119,25 @@ static void propose_more_quota(struct inquiry *inquiry, struct cause *cause,
 		string_list_add_once(inquiry->arena, &amounts,
 		                     say(inquiry, "%s %s", value->text, cell->resource));
 	}
-	remedy.summary = say(inquiry, "raise the nominalQuota of \"%s\" to %s", queue->name,
-	                     text_join(inquiry->arena, amounts, " and ", 4));
+	remedy.summary = say(inquiry, "raise the nominalQuota of \"%s\" to %s%s", queue->name,
+	                     text_join(inquiry->arena, amounts, " and ", 4),
+	                     other ? say(inquiry, " in flavor \"%s\"", other) : "");
 	if (remedy.edits.count)
 		PUSH(inquiry->arena, cause->remedies, remedy);
+}
+
+static void propose_more_quota(struct inquiry *inquiry, struct cause *cause,
+                               const struct applicant *applicant)
+{
+	const struct assignment *assignment = &applicant->assignment;
+	const struct quota_cell *closest = assignment->short_cell;
+	propose_raise(inquiry, cause, applicant, NULL);
+	/* The closest flavor may have no nodes to go with its quota. */
+	EACH_AT(group, applicant->queue->object->groups)
+		EACH_AT(quota, group->flavors)
+			if (strings_have(group->covered, closest->resource) &&
+			    !text_equal(quota->flavor, closest->flavor))
+				propose_raise(inquiry, cause, applicant, quota->flavor);
 	double wanted = quantity_real(claimed_of(assignment->claims, assignment->short_cell));
 	double free = quantity_real(quota_available(assignment->short_cell));
 	propose_removal(inquiry, cause, wanted - free);

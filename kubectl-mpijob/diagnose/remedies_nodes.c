@@ -1,6 +1,7 @@
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/funnel.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
+#include "rules/operator/derive.h"
 
 void propose_toleration(struct inquiry *inquiry, struct cause *cause, const struct role *role,
                         const struct taint *taint)
@@ -14,7 +15,8 @@ void propose_toleration(struct inquiry *inquiry, struct cause *cause, const stru
 		node_add(toleration, "value", node_new_string(arena, taint->value));
 	node_add(toleration, "effect", node_new_string(arena, taint->effect));
 	edit_template(inquiry,
-	              add_remedy(inquiry, cause, BY_OWNER, "submit it again with a toleration of %s",
+	              add_remedy(inquiry, cause, BY_OWNER, "submit it again with the %s tolerating %s",
+	                         derive_role_name(arena, inquiry->work->job, role),
 	                         taint_text(arena, taint)),
 	              role, "/spec/tolerations/-", toleration);
 }

@@ -7,6 +7,7 @@
 #include "core/timestamp.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
 #include "kubectl-mpijob/diagnose/namespace_quota.h"
+#include "kubectl-mpijob/diagnose/placement.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/operator/reconcile.h"
 
@@ -157,6 +158,9 @@ static bool examine_hold(struct inquiry *inquiry, const struct controller *contr
 		add_unstated_cause(inquiry, hold)->is_permanent =
 			was_read(inquiry, &inquiry->diagnosis->unread, KIND_LIMIT_RANGE, false);
 		return close_gate(inquiry, WAIVE_QUOTA);
+	case HOLD_CLAIM_MISSING:
+		lack_claim(inquiry, "spec.volumes", hold->name);
+		return close_gate(inquiry, 0);
 	case HOLD_OBJECT_QUOTA:
 		add_object_quota_cause(inquiry, hold);
 		return close_gate(inquiry, WAIVE_QUOTA);

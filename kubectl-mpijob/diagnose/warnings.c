@@ -31,6 +31,11 @@ static bool is_held_by_queue(const struct inquiry *inquiry)
 	EACH(gang, inquiry->work->gangs)
 		if (diagnosis->unread.count && text_equal(gang->group->phase, "Pending"))
 			return true;
+	/* Had the nodes refused the pod, it would say so, and there would be a cause. */
+	EACH(task, inquiry->work->tasks)
+		if (diagnosis->unread.count && task->pod && !task->pod->node_name &&
+		    count_tasks(inquiry->work->tasks, TASK_BOUND))
+			return true;
 	return false;
 }
 

@@ -64,6 +64,15 @@ static struct hold check_controller(struct world *world, const struct work *work
 	return go_on;
 }
 
+static struct hold check_claims(const struct world *world, const struct work *work)
+{
+	EACH(name, work->job->claims)
+		if (!work->tasks.count &&
+		    snapshot_lacks(world->snapshot, KIND_CLAIM, work->namespace, name))
+			return (struct hold){.reason = HOLD_CLAIM_MISSING, .name = name};
+	return go_on;
+}
+
 static struct hold check_object_quotas(struct world *world, const struct work *work)
 {
 	const struct object *job = work->subject;
@@ -302,6 +311,8 @@ static struct hold reconcile(struct world *world, struct work *work)
 		hold.reason = HOLD_RUNS_ELSEWHERE;
 	if (!hold.reason && !(work->waived & WAIVE_OPERATOR))
 		hold = check_controller(world, work);
+	if (!hold.reason)
+		hold = check_claims(world, work);
 	if (!hold.reason)
 		hold = check_object_quotas(world, work);
 	if (!hold.reason)

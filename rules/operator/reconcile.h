@@ -21,6 +21,7 @@ struct hold {
 		HOLD_CONTROLLER_DOWN,
 		HOLD_NOT_WATCHING,
 		HOLD_GROUP_API_MISSING,
+		HOLD_CLAIM_MISSING,
 		HOLD_OBJECT_QUOTA, /* no room for its Service, ConfigMap, Secret or launcher Job */
 		HOLD_QUEUE_MISSING,
 		HOLD_QUEUE_CLOSED,
