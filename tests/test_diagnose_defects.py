@@ -235,6 +235,13 @@ class Enqueue(Defects):
         self.check_defect(cluster("v1.5.1"), 1345, target="mpijob/train", resource="count/pods")
         self.check(cluster("v1.6.0"), "starts", target="mpijob/train")
 
+    def test_a_defect_is_named_in_a_paste_without_pods(self):
+        idle = queue(capability=amounts(64, 256, 8))
+        cluster = submitted("v1.4.0", idle, job=vcjob(pod=template(gpu=0)))
+        paste = {"apiVersion": "v1", "kind": "List", "items": cluster.snapshot()["items"]}
+        answer = self.ask(paste, "vcjob/train", "-n", "ml")
+        self.assertEqual(answer["causes"][0]["upstream"], "volcano#2014")
+
     def test_a_queue_over_its_gpu_limit_holds_a_cpu_job(self):
         def cluster(release):
             built = volcano_cluster(queue(capability=amounts(gpu=2)), release=release)

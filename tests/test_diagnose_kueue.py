@@ -344,6 +344,22 @@ class AfterReservation(Scenario):
         answer = self.check(cluster, "blocked", "evicted", object="Workload/mpijob-train-1a2b3")
         self.assertIn('"active":true', "".join(checked_commands(answer)))
 
+    def copied_job(self):
+        marks = {"annotations": {"kueue.x-k8s.io/workload": "mpijob-train-0ld00"}}
+        return job(worker=template(metadata=marks))
+
+    def test_a_copy_of_an_admitted_job_would_not_start(self):
+        self.predict(kueue_cluster(), self.copied_job(), "blocked", "invalid-job")
+        self.predict(kueue_cluster(release="v0.13.0"), self.copied_job(), "starts")
+
+    def test_a_copy_that_kueue_has_given_up_on(self):
+        cluster = kueue_cluster()
+        conflict = "conflict for annotations: conflict for key=kueue.x-k8s.io/workload"
+        finished = condition("Finished", reason="FailedToStart") | {"message": conflict}
+        cluster.hold(self.copied_job(), "")["status"]["conditions"] = [finished]
+        answer = self.judge(self.diagnose(cluster), "blocked", "invalid-job")
+        self.assertIn('"kueue.x-k8s.io/workload":null', "".join(checked_commands(answer)))
+
     def timed_out(self, **options):
         cluster = kueue_cluster()
         status = cluster.hold(job(**options), "Exceeded the PodsReady timeout")["status"]

@@ -89,6 +89,12 @@ class Plugins(Scenario):
     def test_a_young_group_waits_for_its_sla(self):
         self.check(self.oversized_minimum("5h"), "waiting", "queue-capability")
 
+    def test_a_minimum_above_what_the_pods_need_can_be_removed(self):
+        job = mpijob(queue="research", policy={"minResources": amounts(gpu=40)})
+        answer = self.diagnose(submitted(capped(8), job=job))
+        checked = [fix["summary"] for fix in answer["fixes"] if fix["checked"]]
+        self.assertIn("remove minResources, which asks for more than the pods do", checked)
+
     def test_the_overcommit_factor(self):
         def cluster(factor):
             plugin = {"name": "overcommit", "arguments": {"overcommit-factor": factor}}

@@ -119,6 +119,16 @@ struct suspect {
 };
 typedef LIST(struct suspect) suspect_list;
 
+/* Where pods were not read, no job is seen to start, and being enqueued is all that can be shown.
+ */
+static bool gets_as_far_as_is_known(const struct world *world, const struct diagnosis *diagnosis)
+{
+	const struct work *work = world_work_of(world, diagnosis->subject);
+	return diagnosis->lead->stage == STAGE_ENQUEUE && !work->tasks.count && work->gangs.count &&
+	       work->gangs.items[0]->phase == GANG_INQUEUE &&
+	       !snapshot_covers(world->snapshot, KIND_POD, work->namespace);
+}
+
 /* Sets whether each job starts without these defects: at once, or ever if it is blocked. */
 static uint64_t try_without(const struct question *question, uint64_t mended, suspect_list suspects)
 {
@@ -137,7 +147,9 @@ static uint64_t try_without(const struct question *question, uint64_t mended, su
 	EACH_AT(suspect, suspects) {
 		int round = world_work_of(world, suspect->diagnosis->subject)->started;
 		suspect->starts =
-			round == 0 || (round != NOT_STARTED && suspect->diagnosis->verdict == VERDICT_BLOCKED);
+			round == 0 ||
+			(round != NOT_STARTED && suspect->diagnosis->verdict == VERDICT_BLOCKED) ||
+			gets_as_far_as_is_known(world, suspect->diagnosis);
 	}
 	uint64_t felt = world->volcano->rules.felt;
 	world_close(world);
@@ -162,13 +174,20 @@ static void blame_lead(const struct question *question, struct diagnosis *diagno
 		blame_defect(question->arena, diagnosis->lead, defect, release);
 }
 
+static bool is_known_to_be_held(const struct diagnosis *diagnosis)
+{
+	if (!diagnosis->lead || diagnosis->lead->is_reported)
+		return false;
+	return diagnosis->verdict == VERDICT_WAITING || diagnosis->verdict == VERDICT_BLOCKED ||
+	       (diagnosis->unread.count == 1 && diagnosis->unread.items[0].kind == KIND_POD &&
+	        diagnosis->lead->stage == STAGE_ENQUEUE);
+}
+
 void attribute_defects(const struct question *question, diagnosis_list diagnoses, uint64_t felt)
 {
 	suspect_list suspects = {0};
 	EACH(diagnosis, diagnoses)
-		if (felt &&
-		    (diagnosis->verdict == VERDICT_WAITING || diagnosis->verdict == VERDICT_BLOCKED) &&
-		    diagnosis->lead &&
+		if (felt && is_known_to_be_held(diagnosis) &&
 		    (diagnosis->lead->stage == STAGE_ENQUEUE || diagnosis->lead->stage == STAGE_ALLOCATE))
 			PUSH(question->arena, suspects, (struct suspect){diagnosis, true});
 	suspects = those_that_start(question->arena, suspects);

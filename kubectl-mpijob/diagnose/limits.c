@@ -286,6 +286,8 @@ struct cause *add_limit_cause(struct inquiry *inquiry, enum stage stage,
 	} else {
 		cause = test->account ? over_share(inquiry, test, row, d) : over_cluster(inquiry, row, d);
 	}
+	if (inquiry->in_depth && stage == STAGE_ENQUEUE)
+		propose_true_minimum(inquiry, cause);
 	/* The sla plugin may yet let it past; taking work away, which also lets time pass, will tell.
 	 */
 	EACH(gang, inquiry->work->gangs)

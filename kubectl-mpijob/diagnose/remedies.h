@@ -23,6 +23,8 @@ void edit_flags(struct inquiry *inquiry, struct remedy *remedy, const struct dep
 void note_back_off(struct inquiry *inquiry, struct cause *cause);
 void edit_retry(struct inquiry *inquiry, struct remedy *remedy);
 struct node *quantity_value(struct inquiry *inquiry, const char *resource, double units);
+/* Where minResources asks for more of the cause's resource than all the pods together. */
+void propose_true_minimum(struct inquiry *inquiry, struct cause *cause);
 void propose_start(struct inquiry *inquiry, struct cause *cause,
                    const struct deployment *deployment);
 void propose_lint(struct inquiry *inquiry, struct cause *cause, const char *hint);

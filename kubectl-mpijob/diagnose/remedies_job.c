@@ -181,6 +181,24 @@ void propose_shrinking(struct inquiry *inquiry, struct cause *cause, double want
 		propose_fewer_pods(inquiry, cause, largest, largest->replicas - (int64_t)excess);
 }
 
+void propose_true_minimum(struct inquiry *inquiry, struct cause *cause)
+{
+	const struct job *job = inquiry->work->job;
+	if (!job || !cause->resource)
+		return;
+	quantity needed = 0;
+	EACH_AT(role, job->roles)
+		needed +=
+			resources_get(resources_times(inquiry->arena, pod_requests(inquiry->arena, role->spec),
+		                                  role->replicas),
+		                  cause->resource);
+	if (resources_get(job->policy.min_resources, cause->resource) > needed)
+		edit_policy(inquiry,
+		            add_remedy(inquiry, cause, BY_OWNER,
+		                       "remove minResources, which asks for more than the pods do"),
+		            "minResources", NULL);
+}
+
 void propose_gang_scheduling(struct inquiry *inquiry, struct cause *cause)
 {
 	const struct job *job = inquiry->work->job;
