@@ -134,6 +134,15 @@ static void add_fix(struct search *search, struct fix fix)
 	PUSH(search->arena, diagnosis->fixes, fix);
 }
 
+/* "submit it again with A" and "submit it again with B" are one submission. */
+static const char *without_repeat(string_list earlier, const char *summary)
+{
+	static const char opening[] = "submit it again ";
+	bool repeats_opening = earlier.count && text_starts(summary, opening) &&
+	                       text_starts(earlier.items[earlier.count - 1], opening);
+	return repeats_opening ? summary + sizeof(opening) - 1 : summary;
+}
+
 static void add_plan(struct search *search, plan steps, bool starts, const char *afterword)
 {
 	string_list summaries = {0};
@@ -143,7 +152,7 @@ static void add_plan(struct search *search, plan steps, bool starts, const char 
 		for (size_t later = i + 1; later < steps.count; later++)
 			is_overridden = is_overridden || overrides(steps.items[later], steps.items[i]);
 		if (!is_overridden)
-			PUSH(search->arena, summaries, steps.items[i]->summary);
+			PUSH(search->arena, summaries, without_repeat(summaries, steps.items[i]->summary));
 		fix.actor = GREATER(fix.actor, steps.items[i]->actor);
 	}
 	edit_list edits = edits_of(search, steps);

@@ -205,6 +205,9 @@ static void print_fixes(struct view *view)
 		                                              : "Fix:");
 	else if (lead->is_passing)
 		page_add(&view->page, TONE_STRONG, "This may clear by itself.");
+	else if (diagnosis->may_evict)
+		page_add(&view->page, TONE_STRONG,
+		         "It starts once Volcano evicts pods for it, or as other work ends.");
 	else if (diagnosis->causes.count == 1 && lead->holders.count == 1 &&
 	         !text_empty(lead->holders.items[0].namespace) && lead->id != CAUSE_HEAD_OF_LINE)
 		page_wrap(&view->page, TONE_STRONG, 0, "It starts when %s ends.",
