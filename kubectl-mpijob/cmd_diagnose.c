@@ -89,7 +89,7 @@ static enum exit_status diagnose_once(struct arena *arena, const struct request 
 		               : question.snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE
 		                   ? question.snapshot->namespace
 		                   : NULL);
-	for (size_t i = 0; !wants_json(request) && i < subjects.count; i++) {
+	for (size_t i = 0; !wants_json(request) && subjects.count && i < diagnoses.count; i++) {
 		if (i)
 			putchar('\n');
 		print_diagnosis(&question, diagnoses.items[i], false);

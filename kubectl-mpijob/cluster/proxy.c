@@ -40,7 +40,7 @@ static bool range_holds(struct arena *arena, const char *range, struct address a
 /* "example.com" holds itself and what is below it; ".example.com" only what is below. */
 static bool domain_holds(const char *domain, const char *host)
 {
-	domain += text_starts(domain, "*.");
+	domain += strncmp(domain, "*.", 2) == 0;
 	size_t length = strlen(domain), host_length = strlen(host);
 	if (!length || length > host_length)
 		return false;

@@ -72,7 +72,9 @@ static void restore_rank_counts(const struct node *words, struct node *copy)
 	struct node *blank = copy->first;
 	EACH_CHILD(word, words) {
 		int64_t ranks = 0;
-		if (blank->next && text_among(node_string(word), RANK_COUNT_FLAGS) &&
+		if (!blank || !blank->next)
+			break;
+		if (text_among(node_string(word), RANK_COUNT_FLAGS) &&
 		    text_to_integer(node_string(word->next), &ranks)) {
 			blank->text = word->text;
 			blank->next->text = word->next->text;

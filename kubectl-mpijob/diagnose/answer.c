@@ -1,5 +1,7 @@
 #include "kubectl-mpijob/diagnose/answer.h"
 
+#include <assert.h>
+
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
 #include "kubectl-mpijob/diagnose/fixes.h"
@@ -96,6 +98,7 @@ static const char *ranges_text(struct arena *arena, era_list eras, const bool *i
 static struct era *reconcile(const struct question *question, const struct world *world,
                              era_list eras, size_t index)
 {
+	assert(eras.count && eras.items);
 	struct arena *arena = question->arena;
 	bool *matches = NEW_ARRAY(arena, bool, eras.count), all_agree = true;
 	struct era *newest = &eras.items[eras.count - 1], *shown = NULL;

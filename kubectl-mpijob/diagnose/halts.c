@@ -33,7 +33,7 @@ const char *halt_text(struct arena *arena, const struct dimensions *dimensions,
 	switch (halt->reason) {
 	case HALT_PARENT_MISSING:
 		return arena_printf(arena, "the parent of queue \"%s\", \"%s\", does not exist", name,
-		                    halt->queue->parent);
+		                    halt->queue ? halt->queue->parent : "");
 	case HALT_PARENT_CYCLE:
 		return arena_printf(arena, "the parents of queue \"%s\" form a cycle", name);
 	case HALT_GROUP_IN_PARENT:

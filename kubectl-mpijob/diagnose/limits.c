@@ -256,6 +256,8 @@ static bool was_said(const struct inquiry *inquiry, const struct limit_test *tes
 static bool share_is_capped(const struct session *session, const struct account *account,
                             const struct test_row *row, int d)
 {
+	if (d < 0)
+		return false;
 	double limit = account->real_capability.at[d];
 	bool is_listed = vector_keys(&account->real_capability) & BIT(d);
 	return is_listed && limit < session->total.at[d] &&

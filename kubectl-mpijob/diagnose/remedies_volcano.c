@@ -63,6 +63,7 @@ static void propose_familiar_queues(struct inquiry *inquiry, struct cause *cause
 void propose_opening(struct inquiry *inquiry, struct cause *cause, const struct queue *queue)
 {
 	struct remedy *remedy = add_remedy(inquiry, cause, BY_ADMINISTRATOR, "open the queue");
+	const char *name = queue->meta.name;
 	LIST(const struct queue *) closed = {0};
 	/* The controller closes a queue again while its parent is closed. */
 	for (const struct queue *next = queue;
@@ -74,7 +75,7 @@ void propose_opening(struct inquiry *inquiry, struct cause *cause, const struct 
 		         "/status/state", node_new_string(inquiry->arena, "Open"));
 	if (inquiry->work->hold)
 		edit_retry(inquiry, remedy);
-	propose_familiar_queues(inquiry, cause, queue->meta.name);
+	propose_familiar_queues(inquiry, cause, name);
 }
 
 void edit_queue(struct inquiry *inquiry, struct remedy *remedy, const struct queue *queue,

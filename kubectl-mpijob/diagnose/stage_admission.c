@@ -1,5 +1,7 @@
 /* The admission stage: where the job stands with Kueue. */
 
+#include <assert.h>
+
 #include "core/text.h"
 #include "core/timestamp.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
@@ -81,6 +83,7 @@ static struct cause *await_check(struct inquiry *inquiry, const struct applicant
 static struct cause *evicted(struct inquiry *inquiry, const struct applicant *applicant)
 {
 	const struct workload *workload = applicant->workload;
+	assert(workload);
 	const struct condition *eviction = object_is(&workload->meta, "Evicted");
 	const char *object = object_reference(inquiry->arena, &workload->meta);
 	struct cause *cause =

@@ -10,7 +10,7 @@ bool target_is_valid(struct arena *arena, const char *target, struct failure *fa
 const struct object *find_subject(const struct snapshot *snapshot, const char *target,
                                   const char *namespace);
 /* The same, among the submitted jobs too; or NULL, with why it is not there. */
-const struct object *require_subject(const struct question *question, const char *target,
+const struct object *require_subject(const struct question *question, const char *text,
                                      const char *namespace, struct failure *failure);
 /* False, with the reason, if the kind is not installed or could not be read there. */
 bool require_kind(struct arena *arena, const struct snapshot *snapshot, enum kind kind,
