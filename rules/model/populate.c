@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include <string.h>
-
 #include "core/text.h"
 
 static int by_name(const void *left, const void *right)

@@ -108,7 +108,7 @@ static void fail_jointly(const struct surroundings *surroundings, batch_list bat
 static bool find_shortage(struct surroundings surroundings, task_list tasks, struct misfit *misfit)
 {
 	batch_list batches = batches_of(&surroundings, tasks);
-	if (packing_exists(&surroundings, batches))
+	if (!batches.items || packing_exists(&surroundings, batches))
 		return false;
 	surroundings.siblings = tasks;
 	EACH_AT(batch, batches)
