@@ -70,6 +70,8 @@ class LiveTest(unittest.TestCase):
         )
 
     def paste(self, line):
+        # No garbage collector runs here, so a deletion in the foreground would never end.
+        line = line.replace("--cascade=foreground", "--cascade=background")
         result = self.execute("sh", "-c", line)
         self.assertEqual(result.returncode, 0, f"{line}\n{result.stderr}")
 
