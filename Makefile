@@ -1,5 +1,7 @@
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# Optimising across files makes lint faster. Fat objects let the tests link without it.
+GCC_LTO = $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=2 -ffat-lto-objects)
+CFLAGS ?= -O3 -g $(GCC_LTO)
 LIBRARIES := yaml-0.1 libcjson libpcre2-8
 VERSION := $(shell sed -n 's/.*PLUGIN_VERSION "\(.*\)"/\1/p' kubectl-mpijob/version.h)
 SYSTEM := $(shell uname -s)
@@ -35,7 +37,7 @@ $(BUILD)/objects/%.o: %.c
 $(BUILD)/objects/tests/unit/%.o: CPPFLAGS += $(shell pkg-config --cflags cmocka)
 
 $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(LIBRARY_OBJECTS)
-	$(link) $(shell pkg-config --libs cmocka)
+	$(link) -fno-lto $(shell pkg-config --libs cmocka)
 
 clean:
 	rm -rf $(BUILD) dist

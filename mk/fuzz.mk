@@ -12,7 +12,7 @@ $(BUILD)/fuzzers/%: $(FUZZ_PARTS)
 	$(link) -fsanitize=fuzzer
 
 $(BUILD)/replay/%: $(FUZZ_PARTS) $(BUILD)/objects/fuzz/replay.o
-	$(link)
+	$(link) -fno-lto
 
 test: $(FUZZ_TARGETS:%=$(BUILD)/replay/%)
 
