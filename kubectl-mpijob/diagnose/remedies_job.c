@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
+#include "rules/operator/demand.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/installation.h"
 
@@ -186,12 +187,7 @@ void propose_true_minimum(struct inquiry *inquiry, struct cause *cause)
 	const struct job *job = inquiry->work->job;
 	if (!job || !cause->resource)
 		return;
-	quantity needed = 0;
-	EACH_AT(role, job->roles)
-		needed +=
-			resources_get(resources_times(inquiry->arena, pod_requests(inquiry->arena, role->spec),
-		                                  role->replicas),
-		                  cause->resource);
+	quantity needed = resources_get(job_demand(inquiry->arena, job), cause->resource);
 	if (resources_get(job->policy.min_resources, cause->resource) > needed)
 		edit_policy(inquiry,
 		            add_remedy(inquiry, cause, BY_OWNER,
