@@ -94,12 +94,11 @@ static void decode_host_ports(struct decoder *decoder, const struct node *node,
                               struct pod_spec *spec)
 {
 	/* On the host's network every container port is a host port. */
-	bool host_network = node_boolean(node_get(node, "hostNetwork"), false);
+	const char *field = spec->host_network ? "containerPort" : "hostPort";
 	LIST(struct host_port) found = {0};
 	EACH_CHILD(container, node_get(node, "containers")) {
 		EACH_CHILD(port, node_get(container, "ports")) {
-			int64_t number =
-				node_integer(node_get(port, host_network ? "containerPort" : "hostPort"), 0);
+			int64_t number = node_integer(node_get(port, field), 0);
 			if (number > 0)
 				PUSH(decoder->scratch, found,
 				     (struct host_port){text_or(decode_text(decoder, port, "protocol"), "TCP"),
@@ -141,8 +140,10 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct nod
 		.priority_class = decode_text(decoder, node, "priorityClassName"),
 		.restart_policy = decode_text(decoder, node, "restartPolicy"),
 		.runtime_class = decode_text(decoder, node, "runtimeClassName"),
+		.dns_policy = decode_text(decoder, node, "dnsPolicy"),
 		.priority = node_integer(node_get(node, "priority"), 0),
 		.deadline = node_integer(node_get(node, "activeDeadlineSeconds"), 0),
+		.host_network = node_boolean(node_get(node, "hostNetwork"), false),
 	};
 	decode_node_terms(decoder, node_find(affinity, "nodeAffinity" REQUIRED), &spec);
 	decode_spreads(decoder, node_get(node, "topologySpreadConstraints"), &spec);
@@ -203,6 +204,13 @@ resources pod_requests(struct arena *arena, const struct pod_spec *spec)
 resources pod_limits(struct arena *arena, const struct pod_spec *spec)
 {
 	return resources_fill(arena, spec->pod_limits, containers_total(arena, spec, true));
+}
+
+bool pod_uses_node_dns(const struct pod_spec *spec)
+{
+	const char *policy = text_or(spec->dns_policy, "ClusterFirst");
+	return text_equal(policy, "Default") ||
+	       (spec->host_network && text_equal(policy, "ClusterFirst"));
 }
 
 static bool tolerates(const struct toleration *toleration, const struct taint *taint)

@@ -59,8 +59,10 @@ struct pod_spec {
 	SPAN(struct host_port) host_ports;
 	struct strings claims, scheduling_gates, device_claims;
 	const char *scheduler_name, *priority_class, *restart_policy, *runtime_class;
+	const char *dns_policy;
 	int64_t priority;
 	int64_t deadline; /* activeDeadlineSeconds, or 0 */
+	bool host_network;
 };
 
 /* Never NULL, whatever the node is. */
@@ -73,6 +75,9 @@ resources container_requests(struct arena *arena, const struct container *contai
 /* The whole pod as Kubernetes counts it: init containers, sidecars, pod-level values, overhead. */
 resources pod_requests(struct arena *arena, const struct pod_spec *spec);
 resources pod_limits(struct arena *arena, const struct pod_spec *spec);
+
+/* Whether the pod asks its node's DNS, which does not know the cluster's Services. */
+bool pod_uses_node_dns(const struct pod_spec *spec);
 
 /* The first NoSchedule or NoExecute taint that nothing tolerates, or NULL. */
 const struct taint *untolerated_taint(taint_span taints, toleration_span tolerations);

@@ -53,11 +53,11 @@ static const struct shape volume = {
 #define PLACEMENT \
 	"nodeName nodeSelector affinity tolerations topologySpreadConstraints schedulerName " \
 	"schedulingGates priority priorityClassName preemptionPolicy runtimeClassName overhead " \
-	"resources resourceClaims hostNetwork restartPolicy activeDeadlineSeconds "
+	"resources resourceClaims hostNetwork dnsPolicy restartPolicy activeDeadlineSeconds "
 
 static const struct shape template_spec = {
 	BLANK_OTHERS,
-	PLACEMENT "serviceAccountName serviceAccount imagePullSecrets securityContext dnsPolicy "
+	PLACEMENT "serviceAccountName serviceAccount imagePullSecrets securityContext "
 	"dnsConfig hostname hostnameOverride subdomain hostAliases readinessGates os workloadRef",
 	PARTS({"containers initContainers ephemeralContainers", &container}, {"volumes", &volume})};
 

@@ -54,6 +54,21 @@ TEST(limits_stand_in_for_requests)
 		"1 cpu and 1 x/gpu");
 }
 
+static bool uses_node_dns(const char *yaml)
+{
+	return pod_uses_node_dns(decode_pod_spec(decoder(), tree(yaml)));
+}
+
+TEST(the_host_network_brings_the_nodes_dns)
+{
+	assert_true(uses_node_dns("hostNetwork: true"));
+	assert_true(uses_node_dns("{hostNetwork: true, dnsPolicy: ClusterFirst}"));
+	assert_true(uses_node_dns("dnsPolicy: Default"));
+	assert_false(uses_node_dns("{hostNetwork: true, dnsPolicy: ClusterFirstWithHostNet}"));
+	assert_false(uses_node_dns("{hostNetwork: true, dnsPolicy: None}"));
+	assert_false(uses_node_dns("hostNetwork: false"));
+}
+
 TEST(init_containers_run_beside_earlier_sidecars_only)
 {
 	const char *init = "- resources: {requests: {cpu: 4}}\n";
