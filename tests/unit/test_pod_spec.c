@@ -111,6 +111,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(resources_combine_by_name),
 		cmocka_unit_test(limits_stand_in_for_requests),
+		cmocka_unit_test(the_host_network_brings_the_nodes_dns),
 		cmocka_unit_test(init_containers_run_beside_earlier_sidecars_only),
 		cmocka_unit_test(pod_level_requests_replace_the_sum_and_overhead_adds_to_it),
 		cmocka_unit_test(selectors_treat_an_absent_label_as_kubernetes_does),
