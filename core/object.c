@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "core/timestamp.h"
 #include "core/volcano_objects.h"
+#include "core/webhook_objects.h"
 
 static const struct {
 	size_t size;
@@ -32,6 +33,12 @@ static const struct {
 	[KIND_CLAIM] = {sizeof(struct claim), decode_claim, false},
 	[KIND_RESOURCE_QUOTA] = {sizeof(struct resource_quota), decode_resource_quota, true},
 	[KIND_LIMIT_RANGE] = {sizeof(struct limit_range), decode_limit_range, false},
+	[KIND_SERVICE] = {sizeof(struct service), decode_service, false},
+	[KIND_ENDPOINT_SLICE] = {sizeof(struct endpoint_slice), decode_endpoint_slice, false},
+	[KIND_MUTATING_WEBHOOKS] = {sizeof(struct webhook_configuration), decode_webhook_configuration,
+                                false},
+	[KIND_VALIDATING_WEBHOOKS] = {sizeof(struct webhook_configuration),
+                                  decode_webhook_configuration, false},
 	[KIND_DEPLOYMENT] = {sizeof(struct deployment), decode_deployment, true},
 	[KIND_PRIORITY_CLASS] = {sizeof(struct priority_class), decode_priority_class, false},
 	[KIND_CRD] = {sizeof(struct definition), decode_definition, false},

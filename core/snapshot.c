@@ -161,3 +161,20 @@ const char *snapshot_near_name(const struct snapshot *snapshot, enum kind kind,
 			suggestion_offer(&suggestion, object->name);
 	return suggestion.best;
 }
+
+enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,
+                              const char *namespace)
+{
+	const struct object *object = snapshot_find(snapshot, KIND_NAMESPACE, NULL, namespace);
+	enum answer answer = wanted.items ? ANSWER_YES : ANSWER_NO;
+	EACH_AT(requirement, wanted) {
+		bool is_name = text_equal(requirement->key, NAMESPACE_NAME_LABEL);
+		if (!is_name && !object)
+			answer = ANSWER_UNKNOWN;
+		else if (!requirement_holds(requirement,
+		                            is_name ? namespace
+		                                    : label_value(object->labels, requirement->key)))
+			return ANSWER_NO;
+	}
+	return answer;
+}

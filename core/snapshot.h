@@ -5,6 +5,8 @@
 
 #include "core/object.h"
 
+#define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
+
 enum extent {
 	EXTENT_UNREAD,    /* single objects may be present, but absence proves nothing */
 	EXTENT_NAMESPACE, /* complete within the snapshot's namespace */
@@ -68,6 +70,10 @@ const char *snapshot_api_version(struct arena *arena, const struct snapshot *sna
 /* The name of that kind, in that namespace, which `name` most likely misspells, or NULL. */
 const char *snapshot_near_name(const struct snapshot *snapshot, enum kind kind,
                                const char *namespace, const char *name);
+
+/* Unknown if the selector needs labels of a Namespace that was not read. */
+enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,
+                              const char *namespace);
 
 #define EACH_OBJECT(type, name, snapshot, kind) \
 	for (const struct type *const *name##_at = \

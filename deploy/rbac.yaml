@@ -8,7 +8,7 @@ metadata:
   name: mpijob-diagnose
 rules:
   - apiGroups: [""]
-    resources: [events, limitranges, nodes, persistentvolumeclaims, pods, resourcequotas]
+    resources: [events, limitranges, nodes, persistentvolumeclaims, pods, resourcequotas, services]
     verbs: [list]
   - apiGroups: [""]
     resources: [namespaces]
@@ -21,6 +21,12 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
   - apiGroups: [batch, batch.volcano.sh]
     resources: [jobs]
     verbs: [list]

@@ -121,6 +121,26 @@ def limit_range(**limits):
     return manifest("v1", "LimitRange", "limits", "ml", spec=spec)
 
 
+def webhook(resource="pods", group="", operations=("CREATE",), kind="Validating", **fields):
+    """The configuration of one webhook, check.example.com, behind the Service policy/gate."""
+    rule = {"apiGroups": [group], "apiVersions": ["*"], "resources": [resource]}
+    hook = {"name": "check.example.com", "rules": [rule | {"operations": list(operations)}]}
+    hook |= {"clientConfig": {"service": {"namespace": "policy", "name": "gate"}}}
+    hook |= {"sideEffects": "None", "admissionReviewVersions": ["v1"], "failurePolicy": "Fail"}
+    api = "admissionregistration.k8s.io/v1"
+    return manifest(api, f"{kind}WebhookConfiguration", "policy", webhooks=[hook | fields])
+
+
+def webhook_service(ready=False, **spec):
+    """The Service policy/gate and its EndpointSlice."""
+    spec = {"selector": {"app": "gate"}, "ports": [{"port": 443}]} | spec
+    labels = {"kubernetes.io/service-name": "gate"}
+    endpoints = [{"addresses": ["10.244.0.9"], "conditions": {"ready": ready}}]
+    members = manifest("discovery.k8s.io/v1", "EndpointSlice", "gate-x7k2p", "policy", labels)
+    members |= {"addressType": "IPv4", "endpoints": endpoints}
+    return manifest("v1", "Service", "gate", "policy", spec=spec), members
+
+
 def scheduler_config(*tiers, actions="enqueue, allocate, backfill"):
     """Volcano's configuration. The tiers follow the stock first one; a plugin is a name or map."""
     tiers = [["priority", "gang", "conformance"], *tiers]

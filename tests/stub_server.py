@@ -171,7 +171,7 @@ class StubServer(LoopbackServer):
             group, version = request.path.split("/")[2:]
             resources = [{"name": name} for name in served[group][version]]
             return {"kind": "APIResourceList", "resources": resources}
-        is_custom = request.group not in ("", "apps", "batch", "scheduling.k8s.io")
+        is_custom = "." in request.group and not request.group.endswith(".k8s.io")
         if is_custom and request.plural not in served.get(request.group, {}).get(
             request.version, []
         ):

@@ -7,6 +7,7 @@ import pty
 import subprocess
 
 import yaml
+from cluster_objects import webhook
 
 import recordings
 from recordings import names_of
@@ -125,6 +126,7 @@ class FetchTest(StubCase):
         self.diagnose("--save", "saved.json")
         requests = list(self.server.requests)
         self.server.play(self.recording)
+        self.server.items = [*self.server.items, webhook()]
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
         requested = {(r.group, r.plural, "get" if r.name else "list") for r in requests if r.plural}

@@ -15,6 +15,7 @@ struct listing {
 	string_list versions; /* those left to try, the current one first */
 	const char *token;    /* that asked for the current page; NULL on the first */
 	const char *path;     /* of the first page */
+	const char *labels;   /* a label selector, or NULL */
 	int pages, restarts;
 	bool all_absent; /* each version tried so far is not served */
 };
@@ -52,6 +53,9 @@ static void begin(struct listing *listing)
 	const char *path = fetch_path(fetch, listing->kind, listing->versions.items[0],
 	                              listing->extent == EXTENT_NAMESPACE ? namespace : NULL);
 	listing->path = arena_printf(&fetch->arena, "%s?limit=%d", path, PAGE_ITEMS);
+	if (listing->labels)
+		listing->path = arena_printf(&fetch->arena, "%s&labelSelector=%s", listing->path,
+		                             url_escape(&fetch->arena, listing->labels));
 	/* A namespace that holds objects has a valid name, which needs no quoting in a selector. */
 	if (listing->shelf->extent == EXTENT_NAMESPACE && listing->shelf->objects.count)
 		listing->path = arena_printf(&fetch->arena, "%s&fieldSelector=metadata.namespace%%21%%3D%s",
@@ -161,7 +165,7 @@ static void page_refused(void *context, const struct refusal *refusal)
 	}
 }
 
-void listing_start(struct fetch *fetch, enum kind kind, enum extent extent)
+void listing_start(struct fetch *fetch, enum kind kind, enum extent extent, const char *labels)
 {
 	struct shelf *shelf = &fetch->snapshot->shelves[kind];
 	if (shelf->served.items && !shelf->served.count)
@@ -172,6 +176,7 @@ void listing_start(struct fetch *fetch, enum kind kind, enum extent extent)
 	                          .kind = kind,
 	                          .shelf = shelf,
 	                          .extent = extent,
+	                          .labels = labels,
 	                          .versions = fetch_versions(fetch, kind),
 	                          .all_absent = kind_info(kind)->custom && !shelf->served.items &&
 	                                        shelf->extent == EXTENT_UNREAD};

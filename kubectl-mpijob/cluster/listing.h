@@ -8,7 +8,8 @@
 /*
  * Requests what the snapshot lacks of the kind, to that extent, unless that has failed before.
  * If the whole cluster's list cannot be read, the snapshot's namespace is tried.
+ * `labels` is a selector, or NULL for every object.
  */
-void listing_start(struct fetch *fetch, enum kind kind, enum extent extent);
+void listing_start(struct fetch *fetch, enum kind kind, enum extent extent, const char *labels);
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "core/volcano_objects.h"
 #include "kubectl-mpijob/cluster/listing.h"
+#include "rules/admission/webhooks.h"
 
 enum { MOST_QUEUES_BY_NAME = 32 };
 
@@ -32,13 +33,14 @@ static bool matters_elsewhere(const struct snapshot *snapshot, enum kind kind)
 		return may_serve(snapshot, KIND_POD_GROUP);
 	if (kind == KIND_LIMIT_RANGE)
 		return may_serve(snapshot, KIND_WORKLOAD);
-	return kind != KIND_EVENT && kind != KIND_CLAIM && kind != KIND_BATCH_JOB;
+	return kind != KIND_EVENT && kind != KIND_CLAIM && kind != KIND_BATCH_JOB &&
+	       kind != KIND_SERVICE;
 }
 
 static enum extent wanted_extent(const struct snapshot *snapshot, enum kind kind, enum depth depth,
                                  bool everywhere)
 {
-	if (kind == KIND_CONFIG_MAP || kind == KIND_CRD)
+	if (kind == KIND_CONFIG_MAP || kind == KIND_CRD || kind == KIND_ENDPOINT_SLICE)
 		return EXTENT_UNREAD;
 	if (kind == KIND_DEPLOYMENT)
 		return EXTENT_ALL;
@@ -89,6 +91,18 @@ static void add_queue_name(struct fetch *fetch, string_list *names, const struct
 		string_list_add_once(&fetch->arena, names, name);
 }
 
+/* A snapshot holds no EndpointSlices but those of webhooks, so these are all of them. */
+static void list_webhook_endpoints(struct fetch *fetch)
+{
+	string_list names = guarding_service_names(&fetch->arena, fetch->snapshot);
+	const char *listed = "";
+	EACH(name, names)
+		listed = arena_printf(&fetch->arena, "%s%s%s", listed, *listed ? "," : "", name);
+	if (names.count)
+		listing_start(fetch, KIND_ENDPOINT_SLICE, EXTENT_ALL,
+		              arena_printf(&fetch->arena, SERVICE_NAME_LABEL " in (%s)", listed));
+}
+
 static bool read_named_objects(struct fetch *fetch)
 {
 	const struct snapshot *snapshot = fetch->snapshot;
@@ -101,6 +115,7 @@ static bool read_named_objects(struct fetch *fetch)
 			add_queue_name(fetch, &queues, &job->meta, job->policy.queue);
 	EACH_OBJECT(local_queue, queue, snapshot, KIND_LOCAL_QUEUE)
 		add_queue_name(fetch, &cluster_queues, &queue->meta, queue->cluster_queue);
+	list_webhook_endpoints(fetch);
 	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);
 	EACH(name, queues)
 		fetch_if_missing(fetch, KIND_QUEUE, NULL, name);
@@ -109,15 +124,25 @@ static bool read_named_objects(struct fetch *fetch)
 	return fetch_wait(fetch);
 }
 
+/* A Service that has no ready endpoint may need none, or may be gone with its product. */
+static bool read_webhook_services(struct fetch *fetch)
+{
+	if (dead_webhooks(&fetch->arena, fetch->snapshot).count)
+		listing_start(fetch, KIND_SERVICE, EXTENT_ALL, NULL);
+	return fetch_wait(fetch);
+}
+
 bool live_read(struct fetch *fetch, enum depth depth, bool everywhere)
 {
 	const struct shelf *config_maps = &fetch->snapshot->shelves[KIND_CONFIG_MAP];
 	/* Pods take longest, so they start first. */
-	listing_start(fetch, KIND_POD, wanted_extent(fetch->snapshot, KIND_POD, depth, everywhere));
+	listing_start(fetch, KIND_POD, wanted_extent(fetch->snapshot, KIND_POD, depth, everywhere),
+	              NULL);
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 		if (kind != KIND_POD)
-			listing_start(fetch, kind, wanted_extent(fetch->snapshot, kind, depth, everywhere));
+			listing_start(fetch, kind, wanted_extent(fetch->snapshot, kind, depth, everywhere),
+			              NULL);
 	bool has_components = config_maps->extent == EXTENT_ALL || config_maps->why_unread;
 	return fetch_wait(fetch) && (has_components || read_components(fetch)) &&
-	       (depth != DEPTH_CLUSTER || read_named_objects(fetch));
+	       (depth != DEPTH_CLUSTER || (read_named_objects(fetch) && read_webhook_services(fetch)));
 }

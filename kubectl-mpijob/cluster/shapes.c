@@ -116,6 +116,12 @@ static const struct shape deployment_spec = {
 static const struct shape definition_spec = {
 	DROP_OTHERS, "group names scope", PARTS({"versions", ONLY("name served storage")})};
 
+static const struct shape webhook = {
+	DROP_OTHERS, "name rules failurePolicy matchPolicy namespaceSelector objectSelector",
+	PARTS({"matchConditions", BLANK_BUT("name")},
+	      {"clientConfig", &(const struct shape){DROP_OTHERS, "",
+	                                             PARTS({"service", ONLY("name namespace")})}})};
+
 #define OBJECT(kept, ...) \
 	{DROP_OTHERS, "apiVersion kind " kept, PARTS({"metadata", &metadata}, __VA_ARGS__)}
 #define STATUS(kept) \
@@ -130,6 +136,9 @@ static const struct shape
 	deployment = OBJECT("", {"spec", &deployment_spec}, STATUS("readyReplicas")),
 	definition = OBJECT("", {"spec", &definition_spec}),
 	priority = OBJECT("value globalDefault preemptionPolicy", STATUS("")),
+	service = OBJECT("", {"spec", ONLY("type selector")}),
+	endpoint_slice = OBJECT("", {"endpoints", ONLY("conditions")}),
+	webhooks = OBJECT("", {"webhooks", &webhook}),
 	state_alone = OBJECT("", STATUS("phase")),
 	without_free_text = OBJECT("spec", {"status", &scrubbed});
 /* clang-format on */
@@ -150,6 +159,10 @@ static const struct shape *const shapes[KIND_COUNT] = {
 	[KIND_CLAIM] = &state_alone,
 	[KIND_RESOURCE_QUOTA] = &without_free_text,
 	[KIND_LIMIT_RANGE] = &without_free_text,
+	[KIND_SERVICE] = &service,
+	[KIND_ENDPOINT_SLICE] = &endpoint_slice,
+	[KIND_MUTATING_WEBHOOKS] = &webhooks,
+	[KIND_VALIDATING_WEBHOOKS] = &webhooks,
 	[KIND_DEPLOYMENT] = &deployment,
 	[KIND_PRIORITY_CLASS] = &priority,
 	[KIND_CRD] = &definition,

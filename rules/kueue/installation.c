@@ -6,8 +6,6 @@
 #include "core/yaml_tree.h"
 #include "rules/pod/limit_range.h"
 
-static const char NAME_LABEL[] = "kubernetes.io/metadata.name";
-
 struct version kueue_installed_release(const struct snapshot *snapshot,
                                        const struct releases *releases)
 {
@@ -62,23 +60,6 @@ bool kueue_integrates(const struct node *config, const struct job *job)
 		if (text_equal(node_string(framework), kueue_framework(job)))
 			return true;
 	return !config || (!frameworks && job->api == JOB_BATCH);
-}
-
-enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,
-                              const char *namespace)
-{
-	const struct object *object = snapshot_find(snapshot, KIND_NAMESPACE, NULL, namespace);
-	enum answer answer = wanted.items ? ANSWER_YES : ANSWER_NO;
-	EACH_AT(requirement, wanted) {
-		bool is_name = text_equal(requirement->key, NAME_LABEL);
-		if (!is_name && !object)
-			answer = ANSWER_UNKNOWN;
-		else if (!requirement_holds(requirement,
-		                            is_name ? namespace
-		                                    : label_value(object->labels, requirement->key)))
-			return ANSWER_NO;
-	}
-	return answer;
 }
 
 enum answer kueue_manages_namespace(struct world *world, const char *namespace)

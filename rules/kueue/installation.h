@@ -33,8 +33,5 @@ bool kueue_blocks_admission(const struct kueue *kueue);
 bool kueue_ignores_uncovered(const struct kueue *kueue);
 /* What the role's pods count for together, after LimitRanges, exclusions and transformations. */
 resources kueue_role_total(struct world *world, const char *namespace, const struct role *role);
-/* Unknown if the selector needs labels of a Namespace that was not read. */
-enum answer namespace_matches(const struct snapshot *snapshot, selector wanted,
-                              const char *namespace);
 
 #endif

@@ -5,7 +5,6 @@
 #include "rules/reference_rules.h"
 #include "rules/survey.h"
 
-#define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
 #define QUEUES_SELECTING(namespace) \
 	EXAMPLE_KUEUE("ClusterQueue", "waves") \
 	"  namespaceSelector:\n    matchLabels: {" NAMESPACE_NAME_LABEL \
