@@ -126,7 +126,8 @@ class FetchTest(StubCase):
         self.diagnose("--save", "saved.json")
         requests = list(self.server.requests)
         self.server.play(self.recording)
-        self.server.items = [*self.server.items, webhook()]
+        self.diagnose("--save", "saved.json")
+        self.server.items, self.server.interfere = [*self.server.items, webhook()], lambda _: None
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
         requested = {(r.group, r.plural, "get" if r.name else "list") for r in requests if r.plural}
