@@ -1,5 +1,6 @@
 #include "core/component.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "core/buffer.h"
@@ -21,10 +22,32 @@ static const struct {
 	{COMPONENT_AUTOSCALER, "karpenter", "karpenter", NULL},
 };
 
+/* Only these can be read, and --save keeps only these. */
+static const char FLAGS_THAT_ARE_READ[] =
+	"config scheduler-conf scheduler-name default-queue node-selector feature-gates priority-class "
+	"namespace gang-scheduling gang-scheduler-name enable-gang-scheduling enable-scheme "
+	"plugins-dir scheduler-sharding-mode";
+static const char VARIABLES_THAT_ARE_READ[] = "KUBEFLOW_NAMESPACE PANIC_ON_ERROR";
+
 /* Flags that take no separate value, so that the word after them is not theirs. */
 static const char SWITCHES[] = "alsologtostderr logtostderr leader-elect enable-gang-scheduling "
 							   "enable-metrics enable-healthz priority-class version "
 							   "disable-default-scheduler-config zap-devel";
+
+bool flag_is_read(const char *name)
+{
+	return text_among(name, FLAGS_THAT_ARE_READ);
+}
+
+bool flag_is_switch(const char *name)
+{
+	return text_among(name, SWITCHES);
+}
+
+bool variable_is_read(const char *name)
+{
+	return text_among(name, VARIABLES_THAT_ARE_READ);
+}
 
 /* Splits "registry:5000/a/name:tag@sha256:..." and returns the name. */
 static const char *split_image(struct arena *arena, const char *image, const char **tag)
@@ -88,6 +111,15 @@ static void decode_words(struct decoder *decoder, const struct node *container,
 	POOL_LIST(decoder->pool, deployment->words, words);
 }
 
+static void drop_unread_variables(struct decoder *decoder, struct deployment *deployment)
+{
+	LIST(struct label) read = {0};
+	EACH_AT(variable, deployment->environment)
+		if (variable_is_read(variable->key))
+			PUSH(decoder->scratch, read, *variable);
+	POOL_LIST(decoder->pool, deployment->environment, read);
+}
+
 /* The file's path inside the mount's volume, or NULL if the mount does not hold it. */
 static const char *path_in_volume(struct arena *arena, const struct node *mount, const char *file)
 {
@@ -138,6 +170,7 @@ static bool recognise(struct decoder *decoder, const struct node *pod, bool by_n
 			deployment->environment =
 				decode_environment(decoder, container, deployment->meta.namespace);
 			decode_words(decoder, container, deployment);
+			drop_unread_variables(decoder, deployment);
 			const char *file =
 				deployment_flag(decoder->scratch, deployment, signatures[i].config_flag);
 			if (file)
@@ -184,6 +217,7 @@ const char *deployment_config(const struct snapshot *snapshot, const struct depl
 string_list deployment_flag_values(struct arena *arena, const struct deployment *deployment,
                                    const char *name)
 {
+	assert(!name || flag_is_read(name));
 	/* The operators use Go's own parser, which stops at the first word that is no flag. */
 	bool stops = deployment->component == COMPONENT_MPI_OPERATOR ||
 	             deployment->component == COMPONENT_TRAINING_OPERATOR;
@@ -200,7 +234,7 @@ string_list deployment_flag_values(struct arena *arena, const struct deployment 
 		const char *flag = arena_strndup(arena, word, length), *value = "true";
 		if (word[length])
 			value = word + length + 1;
-		else if (!text_among(flag, SWITCHES) && i + 1 < words.count && *words.items[i + 1] != '-')
+		else if (!flag_is_switch(flag) && i + 1 < words.count && *words.items[i + 1] != '-')
 			value = words.items[++i];
 		if (text_equal(flag, name))
 			PUSH(arena, values, value);

@@ -26,7 +26,7 @@ struct deployment {
 	struct strings words;  /* command and args, without the program, with $(VAR) expanded */
 	size_t command_words;  /* how many of them come from `command` */
 	bool words_are_opaque; /* a shell, or a variable that cannot be resolved, may hide flags */
-	label_set environment; /* a NULL value is one that cannot be resolved */
+	label_set environment; /* those that are read; NULL for a value that cannot be resolved */
 	const char *config_map, *config_key; /* where its configuration file comes from, or NULL */
 	const char *service_account;
 	int64_t replicas, ready_replicas;
@@ -39,6 +39,11 @@ const struct deployment *component_deployment(const struct snapshot *snapshot,
                                               enum component component);
 /* The text of its configuration file, or NULL if that was not read. */
 const char *deployment_config(const struct snapshot *snapshot, const struct deployment *deployment);
+
+/* A flag or a variable must be listed to be read, so that a saved snapshot cannot lack it. */
+bool flag_is_read(const char *name);
+bool variable_is_read(const char *name);
+bool flag_is_switch(const char *name);
 
 /* Every value of a flag, in order; "true" for one with none. `-f`, `--f`, `=v` and ` v` work. */
 string_list deployment_flag_values(struct arena *arena, const struct deployment *deployment,

@@ -52,15 +52,35 @@ static const struct {
 	[KIND_WORKLOAD_PRIORITY_CLASS] = {sizeof(struct priority_class), decode_priority_class, false},
 };
 
+/* The others are not decoded, and --save leaves them out. */
 bool annotation_is_read(const char *key)
 {
-	return text_contains(key, "volcano.sh/") || text_starts(key, "scheduling.k8s.io/") ||
-	       text_starts(key, "kueue.x-k8s.io/") || text_equal(key, "sidecar.istio.io/inject") ||
-	       text_equal(key, "sla-waiting-time");
+	static const struct {
+		const char *prefix, *names;
+	} read[] = {
+		{"volcano.sh/", "hierarchy hierarchy-weights numa-topology-policy oversubscription-cpu "
+	                    "oversubscription-memory preemptable queue-name sla-waiting-time "
+	                    "task-priority task-spec"},
+		{"scheduling.volcano.sh/", "queue-name"},
+		{"scheduling.k8s.io/", "group-name"},
+		{"kueue.x-k8s.io/", "admission-gated-by cluster-queue-name local-queue-name queue-name "
+	                        "workload"},
+		{"kueue.x-k8s.io/podset-", "group-name preferred-topology required-topology slice-size "
+	                               "slice-required-topology unconstrained-topology"},
+		{"sidecar.istio.io/", "inject"},
+		{"", "sla-waiting-time"},
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(read); i++)
+		if (text_starts(key, read[i].prefix) &&
+		    text_among(key + strlen(read[i].prefix), read[i].names))
+			return true;
+	return false;
 }
 
 label_set decode_annotations(struct decoder *decoder, const struct node *map)
 {
+	if (!map)
+		return (label_set){0};
 	struct node *read = node_new(decoder->scratch, NODE_MAP);
 	EACH_CHILD(member, map)
 		if (node_string(member) && annotation_is_read(member->key))

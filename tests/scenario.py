@@ -91,6 +91,34 @@ def summary(job):
     return f"{job['verdict']} {causes} warnings {ids(job['warnings'])} unread {job['unread']}"
 
 
+def as_files(folder, args):
+    """The arguments, with a path in the place of each map."""
+    words = []
+    for index, arg in enumerate(args):
+        words.append(Path(folder, f"{index}.json") if isinstance(arg, dict) else arg)
+        if isinstance(arg, dict):
+            words[-1].write_text(json.dumps(arg))
+    return words
+
+
+def decision(job):
+    """What a saved snapshot must replay: everything but the wording."""
+    facts = ("id", "stage", "object", "resource", "holders", "upstream")
+    return {
+        "verdict": job["verdict"],
+        "causes": [{fact: cause[fact] for fact in facts} for cause in job["causes"]],
+        "fixes": [(fix["checked"], fix["commands"]) for fix in job["fixes"]],
+        "warnings": ids(job["warnings"]),
+        "unread": len(job["unread"]),
+    }
+
+
+LOST_IN_SAVING = (
+    "--save leaves out something that this answer reads. The allow-lists are shapes.c (fields and "
+    "settings), phrases.c (messages) and withhold.c (labels), in kubectl-mpijob/cluster"
+)
+
+
 class Scenario(unittest.TestCase):
     """`target` is the job that is asked about. An expected value may be a tuple of right ones."""
 
@@ -99,12 +127,7 @@ class Scenario(unittest.TestCase):
     def invoke(self, *args):
         """Runs the plugin; an argument that is a map is passed as a file."""
         with tempfile.TemporaryDirectory() as folder:
-            words = []
-            for index, arg in enumerate(args):
-                words.append(Path(folder, f"{index}.json") if isinstance(arg, dict) else arg)
-                if isinstance(arg, dict):
-                    words[-1].write_text(json.dumps(arg))
-            return run(*words)
+            return run(*as_files(folder, args))
 
     def document(self, *args):
         result = self.invoke(*args, "-o", "json")
@@ -112,8 +135,13 @@ class Scenario(unittest.TestCase):
         return json.loads(result.stdout) | {"exit": result.returncode}
 
     def ask(self, snapshot, *args):
-        answer = self.document("diagnose", *args, "--from", snapshot)
+        """Also requires that a saved copy of the snapshot leads to the same decision."""
+        with tempfile.TemporaryDirectory() as folder:
+            words, saved = ["diagnose", *as_files(folder, args)], Path(folder, "saved.json")
+            answer = self.document(*words, "--from", snapshot, "--save", saved)
+            (replayed,) = self.document(*words, "--from", saved)["jobs"]
         (job,) = answer["jobs"]
+        self.assertEqual(decision(replayed), decision(job), LOST_IN_SAVING)
         self.assertEqual(answer["exit"], EXITS.get(job["verdict"], 1), summary(job))
         return job
 

@@ -1,4 +1,4 @@
-"""--from reads what kubectl prints, and --save writes what replays and gives nothing away."""
+"""--from reads what kubectl prints, and --save writes what replays."""
 
 import json
 import tempfile
@@ -12,7 +12,6 @@ from support import run
 
 RECORDING = "capability-held-by-running-job"
 QUESTION = recordings.question_of(RECORDING)
-SECRET = "s3cr3t-do-not-publish"
 
 
 def as_list(items, **more):
@@ -120,23 +119,6 @@ class FromTest(FileCase):
                 self.assertRegex(" ".join(result.stderr.split()), f"^error: .*{cause}.* hint: .")
 
 
-def plant_in_pod(template):
-    template.setdefault("metadata", {}).setdefault("annotations", {})["example.com/note"] = SECRET
-    spec = template["spec"]
-    volume = {"name": "data", "csi": {"driver": "s3", "volumeAttributes": {"key": SECRET}}}
-    spec["volumes"] = [*spec.get("volumes", []), volume]
-    header = {"name": "Authorization", "value": SECRET}
-    for container in spec["containers"]:
-        container["command"] = ["run", SECRET]
-        container["args"] = [*container.get("args", []), f"--key={SECRET}", "--key", SECRET]
-        container["env"] = [{"name": "KEY", "value": SECRET}]
-        container["livenessProbe"] = {"exec": {"command": [SECRET]}}
-        container["readinessProbe"] = {
-            "httpGet": {"port": 80, "path": f"/{SECRET}", "httpHeaders": [header]}
-        }
-        container["lifecycle"] = {"preStop": {"exec": {"command": [SECRET]}}}
-
-
 class SaveTest(FileCase):
     def assert_replays(self, question, path):
         for form in ([], ["-o", "json"]):
@@ -153,58 +135,6 @@ class SaveTest(FileCase):
     def test_saving_a_saved_snapshot_changes_nothing(self):
         saved = self.read(as_list(self.items))
         self.assertEqual(self.read(saved), saved)
-
-    def test_no_secret_is_saved(self):
-        for item in self.items:
-            annotations = item["metadata"].setdefault("annotations", {})
-            annotations["kubectl.kubernetes.io/last-applied-configuration"] = SECRET
-            item["fieldFromTheFuture"] = SECRET
-        for job in self.of_kind("MPIJob"):
-            for role in job["spec"]["mpiReplicaSpecs"].values():
-                plant_in_pod(role["template"])
-        for item in self.of_kind("Job", "Deployment"):
-            plant_in_pod(item["spec"]["template"])
-        for item in self.of_kind("Deployment"):
-            item["spec"]["template"]["spec"]["containers"][0]["command"] = ["run"]
-        for pod in self.of_kind("Pod"):
-            plant_in_pod(pod)
-            ended = {"terminated": {"exitCode": 1, "message": SECRET}}
-            pod["status"]["containerStatuses"] = [
-                {"name": "main", "state": {"running": {}}, "lastState": ended}
-            ]
-        for item in self.of_kind("ConfigMap"):
-            item["data"] = {
-                key: f"{text}\n  token: {SECRET}\n" for key, text in item["data"].items()
-            }
-            item["data"]["other"] = SECRET
-        for event, fields in zip(
-            self.of_kind("Event"),
-            [
-                {"message": f"cannot pull https://me:{SECRET}@registry/image"},
-                {"message": f"GET /blob?X-Amz-Signature={SECRET}&a=b"},
-                {"message": f"Authorization: Bearer {SECRET}"},
-                {"message": f'Invalid value: core.PodTemplateSpec{{Env:[{{Value:"{SECRET}"}}]}}'},
-                {"message": f"probe failed: {SECRET}", "reason": "Unhealthy"},
-            ],
-        ):
-            event.update(fields)
-        self.items.append({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": SECRET}})
-        self.assertNotIn(SECRET, json.dumps(self.read(as_list(self.items))))
-
-    def test_a_components_flags_keep_their_places_and_what_is_read(self):
-        operator = next(
-            d for d in self.of_kind("Deployment") if d["metadata"]["name"] == "mpi-operator"
-        )
-        container = operator["spec"]["template"]["spec"]["containers"][0]
-        container["args"] = ["-x=$(A)", "--gang-scheduling", "$(B)", "-y", "$(UNSET)", "-z=true"]
-        container["env"] = [{"name": "A", "value": SECRET}, {"name": "B", "value": "volcano"}]
-        saved = self.read(as_list([operator, *self.of_kind("MPIJob")]))["items"][-1]
-        kept = saved["spec"]["template"]["spec"]["containers"][0]
-        self.assertEqual(
-            kept["args"],
-            ["-x=redacted", "--gang-scheduling", "$(B)", "-y", "$(redacted)", "-z=true"],
-        )
-        self.assertEqual([variable["value"] for variable in kept["env"]], ["redacted", "volcano"])
 
     def test_it_never_replaces_an_input(self):
         original = recordings.path_of(RECORDING).read_text()

@@ -45,7 +45,7 @@ static bool read_object(void *context, const char *body, size_t length)
 {
 	const struct single *single = context;
 	struct arena scratch = {0};
-	const struct node *node = json_parse(&scratch, body, length);
+	struct node *node = json_parse(&scratch, body, length);
 	bool sound = kind_of(node) == single->kind;
 	if (sound)
 		intake_add(single->fetch->intake, node, &scratch);

@@ -11,8 +11,7 @@ struct intake {
 	struct map copies; /* redacted JSON by object, in the snapshot's arena */
 };
 
-/* NULL for a kind that snapshots do not hold. */
-const struct object *intake_add(struct intake *intake, const struct node *node,
-                                struct arena *scratch);
+/* Masks credentials in the node's messages first. NULL for a kind that snapshots do not hold. */
+const struct object *intake_add(struct intake *intake, struct node *node, struct arena *scratch);
 
 #endif

@@ -1,69 +1,104 @@
 #include "kubectl-mpijob/cluster/redact.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "core/buffer.h"
 #include "core/component.h"
 #include "core/job.h"
-#include "core/kubernetes_objects.h"
 #include "core/text.h"
 #include "kubectl-mpijob/cluster/scrub.h"
-#include "kubectl-mpijob/cluster/shapes.h"
+#include "rules/pod/names.h"
 
-/* Of the components, and of a Volcano Job's plugins. */
-static const char FLAGS_THAT_ARE_READ[] =
-	"config scheduler-conf scheduler-name default-queue node-selector feature-gates controllers "
-	"ignored-provisioners namespace lock-namespace gang-scheduling gang-scheduler-name "
-	"enable-scheme plugins-dir scheduler-sharding-mode cluster-domain master worker port";
-static const char VARIABLES_THAT_ARE_READ[] = "KUBEFLOW_NAMESPACE PANIC_ON_ERROR";
-/* These quote a command, or what it printed. */
-static const char EVENTS_WITH_OUTPUT[] =
-	"Unhealthy ProbeWarning FailedPostStartHook FailedPreStopHook";
+/* Stands for a text that is refused as a name, and is refused too. */
+#define REDACTED_INVALID "[" REDACTED "]"
 
-static bool flag_is_read(struct arena *arena, const char *word)
+bool text_is_plain(const char *text)
+{
+	for (const char *at = text; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr("._/+-,:=", *at))
+			return false;
+	return !text_contains(text, "://");
+}
+
+/* Empty for a word that is no flag. */
+static const char *flag_name(struct arena *arena, const char *word)
 {
 	const char *name = word + strspn(word, "-");
-	return *word == '-' &&
-	       text_among(arena_strndup(arena, name, strcspn(name, "=")), FLAGS_THAT_ARE_READ);
+	return arena_strndup(arena, name, name > word ? strcspn(name, "=") : 0);
 }
 
-/* A flag keeps its name, and its value if that is read or is a switch's. */
-static const char *redact_word(struct arena *arena, const char *word, const char *before)
+/* A word stays a flag or a value, with or without "=", so that the others are read as before. */
+static const char *redact_word(struct arena *arena, const char *word, const char *before,
+                               bool (*is_read)(const char *flag))
 {
-	size_t name_length = *word == '-' ? strcspn(word, "= ") : 0;
-	bool is_value_of_read_flag =
-		!name_length && !strchr(before, '=') && flag_is_read(arena, before);
-	const char *value = word + name_length + (word[name_length] == '=');
-	if (flag_is_read(arena, word) || is_value_of_read_flag || !*value ||
-	    text_among(value, "true false"))
+	const char *name = flag_name(arena, word), *equals = *name ? strchr(word, '=') : NULL;
+	const char *owner = strchr(before, '=') ? "" : flag_name(arena, before);
+	bool is_wanted = *name ? is_read(name) : is_read(owner) && !flag_is_switch(owner);
+	if (!word[strspn(word, "-")] || (is_wanted && text_is_plain(word)) ||
+	    (!equals && flag_is_switch(name)))
 		return word;
 	/* A variable that cannot be resolved may hide flags, and must still do so. */
-	return arena_printf(arena, "%.*s%s", (int)(value - word), word,
-	                    text_contains(value, "$(") ? "$(" REDACTED ")" : REDACTED);
+	const char *value = text_contains(word, "$(") ? "$(" REDACTED ")" : REDACTED;
+	if (equals)
+		return arena_printf(arena, "--%s=%s", is_wanted ? name : REDACTED, value);
+	return arena_printf(arena, "%s%s", *name ? "--" : "", value);
 }
 
-static const char *redact_text(struct arena *arena, const char *text, enum treatment treatment)
+static bool plugin_flag_is_read(const char *name)
 {
-	if (treatment == SCRUB_OTHERS)
-		return scrub(arena, text);
-	if (treatment == PLUGIN_FLAGS)
-		return redact_word(arena, text, "");
-	return *text ? REDACTED : "";
+	return text_among(name, "master worker");
 }
 
 static bool annotation_is_validated(const char *key)
 {
-	return text_contains(key, "security.alpha.kubernetes.io/") ||
+	return text_starts(key, "seccomp.security.alpha.kubernetes.io/") ||
+	       text_starts(key, "container.seccomp.security.alpha.kubernetes.io/") ||
 	       text_starts(key, "container.apparmor.security.beta.kubernetes.io/") ||
 	       text_equal(key, "controller.kubernetes.io/pod-deletion-cost");
 }
 
-static bool is_kept(const struct shape *shape, const char *key)
+static bool annotation_key_is_valid(struct arena *arena, const char *key)
 {
-	if (shape->treatment == TEMPLATE_ANNOTATIONS)
-		return annotation_is_read(key) || annotation_is_validated(key);
-	return shape->treatment == READ_ANNOTATIONS ? annotation_is_read(key)
-	                                            : text_among(key, shape->kept);
+	char *lower = arena_strdup(arena, key);
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return !qualified_name_fault(lower);
+}
+
+static struct node *redact_labels(struct arena *arena, const struct node *map)
+{
+	struct node *copy = node_new(arena, NODE_MAP);
+	EACH_CHILD(label, map) {
+		const char *value = text_or(node_string(label), "");
+		node_add_text(arena, copy, qualified_name_fault(label->key) ? REDACTED_INVALID : label->key,
+		              label_value_fault(value) ? REDACTED_INVALID : value);
+	}
+	return copy;
+}
+
+static struct node *redact_annotations(struct arena *arena, const struct node *map,
+                                       bool are_validated)
+{
+	struct node *copy = node_new(arena, NODE_MAP);
+	EACH_CHILD(entry, map) {
+		const char *key = entry->key, *value = node_string(entry);
+		if (are_validated && !annotation_key_is_valid(arena, key))
+			node_set(copy, REDACTED_INVALID, node_new_string(arena, ""));
+		else if (value &&
+		         (annotation_is_read(key) || (are_validated && annotation_is_validated(key))))
+			node_add_text(arena, copy, key, text_is_plain(value) ? value : REDACTED_INVALID);
+	}
+	return copy;
+}
+
+static struct node *scrub_names(struct arena *arena, struct node *node)
+{
+	if (node->type == NODE_STRING)
+		node->text = scrub_name(arena, node->text);
+	for (struct node *child = node->first; child; child = child->next)
+		scrub_names(arena, child);
+	return node;
 }
 
 /* The list's copy gets back each "-np" and the number after it. */
@@ -83,37 +118,65 @@ static void restore_rank_counts(const struct node *words, struct node *copy)
 	}
 }
 
-static struct node *apply(struct arena *arena, const struct node *node, const struct shape *shape);
-
-static struct node *apply_to_member(struct arena *arena, const struct node *member,
-                                    const struct shape *shape)
+static struct node *redact_member(struct arena *arena, const struct node *member,
+                                  const struct shape *shape)
 {
-	if (is_kept(shape, member->key))
-		return node_copy(arena, member);
+	if (text_among(member->key, shape->kept))
+		return scrub_names(arena, node_copy(arena, member));
 	for (const struct shape_part *part = shape->parts; part && part->keys; part++)
 		if (*part->keys == '*' || text_among(member->key, part->keys))
-			return apply(arena, member, part->shape);
-	if (shape->treatment == DROP_OTHERS || shape->treatment == READ_ANNOTATIONS)
+			return redact_to_shape(arena, member, part->shape);
+	if (shape->treatment == DROP_OTHERS)
 		return NULL;
-	return apply(arena, member, &(struct shape){shape->treatment, "", NULL});
+	return redact_to_shape(arena, member, &(struct shape){shape->treatment, "", NULL});
 }
 
-static struct node *apply(struct arena *arena, const struct node *node, const struct shape *shape)
+static struct node *redact_scalar(struct arena *arena, const struct node *node, const char *before,
+                                  enum treatment treatment)
 {
+	if (node->type == NODE_STRING && treatment == PLUGIN_FLAGS)
+		return node_new_string(arena, redact_word(arena, node->text, before, plugin_flag_is_read));
 	if (node->type == NODE_STRING)
-		return node_new_string(arena, redact_text(arena, node->text, shape->treatment));
+		return node_new_string(arena, *node->text ? REDACTED : "");
+	struct node *copy = node_copy(arena, node);
+	if (treatment == BLANK_SETTINGS && (node->type == NODE_INT || node->type == NODE_FLOAT))
+		copy->text = node->type == NODE_FLOAT         ? "1.5"
+		             : text_contains(node->text, ".") ? "1.0"
+		                                              : "1";
+	return copy;
+}
+
+struct node *redact_to_shape(struct arena *arena, const struct node *node,
+                             const struct shape *shape)
+{
+	enum treatment treatment = shape->treatment;
 	if (node->type != NODE_LIST && node->type != NODE_MAP)
-		return node_copy(arena, node);
+		return redact_scalar(arena, node, "", treatment);
+	if (node->type == NODE_MAP && treatment == LABELS)
+		return redact_labels(arena, node);
+	if (node->type == NODE_MAP &&
+	    (treatment == READ_ANNOTATIONS || treatment == TEMPLATE_ANNOTATIONS))
+		return redact_annotations(arena, node, treatment == TEMPLATE_ANNOTATIONS);
 	struct node *copy = node_new(arena, node->type);
+	const char *before = "";
 	EACH_CHILD(child, node) {
-		struct node *kept = node->type == NODE_MAP ? apply_to_member(arena, child, shape)
-		                                           : apply(arena, child, shape);
+		struct node *kept = node->type == NODE_MAP ? redact_member(arena, child, shape)
+		                    : node_string(child)   ? redact_scalar(arena, child, before, treatment)
+		                                           : redact_to_shape(arena, child, shape);
 		if (kept)
 			node_add(copy, child->key, kept);
+		before = text_or(node_string(child), "");
 	}
-	if (shape->treatment == COMMAND_WORDS)
+	if (treatment == COMMAND_WORDS)
 		restore_rank_counts(node, copy);
 	return copy;
+}
+
+/* Only a shell matters, since it may hide flags. */
+static const char *redact_program(const char *path)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	return text_among(name, "sh bash") ? name : REDACTED;
 }
 
 /* Words are blanked and not dropped, since a suggested patch counts them. */
@@ -129,10 +192,10 @@ static void restore_words(struct arena *arena, const struct deployment *deployme
 		EACH_CHILD(word, words) {
 			const char *text = text_or(node_string(word), "");
 			if (i == 0 && word == node_first(words)) {
-				text = arena_strndup(arena, text, strcspn(text, " "));
+				text = redact_program(text);
 			} else {
 				const char *expanded = deployment->words.items[index++];
-				const char *redacted = redact_word(arena, expanded, before);
+				const char *redacted = redact_word(arena, expanded, before, flag_is_read);
 				text = redacted == expanded ? text : redacted;
 				before = expanded;
 			}
@@ -157,10 +220,12 @@ static void restore_settings(struct arena *arena, const struct deployment *deplo
 	struct node *variables = node_new(arena, NODE_LIST);
 	EACH_CHILD(variable, node_get(container, "env")) {
 		const char *name = text_or(node_text(variable, "name"), "");
-		bool is_read = text_among(name, VARIABLES_THAT_ARE_READ) ||
-		               text_contains(words.data, arena_printf(arena, "$(%s)", name));
-		struct shape shape = {BLANK_OTHERS, is_read ? "name value valueFrom" : "name", NULL};
-		node_add(variables, NULL, apply(arena, variable, &shape));
+		if (!variable_is_read(name) &&
+		    !text_contains(words.data, arena_printf(arena, "$(%s)", name)))
+			continue;
+		bool is_plain = text_is_plain(text_or(node_text(variable, "value"), ""));
+		struct shape shape = {BLANK_OTHERS, is_plain ? "name value valueFrom" : "name", NULL};
+		node_add(variables, NULL, redact_to_shape(arena, variable, &shape));
 	}
 	if (variables->count)
 		node_add(copy, "env", variables);
@@ -173,10 +238,8 @@ struct node *redact(struct arena *arena, const struct object *object, const stru
 	bool is_deployment = object->kind == KIND_DEPLOYMENT;
 	if (!shape || (is_deployment && AS(deployment, object)->component == COMPONENT_NONE))
 		return NULL;
-	struct node *copy = apply(arena, node, shape);
+	struct node *copy = redact_to_shape(arena, node, shape);
 	if (is_deployment)
 		restore_settings(arena, AS(deployment, object), node, copy);
-	if (object->kind == KIND_EVENT && text_among(AS(event, object)->reason, EVENTS_WITH_OUTPUT))
-		node_set(copy, "message", node_new_string(arena, REDACTED));
 	return copy;
 }

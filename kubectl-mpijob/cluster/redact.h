@@ -2,11 +2,16 @@
 #define PLUGIN_CLUSTER_REDACT_H
 
 #include "core/object.h"
+#include "kubectl-mpijob/cluster/shapes.h"
 
 /*
- * A copy of `node`, from which `object` was decoded, that is fit to publish and decodes to the
- * same facts. NULL for an object that is left out: a ConfigMap, or a Deployment of no component.
+ * A copy of `node`, from which `object` was decoded, that decodes to the same facts, and is fit to
+ * publish once `withhold` has seen it. NULL for a ConfigMap, or a Deployment of no component.
  */
 struct node *redact(struct arena *arena, const struct object *object, const struct node *node);
+struct node *redact_to_shape(struct arena *arena, const struct node *node,
+                             const struct shape *shape);
+/* Whether it could be a name, a number, a path or a list of those: no address and no sentence. */
+bool text_is_plain(const char *text);
 
 #endif

@@ -2,13 +2,12 @@
 
 #include <sys/stat.h>
 
-#include "core/component.h"
 #include "core/file.h"
 #include "core/json.h"
-#include "core/kubernetes_objects.h"
 #include "core/text.h"
+#include "kubectl-mpijob/cluster/config_files.h"
 #include "kubectl-mpijob/cluster/coverage.h"
-#include "kubectl-mpijob/cluster/scrub.h"
+#include "kubectl-mpijob/cluster/withhold.h"
 
 static bool is_same_file(const char *one, const char *other)
 {
@@ -35,55 +34,58 @@ bool save_path_is_safe(const struct arguments *arguments, struct failure *failur
 	return true;
 }
 
-/* With only the keys that components load; NULL if there are none. */
-static const char *config_map_text(struct arena *arena, const struct snapshot *snapshot,
-                                   const struct config_map *map)
+/* NULL for an object that is left out. */
+static struct node *copy_of(struct arena *arena, const struct intake *intake,
+                            const struct object *object)
 {
-	struct node *data = NULL;
-	EACH_OBJECT(deployment, deployment, snapshot, KIND_DEPLOYMENT) {
-		if (!text_equal(deployment->config_map, map->meta.name) ||
-		    !text_equal(deployment->meta.namespace, map->meta.namespace))
-			continue;
-		data = data ? data : node_new(arena, NODE_MAP);
-		const char *text = label_value(map->data, deployment->config_key);
-		if (text)
-			node_set(data, deployment->config_key, node_new_string(arena, scrub(arena, text)));
+	if (object->kind == KIND_CONFIG_MAP)
+		return redact_config_map(arena, intake->snapshot, AS(config_map, object));
+	const char *text = map_get_at(&intake->copies, object);
+	return text ? json_parse(arena, text, strlen(text)) : NULL;
+}
+
+static void gather_mentions(const struct intake *intake, struct mentions *mentions)
+{
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+		EACH(object, intake->snapshot->shelves[kind].objects) {
+			struct arena scratch = {0};
+			mentions_add(mentions, copy_of(&scratch, intake, object));
+			arena_release(&scratch);
+		}
 	}
-	if (!data)
-		return NULL;
-	struct node *object = node_new(arena, NODE_MAP);
-	node_add(object, "apiVersion", node_new_string(arena, "v1"));
-	node_add(object, "kind", node_new_string(arena, "ConfigMap"));
-	struct node *metadata = node_add(object, "metadata", node_new(arena, NODE_MAP));
-	node_add(metadata, "name", node_new_string(arena, map->meta.name));
-	node_add(metadata, "namespace", node_new_string(arena, map->meta.namespace));
-	node_add(object, "data", data);
-	return json_text(arena, object);
+}
+
+static void write_items(struct buffer *out, const struct intake *intake,
+                        const struct mentions *mentions)
+{
+	const char *separator = "\n";
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+		EACH(object, intake->snapshot->shelves[kind].objects) {
+			struct arena scratch = {0};
+			struct node *copy = copy_of(&scratch, intake, object);
+			if (copy) {
+				withhold(&scratch, mentions, copy);
+				buffer_add_text(out, separator);
+				json_write(out, copy, JSON_COMPACT);
+				separator = ",\n";
+			}
+			arena_release(&scratch);
+		}
+	}
 }
 
 bool save_snapshot(const struct intake *intake, const char *path, struct failure *failure)
 {
-	const struct snapshot *snapshot = intake->snapshot;
-	struct arena scratch = {0};
+	struct arena arena = {0};
+	struct mentions mentions = {.arena = &arena};
 	struct buffer out = {0};
+	gather_mentions(intake, &mentions);
 	buffer_printf(&out, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\"snapshot\":%s,\"items\":[",
-	              json_text(&scratch, coverage_write(&scratch, snapshot)));
-	const char *separator = "\n";
-	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-		EACH(object, snapshot->shelves[kind].objects) {
-			const char *text = kind == KIND_CONFIG_MAP
-			                       ? config_map_text(&scratch, snapshot, AS(config_map, object))
-			                       : map_get_at(&intake->copies, object);
-			if (!text)
-				continue;
-			buffer_add_text(&out, separator);
-			buffer_add_text(&out, text);
-			separator = ",\n";
-		}
-	}
+	              json_text(&arena, coverage_write(&arena, intake->snapshot)));
+	write_items(&out, intake, &mentions);
 	buffer_add_text(&out, "\n]}\n");
 	bool saved = file_replace(path, out.data, out.length, failure);
 	buffer_release(&out);
-	arena_release(&scratch);
+	arena_release(&arena);
 	return saved;
 }

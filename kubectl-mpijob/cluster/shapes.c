@@ -9,32 +9,45 @@
 		} \
 	}
 #define ONLY(kept) (&(const struct shape){DROP_OTHERS, kept, NULL})
+#define WITHIN(...) (&(const struct shape){DROP_OTHERS, "", PARTS(__VA_ARGS__)})
 #define BLANK_BUT(kept) (&(const struct shape){BLANK_OTHERS, kept, NULL})
 
 /* clang-format off */
-static const struct shape scrubbed = {SCRUB_OTHERS, "", NULL};
+static const struct shape labels = {LABELS, "", NULL};
 
 static const struct shape metadata = {
-	DROP_OTHERS,
-	"name generateName namespace uid creationTimestamp deletionTimestamp labels ownerReferences",
-	PARTS({"annotations", &(const struct shape){READ_ANNOTATIONS, "", NULL}})};
+	DROP_OTHERS, "name generateName namespace uid creationTimestamp deletionTimestamp",
+	PARTS({"labels", &labels},
+	      {"annotations", &(const struct shape){READ_ANNOTATIONS, "", NULL}},
+	      {"ownerReferences", ONLY("apiVersion kind name uid controller")})};
+
+static const struct shape condition = {
+	DROP_OTHERS, "type status reason message lastTransitionTime", NULL};
 
 /* Pod templates, which are validated again on replay. */
 
 static const struct shape template_metadata = {
-	BLANK_OTHERS, "name generateName namespace creationTimestamp labels finalizers",
-	PARTS({"annotations", &(const struct shape){TEMPLATE_ANNOTATIONS, "", NULL}})};
+	BLANK_OTHERS, "name generateName namespace creationTimestamp finalizers",
+	PARTS({"labels", &labels},
+	      {"annotations", &(const struct shape){TEMPLATE_ANNOTATIONS, "", NULL}})};
 
 static const struct shape action = {
 	BLANK_OTHERS, "tcpSocket grpc",
 	PARTS({"httpGet", &(const struct shape){BLANK_OTHERS, "port scheme",
 	                                        PARTS({"httpHeaders", BLANK_BUT("name")})}})};
 
+static const struct shape security = {
+	BLANK_OTHERS,
+	"capabilities procMount seccompProfile appArmorProfile seLinuxOptions seLinuxChangePolicy "
+	"fsGroupChangePolicy supplementalGroupsPolicy",
+	PARTS({"sysctls", BLANK_BUT("name")})};
+
 static const struct shape container = {
 	BLANK_OTHERS,
 	"name image imagePullPolicy resources resizePolicy restartPolicy restartPolicyRules ports "
-	"envFrom volumeMounts volumeDevices securityContext terminationMessagePolicy",
+	"envFrom volumeMounts volumeDevices terminationMessagePolicy",
 	PARTS({"env", BLANK_BUT("name valueFrom")},
+	      {"securityContext", &security},
 	      {"command args", &(const struct shape){COMMAND_WORDS, "", NULL}},
 	      {"livenessProbe readinessProbe startupProbe", &action},
 	      {"lifecycle", &(const struct shape){BLANK_OTHERS, "stopSignal", PARTS({"*", &action})}})};
@@ -57,9 +70,10 @@ static const struct shape volume = {
 
 static const struct shape template_spec = {
 	BLANK_OTHERS,
-	PLACEMENT "serviceAccountName serviceAccount imagePullSecrets securityContext "
+	PLACEMENT "serviceAccountName serviceAccount imagePullSecrets "
 	"dnsConfig hostname hostnameOverride subdomain hostAliases readinessGates os workloadRef",
-	PARTS({"containers initContainers ephemeralContainers", &container}, {"volumes", &volume})};
+	PARTS({"containers initContainers ephemeralContainers", &container}, {"volumes", &volume},
+	      {"securityContext", &security})};
 
 static const struct shape pod_template = {
 	BLANK_OTHERS, "", PARTS({"metadata", &template_metadata}, {"spec", &template_spec})};
@@ -84,6 +98,13 @@ static const struct shape job_spec = {
 	      {"elasticPolicy", BLANK_BUT("rdzvBackend metrics")},
 	      {"plugins", &(const struct shape){PLUGIN_FLAGS, "", NULL}})};
 
+static const struct shape job_status = {
+	DROP_OTHERS,
+	"startTime completionTime active ready succeeded failed admission requeueState resourceRequests",
+	PARTS({"conditions", &condition},
+	      {"state", ONLY("phase reason message lastTransitionTime")},
+	      {"admissionChecks", ONLY("name state message lastTransitionTime")})};
+
 /* Pods that exist are valid, and many, so they keep only what places them. */
 
 static const struct shape pod_spec = {
@@ -93,11 +114,12 @@ static const struct shape pod_spec = {
 
 static const struct shape container_state = {
 	DROP_OTHERS, "",
-	PARTS({"waiting", &scrubbed}, {"running terminated", ONLY("reason exitCode")})};
+	PARTS({"waiting", ONLY("reason message")},
+	      {"running terminated", ONLY("reason exitCode startedAt finishedAt")})};
 
 static const struct shape pod_status = {
 	DROP_OTHERS, "phase reason startTime",
-	PARTS({"conditions", &scrubbed},
+	PARTS({"conditions", &condition},
 	      {"containerStatuses initContainerStatuses",
 	       &(const struct shape){DROP_OTHERS, "name ready restartCount",
 	                             PARTS({"state lastState", &container_state})}})};
@@ -108,31 +130,30 @@ static const struct shape component_pod = {
 	PARTS({"containers", ONLY("name image volumeMounts")}, {"volumes", ONLY("name configMap")})};
 
 static const struct shape deployment_spec = {
-	DROP_OTHERS, "replicas selector",
-	PARTS({"template", &(const struct shape){DROP_OTHERS, "",
-	                                         PARTS({"metadata", ONLY("labels")},
-	                                               {"spec", &component_pod})}})};
+	DROP_OTHERS, "replicas",
+	PARTS({"template", WITHIN({"metadata", WITHIN({"labels", &labels})},
+	                          {"spec", &component_pod})})};
 
 static const struct shape definition_spec = {
-	DROP_OTHERS, "group names scope", PARTS({"versions", ONLY("name served storage")})};
+	DROP_OTHERS, "group scope", PARTS({"versions", ONLY("name served storage")})};
 
 static const struct shape webhook = {
 	DROP_OTHERS, "name rules failurePolicy matchPolicy namespaceSelector objectSelector",
 	PARTS({"matchConditions", BLANK_BUT("name")},
-	      {"clientConfig", &(const struct shape){DROP_OTHERS, "",
-	                                             PARTS({"service", ONLY("name namespace")})}})};
+	      {"clientConfig", WITHIN({"service", ONLY("name namespace")})})};
 
 #define OBJECT(kept, ...) \
 	{DROP_OTHERS, "apiVersion kind " kept, PARTS({"metadata", &metadata}, __VA_ARGS__)}
 #define STATUS(kept) \
-	{"status", &(const struct shape){DROP_OTHERS, kept, PARTS({"conditions", &scrubbed})}}
+	{"status", &(const struct shape){DROP_OTHERS, kept, PARTS({"conditions", &condition})}}
 
 static const struct shape
-	job = OBJECT("", {"spec", &job_spec}, {"status", &scrubbed}),
+	job = OBJECT("", {"spec", &job_spec}, {"status", &job_status}),
 	pod = OBJECT("", {"spec", &pod_spec}, {"status", &pod_status}),
 	machine = OBJECT("", {"spec", ONLY("taints unschedulable")}, STATUS("allocatable")),
-	event = OBJECT("involvedObject type reason count lastTimestamp eventTime series",
-	               {"message", &scrubbed}),
+	event = OBJECT("type reason message count lastTimestamp eventTime",
+	               {"series", ONLY("count lastObservedTime")},
+	               {"involvedObject", ONLY("kind namespace name uid")}),
 	deployment = OBJECT("", {"spec", &deployment_spec}, STATUS("readyReplicas")),
 	definition = OBJECT("", {"spec", &definition_spec}),
 	priority = OBJECT("value globalDefault preemptionPolicy", STATUS("")),
@@ -140,7 +161,45 @@ static const struct shape
 	endpoint_slice = OBJECT("", {"endpoints", ONLY("conditions")}),
 	webhooks = OBJECT("", {"webhooks", &webhook}),
 	state_alone = OBJECT("", STATUS("phase")),
-	without_free_text = OBJECT("spec", {"status", &scrubbed});
+	group = OBJECT("", STATUS("phase running succeeded failed"),
+	               {"spec", ONLY("minMember minResources minTaskMember queue priorityClassName "
+	                             "networkTopology subGroupPolicy scheduleTimeoutSeconds")}),
+	quota = OBJECT("", {"spec", ONLY("hard scopes scopeSelector limits min max")},
+	               STATUS("hard used")),
+	queue = OBJECT("", STATUS("state allocated"),
+	               {"spec", ONLY("weight priority capability deserved guarantee parent reclaimable "
+	                             "affinity dequeueStrategy")}),
+	kueue_queue = OBJECT("", STATUS("flavorsReservation"),
+	                     {"spec", ONLY("clusterQueue cohort cohortName parent parentName "
+	                                   "resourceGroups namespaceSelector queueingStrategy "
+	                                   "stopPolicy preemption flavorFungibility fairSharing "
+	                                   "admissionChecks admissionChecksStrategy admissionScope")}),
+	flavor = OBJECT("", {"spec", ONLY("nodeLabels nodeTaints tolerations topologyName")}),
+	check = OBJECT("", {"spec", ONLY("controllerName")}, STATUS(""));
+
+/* A setting of the wrong type can make a scheduler refuse the file, so types are kept. */
+
+static const struct shape plugin = {
+	BLANK_SETTINGS, "name",
+	PARTS({"arguments",
+	       &(const struct shape){BLANK_SETTINGS, "overcommit-factor sla-waiting-time", NULL}})};
+
+static const struct shape named_settings = {BLANK_SETTINGS, "name", NULL};
+
+static const struct shape profile = {
+	BLANK_SETTINGS, "schedulerName",
+	PARTS({"plugins", WITHIN({"*", WITHIN({"enabled disabled", ONLY("name")})})},
+	      {"pluginConfig", &named_settings})};
+
+const struct shape config_file_shape = {
+	DROP_OTHERS,
+	"apiVersion kind actions manageJobsWithoutQueueName managedJobsNamespaceSelector featureGates",
+	PARTS({"tiers", &(const struct shape){BLANK_SETTINGS, "", PARTS({"plugins", &plugin})}},
+	      {"configurations metrics", &named_settings},
+	      {"integrations", ONLY("frameworks")},
+	      {"waitForPodsReady", ONLY("enable blockAdmission timeout")},
+	      {"resources", ONLY("excludeResourcePrefixes transformations quotaCheckStrategy")},
+	      {"profiles", &profile})};
 /* clang-format on */
 
 static const struct shape *const shapes[KIND_COUNT] = {
@@ -149,16 +208,16 @@ static const struct shape *const shapes[KIND_COUNT] = {
 	[KIND_PYTORCHJOB] = &job,
 	[KIND_TFJOB] = &job,
 	[KIND_BATCH_JOB] = &job,
-	[KIND_POD_GROUP] = &without_free_text,
-	[KIND_COSCHEDULING_GROUP] = &without_free_text,
+	[KIND_POD_GROUP] = &group,
+	[KIND_COSCHEDULING_GROUP] = &group,
 	[KIND_WORKLOAD] = &job,
 	[KIND_POD] = &pod,
 	[KIND_NAMESPACE] = &state_alone,
 	[KIND_NODE] = &machine,
 	[KIND_EVENT] = &event,
 	[KIND_CLAIM] = &state_alone,
-	[KIND_RESOURCE_QUOTA] = &without_free_text,
-	[KIND_LIMIT_RANGE] = &without_free_text,
+	[KIND_RESOURCE_QUOTA] = &quota,
+	[KIND_LIMIT_RANGE] = &quota,
 	[KIND_SERVICE] = &service,
 	[KIND_ENDPOINT_SLICE] = &endpoint_slice,
 	[KIND_MUTATING_WEBHOOKS] = &webhooks,
@@ -166,13 +225,13 @@ static const struct shape *const shapes[KIND_COUNT] = {
 	[KIND_DEPLOYMENT] = &deployment,
 	[KIND_PRIORITY_CLASS] = &priority,
 	[KIND_CRD] = &definition,
-	[KIND_QUEUE] = &without_free_text,
-	[KIND_ELASTIC_QUOTA] = &without_free_text,
-	[KIND_LOCAL_QUEUE] = &without_free_text,
-	[KIND_CLUSTER_QUEUE] = &without_free_text,
-	[KIND_COHORT] = &without_free_text,
-	[KIND_RESOURCE_FLAVOR] = &without_free_text,
-	[KIND_ADMISSION_CHECK] = &without_free_text,
+	[KIND_QUEUE] = &queue,
+	[KIND_ELASTIC_QUOTA] = &quota,
+	[KIND_LOCAL_QUEUE] = &kueue_queue,
+	[KIND_CLUSTER_QUEUE] = &kueue_queue,
+	[KIND_COHORT] = &kueue_queue,
+	[KIND_RESOURCE_FLAVOR] = &flavor,
+	[KIND_ADMISSION_CHECK] = &check,
 	[KIND_WORKLOAD_PRIORITY_CLASS] = &priority,
 };
 

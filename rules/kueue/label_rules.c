@@ -157,7 +157,7 @@ static void check_misplaced(struct review *review, const struct node *queue)
 	check_strays(review, node_get(metadata, "labels"), "", &reported);
 	check_strays(review, node_get(metadata, "annotations"), " as an annotation", &reported);
 	EACH_AT(role, review->job->roles) {
-		if (!role->labels.count && !role->annotations.count)
+		if (!role->labels.count && !role->annotations.items)
 			continue;
 		const struct node *own = node_find(review_role_node(review, role), "template.metadata");
 		check_strays(review, node_get(own, "labels"), " on a pod template", &reported);

@@ -189,7 +189,7 @@ void check_topology_requests(struct review *review)
 	check_strays(review, node_find(review->root, "metadata.annotations"), " on the job itself");
 	check_strays(review, node_find(review->root, "metadata.labels"), " on the job itself");
 	EACH_AT(role, review->job->roles) {
-		if (!role->labels.count && !role->annotations.count)
+		if (!role->labels.count && !role->annotations.items)
 			continue;
 		const struct node *own = node_find(review_role_node(review, role), "template.metadata");
 		const struct node *annotations = node_get(own, "annotations");

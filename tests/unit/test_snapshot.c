@@ -111,13 +111,13 @@ TEST(a_mirrored_scheduler_is_recognised_with_its_configuration)
 	                           "   containers:\n"
 	                           "   - image: example.com:5000/vc-scheduler:v1.9.0@sha256:00\n"
 	                           "     env: [{name: DIR, value: /etc/v}]\n"
-	                           "     args: [--scheduler-conf, $(DIR)/a.conf, -v=3]\n"
+	                           "     args: [--scheduler-conf, $(DIR)/a.conf, -default-queue=q]\n"
 	                           "     volumeMounts: [{name: v, mountPath: /etc/v}]\n"));
 	assert_int_equal(deployment->component, COMPONENT_VOLCANO_SCHEDULER);
 	assert_string_equal(deployment->tag, "v1.9.0");
 	assert_string_equal(deployment->config_map, "settings");
 	assert_string_equal(deployment->config_key, "a.conf");
-	assert_string_equal(deployment_flag(arena, deployment, "v"), "3");
+	assert_string_equal(deployment_flag(arena, deployment, "default-queue"), "q");
 }
 
 int main(void)
