@@ -19,11 +19,18 @@ static enum exit_status run(struct arena *arena, string_list words, struct failu
 	return EXIT_FINE;
 }
 
-/* An answer that was cut short must not pass for a whole one. */
+static volatile sig_atomic_t reader_has_left;
+
+static void note_failed_write(int number)
+{
+	reader_has_left |= number == SIGPIPE;
+}
+
+/* An answer that was cut short must not pass for a whole one, unless head or a pager cut it. */
 static bool finish_output(struct failure *failure)
 {
 	bool flushed = fflush(stdout) == 0;
-	if ((flushed && !ferror(stdout)) || errno == EPIPE)
+	if ((flushed && !ferror(stdout)) || reader_has_left || errno == EPIPE)
 		return true;
 	fail(failure, "cannot write to standard output%s%s", flushed ? "" : ": ",
 	     flushed ? "" : strerror(errno));
@@ -32,8 +39,9 @@ static bool finish_output(struct failure *failure)
 
 int main(int argc, char **argv)
 {
-	/* A reader that has seen enough, such as head, ends us quietly, whatever our parent chose. */
-	signal(SIGPIPE, SIG_DFL);
+	/* These would end us in mid-write. They are caught, since a child inherits what is ignored. */
+	signal(SIGPIPE, note_failed_write);
+	signal(SIGXFSZ, note_failed_write);
 	struct arena arena = {0};
 	struct failure failure = {0};
 	string_list words = {0};

@@ -4,7 +4,6 @@
 
 #include "core/escape.h"
 #include "core/text.h"
-#include "lint/edit.h"
 #include "lint/lines.h"
 #include "rules/schema/rules.h"
 
@@ -86,15 +85,16 @@ static struct diagnostic describe(struct arena *kept, struct arena *scratch,
 }
 
 void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct checked *checked,
-                      struct input *input)
+                      const bool *fixable, struct input *input)
 {
 	input->counts = checked->counts;
 	input->diagnostics.count = 0;
 	if (!checked->findings.count)
 		return;
-	struct source source = source_of(scratch, &checked->manifest);
+	line_list lines = lines_of(scratch, checked->manifest.text, checked->manifest.length);
 	const struct finding *previous = NULL;
-	EACH(finding, checked->findings) {
+	for (size_t i = 0; i < checked->findings.count; i++) {
+		const struct finding *finding = checked->findings.items[i];
 		if (repeats(finding, previous))
 			continue;
 		previous = finding;
@@ -109,10 +109,9 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 			PUSH(kept, input->diagnostics, diagnostic);
 			break;
 		}
-		struct edit edit;
-		diagnostic.fixable = !checked->manifest.transcoded && plan_edit(&source, finding, &edit);
+		diagnostic.fixable = fixable[i];
 		if (may_show_line(&checked->manifest, finding))
-			add_excerpt(kept, scratch, source.lines, finding, &diagnostic);
+			add_excerpt(kept, scratch, lines, finding, &diagnostic);
 		PUSH(kept, input->diagnostics, diagnostic);
 	}
 }

@@ -5,6 +5,6 @@
 
 /* Copies a file's findings and counts into the input, each finding once, with its source line. */
 void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct checked *checked,
-                      struct input *input);
+                      const bool *fixable, struct input *input);
 
 #endif

@@ -89,12 +89,33 @@ static void write_hunk(struct buffer *out, const struct row *first, const struct
 	}
 }
 
+static bool needs_octal(char character)
+{
+	return (unsigned char)character < ' ' || character == 0x7F || strchr("\"\\", character);
+}
+
+/* A tab ends a name with spaces, and any stranger one is quoted as in C. */
+static void write_name(struct buffer *out, const char *mark, const char *name)
+{
+	const char *odd = name;
+	while (*odd && !needs_octal(*odd))
+		odd++;
+	if (!*odd && *name != ' ') {
+		buffer_printf(out, "%s %s%s\n", mark, name, strchr(name, ' ') ? "\t" : "");
+		return;
+	}
+	buffer_printf(out, "%s \"", mark);
+	for (; *name; name++)
+		buffer_printf(out, needs_octal(*name) ? "\\%03o" : "%c", *name);
+	buffer_add_text(out, "\"\n");
+}
+
 void diff_write(struct buffer *out, const char *name, struct text_range old, struct text_range new)
 {
 	struct arena scratch = {0};
 	row_list rows = compare(&scratch, whole_lines(&scratch, old), whole_lines(&scratch, new));
-	const char *end_of_name = strchr(name, ' ') ? "\t" : "";
-	buffer_printf(out, "--- %s%s\n+++ %s%s\n", name, end_of_name, name, end_of_name);
+	write_name(out, "---", name);
+	write_name(out, "+++", name);
 	for (size_t at = 0; at < rows.count; at++) {
 		if (rows.items[at].mark == ' ')
 			continue;

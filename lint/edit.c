@@ -5,6 +5,7 @@
 #include "core/buffer.h"
 #include "core/json.h"
 #include "core/text.h"
+#include "lint/meaning.h"
 
 enum { INDENT_STEP = 2 };
 
@@ -98,12 +99,26 @@ static struct node *replacement(struct arena *arena, const struct finding *findi
 	                       &notes);
 }
 
+/* Past the value's anchor, which stays. NULL if a tag says how the value is to be read. */
+static const char *value_start(const struct source *source, const struct node *node)
+{
+	const char *at = lines_locate(source->lines, node->at), *end = line_end(source, at);
+	if (!(node->flags & NODE_ANCHORED))
+		return at;
+	if (*at != '&')
+		return NULL;
+	while (at < end && *at != ' ')
+		at++;
+	at = skip_blanks(at, end);
+	return at == end || strchr("!#", *at) ? NULL : at;
+}
+
 static bool plan_value(const struct source *source, const struct finding *finding,
                        struct splice *splice)
 {
 	const struct node *node = finding->node, *value = replacement(source->arena, finding);
-	const char *start = lines_locate(source->lines, node->at), *text = finding->repair.text;
-	if (!value || node->flags & NODE_ANCHORED)
+	const char *start = value_start(source, node), *text = finding->repair.text;
+	if (!value || !start)
 		return false;
 	bool keeps_quotes =
 		node->flags & NODE_QUOTED && value->type == NODE_STRING && !(value->flags & NODE_QUOTED);
@@ -291,7 +306,8 @@ bool plan_edit(const struct source *source, const struct finding *finding, struc
 	/* What the later stages make of a refused node is a guess. */
 	if (finding->stage != AT_APPLY && !node_is_sound(finding->node))
 		return false;
-	if (!finding->node || !finding->node->at.line || !plan_splices(source, finding, edit))
+	if (!finding->node || !finding->node->at.line || !plan_splices(source, finding, edit) ||
+	    repair_changes_meaning(source->arena, finding))
 		return false;
 	struct splice *first = &edit->splices[0], *second = &edit->splices[1];
 	if (!second->text)

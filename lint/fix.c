@@ -8,10 +8,14 @@
 
 /* Each attempt parses the file twice, so this keeps the time linear in its size. */
 enum { MOST_ATTEMPTS = 100 };
+/* A run that only reports spends less on a large file. */
+enum { MOST_TRIED_BYTES = 8 * 1024 * 1024 };
 
 struct planned {
 	const struct finding *finding;
+	size_t index; /* of the finding */
 	struct edit edit;
+	bool taken; /* by the latest batch */
 };
 
 typedef LIST(struct planned) plan_list;
@@ -49,14 +53,16 @@ static bool same_edit(const struct edit *a, const struct edit *b)
 	return true;
 }
 
-static plan_list plan_edits(struct arena *arena, const struct checked *checked)
+/* For each finding that is not marked in `settled`, if that is given. */
+static plan_list plan_edits(struct arena *arena, const struct checked *checked, const bool *settled)
 {
 	plan_list plans = {0};
 	struct source source = source_of(arena, &checked->manifest);
-	struct edit edit;
-	EACH(finding, checked->findings)
-		if (plan_edit(&source, finding, &edit))
-			PUSH(arena, plans, (struct planned){finding, edit});
+	for (size_t i = 0; i < checked->findings.count; i++) {
+		struct planned plan = {.finding = checked->findings.items[i], .index = i};
+		if (!(settled && settled[i]) && plan_edit(&source, plan.finding, &plan.edit))
+			PUSH(arena, plans, plan);
+	}
 	SORT(plans, by_start);
 	return plans;
 }
@@ -77,11 +83,11 @@ static size_t apply_batch(struct fixer *fixer, plan_list plans, struct buffer *o
 		if (repeated && taken && previous->finding->node != plan->finding->node)
 			repair_tree(&fixer->scratch, plan->finding);
 		previous = plan;
-		if (repeated)
-			continue;
-		taken = seen++ >= fixer->refused && applied < fixer->batch &&
-		        (!applied || edit_start(&plan->edit) > copied);
-		if (!taken)
+		if (!repeated)
+			taken = seen++ >= fixer->refused && applied < fixer->batch &&
+			        (!applied || edit_start(&plan->edit) > copied);
+		plan->taken = taken;
+		if (repeated || !taken)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(plan->edit.splices); i++) {
 			const struct splice *splice = &plan->edit.splices[i];
@@ -126,26 +132,44 @@ static struct checked check_buffer(struct fixer *fixer, const struct buffer *buf
 	                  (struct text_range){buffer->data, buffer->length});
 }
 
-/* A batch that fails is halved, until the edit at fault stands alone. False when none is left. */
-static bool attempt(struct fixer *fixer)
+struct attempt {
+	plan_list plans;
+	struct buffer edited; /* the caller releases it */
+	size_t applied;
+	bool verified;
+};
+
+/* A batch that fails is halved for the next attempt, until the edit at fault stands alone. */
+static struct attempt attempt_batch(struct fixer *fixer, const bool *settled)
 {
+	struct attempt attempt = {0};
+	arena_reset(&fixer->scratch);
 	struct checked before = check_buffer(fixer, &fixer->text);
 	if (!before.findings.count || before.manifest.transcoded)
-		return false;
-	struct buffer edited = {0};
-	size_t applied = apply_batch(fixer, plan_edits(&fixer->scratch, &before), &edited);
-	struct checked after = applied ? check_buffer(fixer, &edited) : before;
-	if (applied && is_verified(fixer, &before, &after)) {
-		buffer_truncate(&fixer->text, 0);
-		buffer_add(&fixer->text, edited.data, edited.length);
-		fixer->made += applied;
-		fixer->batch = SIZE_MAX;
-	} else {
-		fixer->refused += applied == 1;
-		fixer->batch = applied > 1 ? applied / 2 : SIZE_MAX;
+		return attempt;
+	attempt.plans = plan_edits(&fixer->scratch, &before, settled);
+	attempt.applied = apply_batch(fixer, attempt.plans, &attempt.edited);
+	if (attempt.applied) {
+		struct checked after = check_buffer(fixer, &attempt.edited);
+		attempt.verified = is_verified(fixer, &before, &after);
 	}
-	buffer_release(&edited);
-	return applied;
+	fixer->batch = attempt.verified || attempt.applied < 2 ? SIZE_MAX : attempt.applied / 2;
+	return attempt;
+}
+
+/* False when no edit is left. */
+static bool fix_batch(struct fixer *fixer)
+{
+	struct attempt attempt = attempt_batch(fixer, NULL);
+	if (attempt.verified) {
+		buffer_truncate(&fixer->text, 0);
+		buffer_add(&fixer->text, attempt.edited.data, attempt.edited.length);
+		fixer->made += attempt.applied;
+	} else {
+		fixer->refused += attempt.applied == 1;
+	}
+	buffer_release(&attempt.edited);
+	return attempt.applied;
 }
 
 size_t fix_text(struct arena *arena, const struct checker *checker, const struct input *input,
@@ -153,12 +177,53 @@ size_t fix_text(struct arena *arena, const struct checker *checker, const struct
 {
 	struct fixer fixer = {.checker = checker, .input = input, .batch = SIZE_MAX};
 	buffer_add(&fixer.text, text->bytes, text->length);
-	for (int attempts = 0; attempts < MOST_ATTEMPTS && attempt(&fixer); attempts++)
-		arena_reset(&fixer.scratch);
+	for (int attempts = 0; attempts < MOST_ATTEMPTS; attempts++)
+		if (!fix_batch(&fixer))
+			break;
 	if (fixer.made)
 		*text = (struct text_range){arena_strndup(arena, fixer.text.data, fixer.text.length),
 		                            fixer.text.length};
 	buffer_release(&fixer.text);
 	arena_release(&fixer.scratch);
 	return fixer.made;
+}
+
+bool has_repairs(const struct checked *checked)
+{
+	EACH(finding, checked->findings)
+		if (finding->repair.action != REPAIR_NONE)
+			return true;
+	return false;
+}
+
+/* Leaves the text as it is, so that the findings keep their order. False when all are settled. */
+static bool settle_batch(struct fixer *fixer, bool *settled, bool *fixable)
+{
+	struct attempt attempt = attempt_batch(fixer, settled);
+	bool is_open = false;
+	EACH_AT(plan, attempt.plans) {
+		settled[plan->index] = plan->taken && (attempt.verified || attempt.applied == 1);
+		fixable[plan->index] = plan->taken && attempt.verified;
+		is_open |= !settled[plan->index];
+	}
+	buffer_release(&attempt.edited);
+	return is_open;
+}
+
+const bool *find_fixable(struct arena *arena, const struct checker *checker,
+                         const struct input *input, struct text_range text,
+                         const struct checked *checked)
+{
+	bool *fixable = NEW_ARRAY(arena, bool, checked->findings.count + 1);
+	if (!has_repairs(checked) || checked->manifest.transcoded)
+		return fixable;
+	bool *settled = NEW_ARRAY(arena, bool, checked->findings.count);
+	struct fixer fixer = {.checker = checker, .input = input, .batch = SIZE_MAX};
+	buffer_add(&fixer.text, text.bytes, text.length);
+	size_t attempts = LESSER(1 + MOST_TRIED_BYTES / fixer.text.length, (size_t)MOST_ATTEMPTS);
+	while (attempts && settle_batch(&fixer, settled, fixable))
+		attempts--;
+	buffer_release(&fixer.text);
+	arena_release(&fixer.scratch);
+	return fixable;
 }

@@ -49,9 +49,8 @@ static bool is_excluded(struct finder *finder, const char *real)
 	struct arena scratch = {0};
 	bool excluded = false;
 	EACH_AT(exclusion, finder->config->exclusions) {
-		size_t length = text_equal(exclusion->folder, "/") ? 0 : strlen(exclusion->folder);
-		excluded = excluded || (text_starts(real, exclusion->folder) && real[length] == '/' &&
-		                        pattern_matches(&scratch, exclusion->pattern, real + length));
+		const char *inner = path_within(exclusion->folder, real);
+		excluded = excluded || (inner && pattern_matches(&scratch, exclusion->pattern, inner));
 	}
 	arena_release(&scratch);
 	excluded = excluded && !finder->in_context;
@@ -66,8 +65,8 @@ static struct input *add_input(struct finder *finder, const char *path)
 	return &inputs->items[inputs->count - 1];
 }
 
-/* One realpath a folder is enough to tell the same file under two names. */
-static void add_file(struct finder *finder, const char *path, bool is_named)
+/* One realpath a folder, and one a link, is enough to tell the same file under two names. */
+static void add_file(struct finder *finder, const char *path, bool is_link, bool is_named)
 {
 	const char *folder = path_folder(finder->arena, path), *slash = strrchr(path, '/');
 	const char *real_folder = map_get(&finder->real_folders, folder);
@@ -76,11 +75,15 @@ static void add_file(struct finder *finder, const char *path, bool is_named)
 		map_put(finder->arena, &finder->real_folders, folder, real_folder);
 		patch_index_add(finder->arena, &finder->patches, real_folder);
 	}
-	const char *real = path_join(finder->arena, real_folder, slash ? slash + 1 : path);
-	if (map_get(&finder->seen, real) || is_excluded(finder, real))
+	const char *place = path_join(finder->arena, real_folder, slash ? slash + 1 : path);
+	const char *real = is_link ? text_or(path_real(finder->arena, path), place) : place;
+	if (map_get(&finder->seen, real) || is_excluded(finder, place))
 		return;
 	map_put(finder->arena, &finder->seen, real, real);
+	if (is_link)
+		patch_index_add(finder->arena, &finder->patches, path_folder(finder->arena, real));
 	struct input *input = add_input(finder, path);
+	input->real_path = real;
 	input->is_named = is_named;
 	input->is_patch = map_get(&finder->patches.files, real);
 }
@@ -101,7 +104,7 @@ static void add_stream(struct finder *finder, const char *path)
 
 struct entry {
 	const char *path;
-	bool is_folder;
+	unsigned char type; /* DT_DIR, DT_REG, or DT_LNK for a file that may be a link */
 };
 
 static int by_path(const void *left, const void *right)
@@ -117,7 +120,7 @@ static unsigned char entry_type(const struct dirent *entry, const char *path)
 		return entry->d_type;
 	if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		return DT_DIR;
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? DT_REG : DT_UNKNOWN;
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? DT_LNK : DT_UNKNOWN;
 }
 
 static bool is_manifest_name(const char *name)
@@ -141,14 +144,15 @@ static void add_folder(struct finder *finder, const char *path)
 			continue;
 		const char *inner = path_join(finder->arena, path, entry->d_name);
 		unsigned char type = entry_type(entry, inner);
-		if (type == DT_DIR || (type == DT_REG && is_manifest_name(entry->d_name)))
-			PUSH(finder->arena, entries, (struct entry){inner, type == DT_DIR});
+		if (type == DT_DIR ||
+		    ((type == DT_REG || type == DT_LNK) && is_manifest_name(entry->d_name)))
+			PUSH(finder->arena, entries, (struct entry){inner, type});
 	}
 	closedir(folder);
 	SORT(entries, by_path);
 	EACH_AT(entry, entries) {
-		if (!entry->is_folder)
-			add_file(finder, entry->path, false);
+		if (entry->type != DT_DIR)
+			add_file(finder, entry->path, entry->type == DT_LNK, false);
 		else if (!is_excluded(finder, text_or(path_real(finder->arena, entry->path), "")))
 			add_folder(finder, entry->path);
 	}
@@ -157,13 +161,15 @@ static void add_folder(struct finder *finder, const char *path)
 static void add_path(struct finder *finder, const char *path)
 {
 	struct stat status;
-	if (text_equal(path, "-") || stat(path, &status) != 0 ||
+	bool exists = !text_equal(path, "-") && lstat(path, &status) == 0;
+	bool is_link = exists && S_ISLNK(status.st_mode);
+	if (!exists || (is_link && stat(path, &status) != 0) ||
 	    (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)))
 		add_stream(finder, path);
 	else if (S_ISDIR(status.st_mode))
 		add_folder(finder, path);
 	else
-		add_file(finder, path, true);
+		add_file(finder, path, is_link, true);
 }
 
 void find_inputs(struct arena *arena, const struct lint_config *config, string_list operands,

@@ -27,6 +27,12 @@ const char *path_real(struct arena *arena, const char *path)
 	return copy;
 }
 
+const char *path_within(const char *folder, const char *path)
+{
+	size_t length = text_equal(folder, "/") ? 0 : strlen(folder);
+	return text_starts(path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
 bool path_exists(const char *path)
 {
 	return access(path, F_OK) == 0;

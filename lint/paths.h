@@ -11,6 +11,8 @@ const char *path_folder(struct arena *arena, const char *path);
 const char *path_join(struct arena *arena, const char *folder, const char *name);
 /* Absolute and with no links; NULL if the path does not exist. */
 const char *path_real(struct arena *arena, const char *path);
+/* Of two real paths: what follows the folder and its slash, or NULL if the path is not in it. */
+const char *path_within(const char *folder, const char *path);
 bool path_exists(const char *path);
 
 #endif

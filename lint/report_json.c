@@ -104,9 +104,24 @@ static const char *file_uri(struct arena *arena, const char *path)
 	return buffer_finish(&uri, arena);
 }
 
+/* SARIF reads {0} as a placeholder and [text](target) as a link. */
+static const char *sarif_text(struct arena *arena, const char *text)
+{
+	struct buffer plain = {0};
+	bool has_link = text_contains(text, "](");
+	for (; *text; text++) {
+		if (*text == '{' || *text == '}')
+			buffer_add_char(&plain, *text);
+		else if (has_link && strchr("[]\\", *text))
+			buffer_add_char(&plain, '\\');
+		buffer_add_char(&plain, *text);
+	}
+	return buffer_finish(&plain, arena);
+}
+
 static void add_message(struct arena *arena, struct node *parent, const char *key, const char *text)
 {
-	node_add_text(arena, add_map(arena, parent, key), "text", text);
+	node_add_text(arena, add_map(arena, parent, key), "text", sarif_text(arena, text));
 }
 
 static struct node *sarif_result(struct arena *arena, const struct input *input,

@@ -7,6 +7,7 @@
 #include "lint/diff.h"
 #include "lint/inputs.h"
 #include "lint/lines.h"
+#include "lint/paths.h"
 #include "lint/report.h"
 
 enum { HINT_INDENT = 3, WRAP_INDENT = 4 };
@@ -132,13 +133,27 @@ static void print_on_terminal(const struct buffer *diff)
 	arena_release(&scratch);
 }
 
+/* git takes no path that is absolute, has . or .. in it, or passes through a link. */
+static const char *folder_of_changes(struct arena *arena, input_list inputs, const char *folder)
+{
+	EACH_AT(input, inputs)
+		while (input->fixes && input->real_path && !text_equal(folder, "/") &&
+		       !path_within(folder, input->real_path))
+			folder = path_folder(arena, folder);
+	return folder;
+}
+
 void report_diff(const struct lint_result *result)
 {
+	struct arena scratch = {0};
+	const char *here = text_or(path_real(&scratch, "."), "/");
+	const char *folder = folder_of_changes(&scratch, result->inputs, here);
 	EACH_AT(input, result->inputs) {
 		if (!input->fixes)
 			continue;
 		struct buffer diff = {0};
-		diff_write(&diff, input_name(input), input->original, input->held);
+		diff_write(&diff, text_or(path_within(folder, input->real_path), input_name(input)),
+		           input->original, input->held);
 		/* Anywhere else it must stay exact, to be applied. */
 		if (isatty(STDOUT_FILENO))
 			print_on_terminal(&diff);
@@ -147,5 +162,9 @@ void report_diff(const struct lint_result *result)
 		buffer_release(&diff);
 	}
 	fflush(stdout);
+	if (!text_equal(folder, here))
+		fprintf(stderr, "the paths start from %s, so apply the patch there\n",
+		        shell_word(&scratch, folder));
 	print_summary(result, "would fix", stderr);
+	arena_release(&scratch);
 }

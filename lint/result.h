@@ -30,11 +30,12 @@ struct text_range {
 };
 
 struct input {
-	const char *path; /* "-" is standard input */
-	bool is_context;  /* read for its queues and quotas, and not checked */
-	bool is_named;    /* on the command line, and not found in a folder */
-	bool is_patch;    /* a kustomization lists it as one */
-	bool is_stream;   /* can be read only once */
+	const char *path;      /* "-" is standard input */
+	const char *real_path; /* absolute and with no links; NULL for a stream */
+	bool is_context;       /* read for its queues and quotas, and not checked */
+	bool is_named;         /* on the command line, and not found in a folder */
+	bool is_patch;         /* a kustomization lists it as one */
+	bool is_stream;        /* can be read only once */
 	bool has_surroundings;
 	struct text_range held;     /* in the place of the file: as it was read, or fixed */
 	struct text_range original; /* once it has been fixed */

@@ -50,14 +50,6 @@ static void scan_input(void *context, struct worker *worker, size_t index)
 		input->held = copy_text(&worker->kept, text);
 }
 
-static bool has_repairs(const struct checked *checked)
-{
-	EACH(finding, checked->findings)
-		if (finding->repair.action != REPAIR_NONE)
-			return true;
-	return false;
-}
-
 static void refuse_to_fix(struct arena *arena, struct input *input, const char *reason,
                           const char *advice)
 {
@@ -92,6 +84,13 @@ static bool fix_input(struct lint_run *run, struct worker *worker, struct input 
 	return true;
 }
 
+static void keep_outcome(struct lint_run *run, struct worker *worker, struct input *input,
+                         struct text_range text, const struct checked *checked)
+{
+	const bool *fixable = find_fixable(&worker->scratch, &run->checker, input, text, checked);
+	keep_diagnostics(&worker->kept, &worker->scratch, checked, fixable, input);
+}
+
 static void check_input(void *context, struct worker *worker, size_t index)
 {
 	struct lint_run *run = context;
@@ -102,30 +101,44 @@ static void check_input(void *context, struct worker *worker, size_t index)
 	if (!text.bytes)
 		return;
 	struct checked checked = check_text(&worker->scratch, &run->checker, input, text);
-	if (fix_input(run, worker, input, text, &checked))
-		checked = check_text(&worker->scratch, &run->checker, input, input->held);
-	keep_diagnostics(&worker->kept, &worker->scratch, &checked, input);
+	if (fix_input(run, worker, input, text, &checked)) {
+		text = input->held;
+		checked = check_text(&worker->scratch, &run->checker, input, text);
+	}
+	keep_outcome(run, worker, input, text, &checked);
 }
 
-static void write_input(void *context, struct worker *worker, size_t index)
+static bool holds(const struct buffer *file, struct text_range text)
 {
-	struct lint_run *run = context;
-	struct input *input = &run->result.inputs.items[index];
+	return file->length == text.length && memcmp(file->data, text.bytes, text.length) == 0;
+}
+
+static void write_input(struct lint_run *run, struct worker *worker, struct input *input)
+{
 	struct buffer *now = &worker->buffer;
 	struct failure failure;
-	if (!input->fixes)
-		return;
 	bool read = file_read(input->path, MANIFEST_MAX_BYTES, now, &failure);
-	if (read && (now->length != input->original.length ||
-	             memcmp(now->data, input->original.bytes, now->length) != 0))
+	/* A hard link to a file that came earlier. */
+	if (read && holds(now, input->held))
+		return;
+	if (read && !holds(now, input->original))
 		refuse_to_fix(&worker->kept, input, "it changed during the run", "run lint again");
 	else if (!read || !file_replace(input->path, input->held.bytes, input->held.length, &failure))
 		input->trouble = arena_copy(&worker->kept, &failure, sizeof(failure));
 	else
 		return;
 	struct checked unfixed = check_text(&worker->scratch, &run->checker, input, input->original);
-	keep_diagnostics(&worker->kept, &worker->scratch, &unfixed, input);
+	keep_outcome(run, worker, input, input->original, &unfixed);
+	arena_reset(&worker->scratch);
 	input->fixes = 0;
+}
+
+/* One at a time, since two names may be one file. */
+static void write_inputs(struct lint_run *run)
+{
+	EACH_AT(input, run->result.inputs)
+		if (input->fixes)
+			write_input(run, &run->crew.workers[0], input);
 }
 
 static size_t fixes_to_surroundings(input_list inputs)
@@ -173,7 +186,7 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 			break;
 	}
 	if (run->mode == FIX_FILES)
-		crew_run(&run->crew, result->inputs.count, write_input, run);
+		write_inputs(run);
 	add_up(result);
 	result->failing = config->strict ? SEVERITY_WARNING : SEVERITY_ERROR;
 	result->notes = stand_in_notes(run->arena, run->checker.tables, &config->releases);

@@ -167,7 +167,7 @@ bool check_resource_spelling(struct review *review, const struct node *at, const
 	struct finding *finding = (is_key ? report_key : report)(
 		review, &unknown_resource, at, "\"%s\" is not a resource, so %s", name, effect);
 	hint(review, "did you mean \"%s\"?", meant);
-	if (is_key && !node_member(at->parent, meant))
+	if (is_key && !resource_is_guess(name, meant) && !node_member(at->parent, meant))
 		finding->repair = (struct repair){.action = REPAIR_RENAME, .text = meant};
 	return true;
 }

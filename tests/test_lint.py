@@ -148,6 +148,13 @@ class ReportTest(LintTest):
         self.assertEqual(location["artifactLocation"]["uri"], "a%20job%231.yaml")
         self.assertFalse(analysis["invocations"][0]["executionSuccessful"])
 
+    def test_sarif_messages_hold_no_placeholder_or_link(self):
+        self.write(SOUND + '"a{0}": 1\n"[b](c)": 1\n')
+        [analysis] = json.loads(self.lint("-o", "sarif").stdout)["runs"]
+        braces, link = (result["message"]["text"] for result in analysis["results"])
+        self.assertIn('unknown field "a{{0}}"', braces)
+        self.assertIn(r'unknown field "\[b\](c)"', link)
+
     @unittest.skipUnless(os.environ.get("SARIF_SCHEMA"), "SARIF_SCHEMA names no schema file")
     def test_sarif_matches_its_schema(self):
         jsonschema.validate(self.sarif(), json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text()))

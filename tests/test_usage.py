@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import signal
 import subprocess
 import unittest
 
@@ -105,7 +104,6 @@ class Output(unittest.TestCase):
     ]
 
     def write_to(self, descriptor, words):
-        # Python ignores SIGPIPE, as some parents do, and here the plugin inherits that.
         return subprocess.run(
             [PLUGIN, *words],
             cwd=ROOT,
@@ -113,18 +111,17 @@ class Output(unittest.TestCase):
             stdout=descriptor,
             stderr=subprocess.PIPE,
             text=True,
-            restore_signals=False,
             check=False,
         )
 
-    def test_a_closed_pipe_is_quiet(self):
+    def test_a_closed_pipe_is_quiet_and_keeps_the_exit_status(self):
         reader, writer = os.pipe()
         os.close(reader)
         self.addCleanup(os.close, writer)
         for words in self.LINES:
             with self.subTest(words):
                 result = self.write_to(writer, words)
-                self.assertEqual((result.returncode, result.stderr), (-signal.SIGPIPE, ""))
+                self.assertEqual((result.returncode, result.stderr), (run(*words).returncode, ""))
 
     @unittest.skipUnless(os.path.exists("/dev/full"), "this system has no /dev/full")
     def test_a_full_disk_is_an_error(self):

@@ -128,9 +128,7 @@ static void suggest_name(struct pod_check *check, struct finding *finding, const
 {
 	const struct node *amount = finding->node;
 	hint(check->review, "write \"%s\"", meant);
-	/* A bare "gpu" could be any vendor's. */
-	bool is_guess = strchr(meant, '/') && !strchr(amount->key, '/');
-	if (!is_guess && !node_member(amount->parent, meant))
+	if (!resource_is_guess(amount->key, meant) && !node_member(amount->parent, meant))
 		finding->repair = (struct repair){.action = REPAIR_RENAME, .text = meant};
 }
 

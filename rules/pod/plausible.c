@@ -58,6 +58,12 @@ const char *resource_meant(const char *name)
 	return suggestion.tied || distant ? NULL : suggestion.best;
 }
 
+bool resource_is_guess(const char *name, const char *meant)
+{
+	bool is_accelerator = text_ends(name, "pu") && !strcasestr(name, "cpu");
+	return !strchr(name, '/') && (is_accelerator || strchr(meant, '/'));
+}
+
 void check_amount(struct review *review, const char *resource, const struct node *value)
 {
 	/* No container starts in 4 KiB, and no cluster has ten million cores. */

@@ -21,20 +21,34 @@ static const char *wanted_type(const struct shape *shape)
 	return shape_is_quantity(shape) ? "a quantity" : names[shape->type];
 }
 
-/* Plain where that is safe, and otherwise in quotes. */
-static const char *yaml_word(struct arena *arena, const char *text)
+static bool is_name(const char *text)
 {
 	static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./";
-	bool plain = !text[strspn(text, safe)] && scalar_resolve(arena, text)->type == NODE_STRING;
+	return !text[strspn(text, safe)];
+}
+
+/* A name, plain where that is safe, and otherwise in quotes. */
+static const char *yaml_word(struct arena *arena, const char *text)
+{
+	bool plain = scalar_resolve(arena, text)->type == NODE_STRING;
 	return plain ? text : json_text(arena, node_new_string(arena, text));
 }
 
+/* A comparison such as "gpus>=2" or "pool!=a100" is no pair. */
 static bool add_pair(struct arena *arena, struct buffer *pairs, const char *key, const char *value)
 {
-	if (key && value)
-		buffer_printf(pairs, "%s%s: %s", pairs->length ? ", " : "", yaml_word(arena, key),
-		              yaml_word(arena, value));
-	return key && value;
+	if (!key || !value || !is_name(key) || !is_name(value))
+		return false;
+	buffer_printf(pairs, "%s%s: %s", pairs->length ? ", " : "", yaml_word(arena, key),
+	              yaml_word(arena, value));
+	return true;
+}
+
+/* A scalar as its author spelt it, since YAML reads 010 as 8 and 1.10 as 1.1. NULL for the rest. */
+static const char *as_written(struct arena *arena, const struct node *node)
+{
+	const char *value = node_scalar(arena, node);
+	return value ? text_or(node->text, value) : NULL;
 }
 
 /* Reads "a=b,c=d", "a:b", {a: b}, {key: a, value: b} and lists of them. */
@@ -44,16 +58,14 @@ static bool add_pairs(struct arena *arena, struct buffer *pairs, const struct no
 	const char *named = text_or(node_text(node, "key"), node_text(node, "name"));
 	if (named)
 		return node->count == 2 &&
-		       add_pair(arena, pairs, named, node_scalar(arena, node_get(node, "value")));
+		       add_pair(arena, pairs, named, as_written(arena, node_get(node, "value")));
 	EACH_CHILD(child, node)
-		whole = whole && (child->key ? !is_collection(child) &&
-		                                   add_pair(arena, pairs, child->key, child->text)
+		whole = whole && (child->key ? add_pair(arena, pairs, child->key, as_written(arena, child))
 		                             : add_pairs(arena, pairs, child));
 	string_list terms = text_split(arena, node_string(node), ",");
 	EACH(term, terms) {
 		string_list sides = text_split(arena, term, "=:");
-		whole = whole && sides.count == 2 && !strchr(term, '!') &&
-		        add_pair(arena, pairs, sides.items[0], sides.items[1]);
+		whole = whole && sides.count == 2 && add_pair(arena, pairs, sides.items[0], sides.items[1]);
 	}
 	return whole && pairs->length;
 }
@@ -108,17 +120,47 @@ static void report_nested_resources(struct walk *walk, const struct node *node)
 	     text_or(pairs_as_map(walk->arena, node), "{nvidia.com/gpu: 3}"));
 }
 
+static bool is_file_mode(const struct node *node)
+{
+	return text_among(node->key, "mode defaultMode");
+}
+
+/*
+ * How a quoted number or boolean is written bare with the same meaning, or NULL if that is in
+ * doubt. YAML reads a leading zero as octal, which only a file's mode means.
+ */
+static const char *bare_spelling(struct arena *arena, const struct node *node)
+{
+	const char *text = node->text, *digits = text + (*text == '-' || *text == '+');
+	const struct node *value = scalar_resolve(arena, text);
+	if (!*digits || digits[strspn(digits, "0123456789")]) {
+		bool is_exact = text_equal(node_scalar(arena, value), text) ||
+		                (value->type == NODE_INT && text_ends(text, ".0"));
+		return is_exact || value->type == NODE_BOOL ? text : NULL;
+	}
+	if (is_file_mode(node))
+		return *text == '0' && !strpbrk(text, "89") ? text : NULL;
+	while (*digits == '0' && digits[1])
+		digits++;
+	return *text == '-' ? arena_printf(arena, "-%s", digits) : digits;
+}
+
 static void advise_on_scalar(struct walk *walk, struct finding *finding, const struct shape *shape)
 {
 	struct arena *arena = walk->arena;
 	const struct node *node = finding->node;
-	const char *text = text_or(node->text, node_scalar(arena, node));
-	bool quoted = node->type == NODE_STRING;
-	struct node *other = quoted ? scalar_resolve(arena, text) : node_new_string(arena, text);
-	if (other->type != NODE_NULL && walk_fits(walk, other, shape)) {
-		finding->repair =
-			(struct repair){.action = quoted ? REPAIR_REPLACE : REPAIR_QUOTE, .text = text};
-		hint(walk->review, quoted ? "remove the quotes: %s" : "put it in quotes: \"%s\"", text);
+	const char *text = as_written(arena, node);
+	bool is_string = node->type == NODE_STRING;
+	const char *bare = is_string ? bare_spelling(arena, node) : NULL;
+	if (bare && walk_fits(walk, scalar_resolve(arena, bare), shape)) {
+		finding->repair = (struct repair){.action = REPAIR_REPLACE, .text = bare};
+		hint(walk->review, text_equal(bare, text) ? "remove the quotes: %s" : "write it as %s",
+		     bare);
+	} else if (!is_string && walk_fits(walk, node_new_string(arena, text), shape)) {
+		finding->repair = (struct repair){.action = REPAIR_QUOTE, .text = text};
+		hint(walk->review, "put it in quotes: \"%s\"", text);
+	} else if (is_file_mode(node) && shape->type == SHAPE_INTEGER) {
+		hint(walk->review, "write the mode with no quotes, and in octal after a zero, as in 0644");
 	} else if (shape->choices.count) {
 		hint(walk->review, "use %s", text_join(arena, shape->choices, " or ", SIZE_MAX));
 	} else if (text_starts(text, "$(")) {

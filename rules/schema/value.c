@@ -48,7 +48,9 @@ static void report_quantity(struct walk *walk, const struct node *node)
 	int digits = (int)strspn(node->text, "0123456789.");
 	const char *unit = node->text + digits + strspn(node->text + digits, " ");
 	int prefix = toupper((unsigned char)*unit);
-	if (!digits || !prefix || !strchr("KMGTPE", prefix) ||
+	/* "500mi" of a cpu is a slip for 500m. */
+	bool counts_bytes = !text_ends(node->key, "cpu") && !text_ends(node->key, "gpu");
+	if (!counts_bytes || !digits || !prefix || !strchr("KMGTPE", prefix) ||
 	    !text_among(unit + 1, "i I iB ib IB B b")) {
 		hint(walk->review, "write a number with an optional unit, such as 8, 500m or 16Gi");
 		return;
