@@ -16,6 +16,7 @@ static const struct {
 	{COMPONENT_TRAINING_OPERATOR, "training-operator", "training-operator", NULL},
 	{COMPONENT_VOLCANO_SCHEDULER, "vc-scheduler", "volcano-scheduler", "scheduler-conf"},
 	{COMPONENT_VOLCANO_CONTROLLER, "vc-controller-manager", "volcano-controllers", NULL},
+	{COMPONENT_VOLCANO_WEBHOOKS, "vc-webhook-manager", "volcano-admission", NULL},
 	{COMPONENT_KUEUE, "kueue", "kueue-controller-manager", "config"},
 	{COMPONENT_KUBE_SCHEDULER, "kube-scheduler", "scheduler-plugins-scheduler", "config"},
 	{COMPONENT_AUTOSCALER, "cluster-autoscaler", "cluster-autoscaler", NULL},
@@ -26,8 +27,9 @@ static const struct {
 static const char FLAGS_THAT_ARE_READ[] =
 	"config scheduler-conf scheduler-name default-queue node-selector feature-gates priority-class "
 	"namespace gang-scheduling gang-scheduler-name enable-gang-scheduling enable-scheme "
-	"plugins-dir scheduler-sharding-mode";
-static const char VARIABLES_THAT_ARE_READ[] = "KUBEFLOW_NAMESPACE PANIC_ON_ERROR";
+	"plugins-dir scheduler-sharding-mode disable-default-scheduler-config";
+static const char VARIABLES_THAT_ARE_READ[] =
+	"KUBEFLOW_NAMESPACE PANIC_ON_ERROR MULTI_SCHEDULER_ENABLE SCHEDULER_NUM";
 
 /* Flags that take no separate value, so that the word after them is not theirs. */
 static const char SWITCHES[] = "alsologtostderr logtostderr leader-elect enable-gang-scheduling "
@@ -198,11 +200,28 @@ const struct deployment *component_deployment(const struct snapshot *snapshot,
                                               enum component component)
 {
 	const struct deployment *found = NULL;
-	EACH_OBJECT(deployment, deployment, snapshot, KIND_DEPLOYMENT)
+	EACH_DEPLOYMENT(deployment, snapshot)
 		if (deployment->component == component &&
 		    (!found || (!found->ready_replicas && deployment->ready_replicas)))
 			found = deployment;
 	return found;
+}
+
+deployment_list component_deployments(struct arena *arena, const struct snapshot *snapshot,
+                                      enum component component)
+{
+	deployment_list found = {0};
+	EACH_DEPLOYMENT(deployment, snapshot)
+		if (deployment->component == component)
+			PUSH(arena, found, deployment);
+	return found;
+}
+
+/* StatefulSets that were refused cast doubt; those that a snapshot never asked for do not. */
+bool components_are_all_read(const struct snapshot *snapshot)
+{
+	return snapshot_covers(snapshot, KIND_DEPLOYMENT, NULL) && !snapshot->assembled &&
+	       !snapshot->shelves[KIND_STATEFUL_SET].why_unread;
 }
 
 const char *deployment_config(const struct snapshot *snapshot, const struct deployment *deployment)

@@ -1,9 +1,13 @@
 #ifndef CORE_COMPONENT_H
 #define CORE_COMPONENT_H
 
-/* The operators and schedulers, as their Deployments show them. */
+/* The operators and schedulers, as their Deployments or StatefulSets show them. */
 
 #include "core/snapshot.h"
+
+/* What Go reads as a boolean. */
+#define TRUE_WORDS "1 t T true True TRUE"
+#define FALSE_WORDS "0 f F false False FALSE"
 
 enum component {
 	COMPONENT_NONE,
@@ -11,6 +15,7 @@ enum component {
 	COMPONENT_TRAINING_OPERATOR,
 	COMPONENT_VOLCANO_SCHEDULER,
 	COMPONENT_VOLCANO_CONTROLLER,
+	COMPONENT_VOLCANO_WEBHOOKS,
 	COMPONENT_KUEUE,
 	COMPONENT_KUBE_SCHEDULER, /* a second kube-scheduler, as scheduler-plugins installs it */
 	COMPONENT_AUTOSCALER,
@@ -32,11 +37,23 @@ struct deployment {
 	int64_t replicas, ready_replicas;
 };
 
+typedef LIST(const struct deployment *) deployment_list;
+
+/* Over both kinds, in two loops, so `break` does not end it. */
+#define EACH_DEPLOYMENT(name, snapshot) \
+	for (enum kind name##_kind = KIND_DEPLOYMENT; kind_runs_components(name##_kind); \
+	     name##_kind++) \
+		EACH_OBJECT(deployment, name, snapshot, name##_kind)
+
 void decode_deployment(struct decoder *decoder, const struct node *node, struct object *object);
 
 /* The Deployment of a component, a ready one if there are several; or NULL. */
 const struct deployment *component_deployment(const struct snapshot *snapshot,
                                               enum component component);
+deployment_list component_deployments(struct arena *arena, const struct snapshot *snapshot,
+                                      enum component component);
+/* Whether a component that is not here is not in the cluster. */
+bool components_are_all_read(const struct snapshot *snapshot);
 /* The text of its configuration file, or NULL if that was not read. */
 const char *deployment_config(const struct snapshot *snapshot, const struct deployment *deployment);
 

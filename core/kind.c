@@ -39,6 +39,7 @@ static const struct kind_info kinds[KIND_COUNT] = {
 	[KIND_VALIDATING_WEBHOOKS] = {"ValidatingWebhookConfiguration", "admissionregistration.k8s.io",
                                   "validatingwebhookconfigurations", "v1", "", false, false},
 	[KIND_DEPLOYMENT] = {"Deployment", "apps", "deployments", "v1", "", true, false},
+	[KIND_STATEFUL_SET] = {"StatefulSet", "apps", "statefulsets", "v1", "", true, false},
 	[KIND_PRIORITY_CLASS] = {"PriorityClass", "scheduling.k8s.io", "priorityclasses", "v1", "",
                              false, false},
 	[KIND_CRD] = {"CustomResourceDefinition", "apiextensions.k8s.io", "customresourcedefinitions",
@@ -67,6 +68,11 @@ const struct kind_info *kind_info(enum kind kind)
 bool kind_is_job(enum kind kind)
 {
 	return kind <= KIND_BATCH_JOB;
+}
+
+bool kind_runs_components(enum kind kind)
+{
+	return kind == KIND_DEPLOYMENT || kind == KIND_STATEFUL_SET;
 }
 
 enum kind kind_named(const char *api_version, const char *name)

@@ -27,6 +27,7 @@ enum kind {
 	KIND_MUTATING_WEBHOOKS,
 	KIND_VALIDATING_WEBHOOKS,
 	KIND_DEPLOYMENT,
+	KIND_STATEFUL_SET,
 	KIND_PRIORITY_CLASS,
 	KIND_CRD,
 	KIND_QUEUE,
@@ -52,6 +53,8 @@ struct kind_info {
 
 const struct kind_info *kind_info(enum kind kind);
 bool kind_is_job(enum kind kind);
+/* A Deployment or a StatefulSet, both of which become a `struct deployment`. */
+bool kind_runs_components(enum kind kind);
 enum kind kind_named(const char *api_version, const char *name);
 /* From the object's apiVersion and kind. */
 enum kind kind_of(const struct node *object);

@@ -40,6 +40,7 @@ static const struct {
 	[KIND_VALIDATING_WEBHOOKS] = {sizeof(struct webhook_configuration),
                                   decode_webhook_configuration, false},
 	[KIND_DEPLOYMENT] = {sizeof(struct deployment), decode_deployment, true},
+	[KIND_STATEFUL_SET] = {sizeof(struct deployment), decode_deployment, true},
 	[KIND_PRIORITY_CLASS] = {sizeof(struct priority_class), decode_priority_class, false},
 	[KIND_CRD] = {sizeof(struct definition), decode_definition, false},
 	[KIND_QUEUE] = {sizeof(struct queue), decode_queue, true},
@@ -136,7 +137,7 @@ static const char *decode_name(struct arena *arena, const struct node *metadata)
 /* No fix edits what already runs, has ended, or belongs to no known component. */
 static bool source_is_read(const struct object *object)
 {
-	if (object->kind == KIND_DEPLOYMENT)
+	if (kind_runs_components(object->kind))
 		return AS(deployment, object)->component != COMPONENT_NONE;
 	if (object->kind == KIND_POD_GROUP || object->kind == KIND_BATCH_JOB)
 		return !object->owner ||

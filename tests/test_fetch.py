@@ -60,7 +60,17 @@ class FetchTest(StubCase):
         self.server.play("healthy-gang-job")
         self.assertEqual(self.job()["verdict"], "running")
         wide = {r.plural for r in self.server.requests if r.plural and not r.namespace}
-        self.assertEqual(wide, {"deployments"})
+        self.assertEqual(wide, {"deployments", "statefulsets"})
+
+    def test_a_scheduler_may_be_a_stateful_set(self):
+        expected = self.job()
+        for item in self.server.items:
+            if item["kind"] == "Deployment" and item["metadata"]["name"] == "volcano-scheduler":
+                item["kind"] = "StatefulSet"
+        self.assertEqual(self.job(), expected)
+        saved = self.saved()["items"]
+        self.assertIn("StatefulSet", [item["kind"] for item in saved])
+        self.assertIn("ConfigMap", [item["kind"] for item in saved])
 
     def test_a_system_that_is_not_installed_is_empty_and_not_asked_for(self):
         kinds = self.saved()["snapshot"]["kinds"]

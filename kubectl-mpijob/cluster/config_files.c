@@ -57,7 +57,7 @@ static const char *redact_file(struct arena *arena, const char *text)
 static bool is_loaded(const struct snapshot *snapshot, const struct config_map *map,
                       const char *key)
 {
-	EACH_OBJECT(deployment, deployment, snapshot, KIND_DEPLOYMENT)
+	EACH_DEPLOYMENT(deployment, snapshot)
 		if (text_equal(deployment->config_map, map->meta.name) &&
 		    text_equal(deployment->meta.namespace, map->meta.namespace) &&
 		    text_equal(deployment->config_key, key))

@@ -42,7 +42,7 @@ static enum extent wanted_extent(const struct snapshot *snapshot, enum kind kind
 {
 	if (kind == KIND_CONFIG_MAP || kind == KIND_CRD || kind == KIND_ENDPOINT_SLICE)
 		return EXTENT_UNREAD;
-	if (kind == KIND_DEPLOYMENT)
+	if (kind_runs_components(kind))
 		return EXTENT_ALL;
 	if (!kind_info(kind)->namespaced)
 		return depth == DEPTH_CLUSTER ? EXTENT_ALL : EXTENT_UNREAD;
@@ -70,7 +70,7 @@ static bool read_components(struct fetch *fetch)
 		                 stock_deployments[i].name);
 	if (!fetch_wait(fetch))
 		return false;
-	EACH_OBJECT(deployment, deployment, fetch->snapshot, KIND_DEPLOYMENT)
+	EACH_DEPLOYMENT(deployment, fetch->snapshot)
 		fetch_if_missing(fetch, KIND_CONFIG_MAP, deployment->meta.namespace,
 		                 deployment->config_map);
 	if (!fetch_wait(fetch))

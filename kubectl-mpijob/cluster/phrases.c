@@ -35,14 +35,14 @@ static const char *const phrases[] = {
 	"PersistentVolume|PersistentVolumeClaim|ResourceClaim|resourceclaim|"
 	"%d cannot allocate all claims|request %n: device class %n does not exist|"
 	"unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode|no new claims to "
-    "deallocate|"
+	"deallocate|"
 	"still not schedulable|preemption:|%d Preemption is not helpful for scheduling|"
 	"%d No preemption victims found for incoming pod|not eligible due to preemptionPolicy=Never|"
 	"Scheduling is blocked due to non-empty scheduling gates|Successfully assigned %k to %k",
 	/* scheduler-plugins */
 	"cannot find enough sibling pods|current pods number: %d|minMember of group: %d|"
 	"is rejected in PreFilter because ElasticQuota|is more than Max|"
-	"total ElasticQuota used is more than min",
+	"total ElasticQuota used is more than min|PodGroup not found",
 	/* Volcano */
 	"pod group is not ready|pod group is ready|%d/%d tasks in gang unschedulable|%d minAvailable|"
 	"%d Pending|%d Running|%d Binding|%d Bound|%d Allocated|%d Pipelined|%d Releasing|"

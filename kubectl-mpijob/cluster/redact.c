@@ -136,7 +136,10 @@ static struct node *redact_scalar(struct arena *arena, const struct node *node, 
 {
 	if (node->type == NODE_STRING && treatment == PLUGIN_FLAGS)
 		return node_new_string(arena, redact_word(arena, node->text, before, plugin_flag_is_read));
-	if (node->type == NODE_STRING)
+	/* Some releases of Volcano take a flag in quotes. */
+	bool is_flag =
+		treatment == BLANK_SETTINGS && text_among(node->text, TRUE_WORDS " " FALSE_WORDS);
+	if (node->type == NODE_STRING && !is_flag)
 		return node_new_string(arena, *node->text ? REDACTED : "");
 	struct node *copy = node_copy(arena, node);
 	if (treatment == BLANK_SETTINGS && (node->type == NODE_INT || node->type == NODE_FLOAT))
@@ -235,7 +238,7 @@ static void restore_settings(struct arena *arena, const struct deployment *deplo
 struct node *redact(struct arena *arena, const struct object *object, const struct node *node)
 {
 	const struct shape *shape = shape_of(object->kind);
-	bool is_deployment = object->kind == KIND_DEPLOYMENT;
+	bool is_deployment = kind_runs_components(object->kind);
 	if (!shape || (is_deployment && AS(deployment, object)->component == COMPONENT_NONE))
 		return NULL;
 	struct node *copy = redact_to_shape(arena, node, shape);

@@ -223,6 +223,7 @@ static const struct shape *const shapes[KIND_COUNT] = {
 	[KIND_MUTATING_WEBHOOKS] = &webhooks,
 	[KIND_VALIDATING_WEBHOOKS] = &webhooks,
 	[KIND_DEPLOYMENT] = &deployment,
+	[KIND_STATEFUL_SET] = &deployment,
 	[KIND_PRIORITY_CLASS] = &priority,
 	[KIND_CRD] = &definition,
 	[KIND_QUEUE] = &queue,
