@@ -2,11 +2,12 @@
 
 import base64
 import json
+import re
 import shutil
 
 import certificates
-from recordings import PRINT_REPLY, exec_user
-from stub_server import TOKEN, StubCase
+from recordings import PRINT_REPLY, exec_user, kubeconfig
+from stub_server import TOKEN, StubCase, status
 
 
 def oidc_user(expiry):
@@ -75,6 +76,35 @@ class CredentialTest(StubCase):
             self.assert_refused(cause)
             self.assertEqual(self.server.requests, [])
 
+    def test_a_refusal_names_what_is_wrong_with_a_pasted_user(self):
+        self.server.interfere = lambda request: status(401)
+        for self.user, advice in [
+            ({"token": "REDACTED"}, "with --raw"),
+            ({"token": f"Bearer {TOKEN}"}, 'without "Bearer"'),
+            ({"token": f"\u201c{TOKEN}\u201d"}, "a curly quote"),
+            ({"Token": TOKEN}, 'user "test" has none'),
+        ]:
+            self.assertIn(advice, self.assert_refused("401"))
+        lacking = self.write("lacking", kubeconfig(self.cluster, {}) | {"users": []})
+        self.assertIn("not in the kubeconfig", self.assert_refused("401", "--kubeconfig", lacking))
+
+
+class LogTest(StubCase):
+    def test_level_6_logs_each_request_and_no_credential(self):
+        self.user = exec_user(f"{PRINT_REPLY} # {TOKEN}", {"token": TOKEN})
+        self.cluster["server"] = self.address.replace("//", f"//me:{TOKEN}@")
+        for flags in (["-v=6"], ["-v", "6"], ["--v=6"], ["-v10"]):
+            result = self.diagnose(*flags)
+            self.assertEqual(json.loads(result.stdout)["jobs"][0]["verdict"], "waiting")
+            logged = re.findall(r"^GET (\S+) 200 in \d+ ms", result.stderr, re.MULTILINE)
+            sent = [self.address + request.target for request in self.server.requests]
+            self.assertCountEqual(logged, sent)
+            self.assertRegex(result.stderr, r"\Akubeconfig: .*/config\ncredential plugin: sh\n")
+
+    def test_a_lower_level_is_quiet_and_a_word_is_refused(self):
+        self.assertEqual(self.diagnose("-v=5").stderr, "")
+        self.assert_refused("is not a number", "-v", "loud")
+
 
 class PluginTest(StubCase):
     def test_it_runs_once_and_is_told_of_the_cluster(self):
@@ -94,6 +124,48 @@ class PluginTest(StubCase):
         self.user = exec_user(f"echo run >> runs; {PRINT_REPLY}", expired)
         self.assert_connects()
         self.assertGreater((self.folder / "runs").read_text().count("run"), 1)
+
+    def count_tokens(self):
+        """Each run of the plugin gives the next of t1, t2 and so on."""
+        script = 'echo >> runs; printf %s "$REPLY" | sed "s/NUMBER/$(grep -c ^ runs)/"'
+        self.user = exec_user(script, {"token": "tNUMBER"})
+        return lambda: (self.folder / "runs").read_text().count("\n")
+
+    def test_it_runs_again_once_when_its_token_is_revoked_in_the_middle(self):
+        runs = self.count_tokens()
+
+        def revoke(request):
+            is_old = request.headers["Authorization"] == "Bearer t1"
+            return status(401) if is_old and request.plural else None
+
+        self.server.interfere = revoke
+        self.assertEqual(self.assert_connects().headers["Authorization"], "Bearer t2")
+        self.assertEqual(runs(), 2)
+
+    def test_a_second_token_that_is_refused_too_is_the_last(self):
+        runs = self.count_tokens()
+        self.server.interfere = lambda request: status(401)
+        self.assert_refused("does not accept your credentials")
+        self.assertEqual((runs(), len(self.server.requests)), (2, 2))
+
+    def test_a_new_certificate_takes_a_new_connection(self):
+        for name in ("old", "new"):
+            identity = certificates.issue(self.folder, name, None, self.authority)
+            pems = {
+                "clientCertificateData": identity.certificate.read_text(),
+                "clientKeyData": identity.key.read_text(),
+            }
+            self.write(f"{name}.json", exec_user("", pems)["exec"]["env"][0]["value"])
+        self.user = exec_user("cat old.json; cp new.json old.json")
+        self.server.interfere = lambda seen: seen.certificate_name == "old" and status(401)
+        self.assertEqual(self.assert_connects().certificate_name, "new")
+
+    def test_its_reply_needs_no_kind(self):
+        reply = {"apiVersion": "client.authentication.k8s.io/v1", "status": {"token": TOKEN}}
+        self.user = exec_user(f"echo '{json.dumps(reply)}'")
+        self.assertEqual(self.assert_connects().headers["Authorization"], f"Bearer {TOKEN}")
+        self.user = exec_user(f"echo '{json.dumps(reply | {'kind': 'Other'})}'")
+        self.assert_refused("did not print an ExecCredential")
 
     def test_it_may_give_a_certificate(self):
         me = certificates.issue(self.folder, "me", None, self.authority)

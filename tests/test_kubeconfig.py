@@ -3,6 +3,8 @@
 import base64
 import select
 import socket
+import sys
+import unittest
 from http.server import BaseHTTPRequestHandler
 
 import yaml
@@ -40,6 +42,12 @@ class MergeTest(StubCase):
             (self.folder / "windows").write_bytes(text.encode(encoding))
             self.assert_connects("--kubeconfig", "windows")
 
+    def test_of_two_files_in_one_the_last_counts(self):
+        both = [kubeconfig(self.cluster, {"token": token}) for token in ("first", "last")]
+        self.write("both", "".join(yaml.safe_dump({"kind": "Config", **each}) for each in both))
+        request = self.assert_connects("--kubeconfig", "both")
+        self.assertEqual(request.headers["Authorization"], "Bearer last")
+
     def test_flags_choose_entries_and_reach_the_printed_commands(self):
         other = self.write("other", kubeconfig(self.cluster, {"token": "other"}, "prod"))
         files = {"KUBECONFIG": f"{self.folder}/config:{other}"}
@@ -74,6 +82,11 @@ class MergeTest(StubCase):
         for content, cause in [
             ("a: [", "broken:"),
             ("kind: Pod", "this is not a kubeconfig"),
+            (f"users: [{{user: {{password: *{TOKEN}}}}}]", "names no anchor"),
+            (f"users: [{{user: 'token:{TOKEN}'}}]", "user must be a map, not a string"),
+            ("users: [{user: {as: 1000}}]", "as must be a string"),
+            ("users: [{user: {as-groups: admins}}]", "as-groups must be a list"),
+            ("contexts: [{context: {namespace: 123}}]", "broken:1: namespace must be a string"),
             ("users: {}", "users is not a list"),
             (sound | {"users": sound["users"] * 2}, 'user "test" is defined twice'),
             (sound | {"current-context": ""}, "no cluster is chosen"),
@@ -87,6 +100,30 @@ class TrustTest(StubCase):
         other = certificates.issue(self.folder, "other")
         self.assert_refused("is not trusted", "--certificate-authority", other.certificate)
         self.assertEqual(self.server.requests, [])
+
+    def test_a_bad_block_in_a_bundle_is_passed_over(self):
+        good = self.authority.certificate.read_text()
+        begin, *body, end = good.splitlines(keepends=True)
+        for lines in (["AAAA\n", end], ["???\n", end], [body[0], *body[2:], end], body[:2]):
+            bad = begin + "".join(lines)
+            for bundle in (bad + good, good + bad):
+                self.assert_connects("--certificate-authority", self.write("ca", bundle))
+            flags = ["--certificate-authority", self.write("ca", bad)]
+            self.assert_refused("holds no valid certificate", *flags)
+
+    @unittest.skipIf(sys.platform == "darwin", "kubectl asks the keychain there")
+    def test_the_environment_names_authorities_unless_the_kubeconfig_does(self):
+        other = certificates.issue(self.folder, "other").certificate
+        file = {
+            "SSL_CERT_FILE": self.write("roots/any name", self.authority.certificate.read_text())
+        }
+        self.assert_refused("is not trusted", "--certificate-authority", other, env=file)
+        del self.cluster["certificate-authority-data"]
+        self.assert_connects(env=file)
+        self.assert_connects(env={"SSL_CERT_FILE": other, "SSL_CERT_DIR": "absent:roots"})
+        self.assert_refused("is not trusted", env={"SSL_CERT_FILE": other})
+        nothing = {"SSL_CERT_FILE": "absent", "SSL_CERT_DIR": "absent"}
+        self.assert_refused("leave no certificate to trust", env=nothing)
 
     def test_checking_is_skipped_only_when_asked(self):
         del self.cluster["certificate-authority-data"]
@@ -106,6 +143,7 @@ class TrustTest(StubCase):
             ({"insecure-skip-tls-verify": True}, "and insecure-skip-tls-verify"),
             ({"certificate-authority": "ca"}, "sets both certificate-authority and"),
             ({"certificate-authority-data": "?"}, "not a base64-encoded PEM file"),
+            ({"certificate-authority-data": "DATA+OMITTED"}, 'left out by "kubectl config view"'),
         ]:
             self.cluster = sound | fields
             self.assert_refused(cause)

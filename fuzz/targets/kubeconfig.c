@@ -5,6 +5,7 @@
 #include "fuzz/harness.h"
 #include "kubectl-mpijob/cluster/libcurl.h"
 #include "kubectl-mpijob/cluster/proxy.h"
+#include "kubectl-mpijob/cluster/roots.h"
 #include "kubectl-mpijob/cluster/source.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)
@@ -20,7 +21,9 @@ void fuzz_one(struct arena *arena, const char *text, size_t length)
 	if (!kubeconfig_load(arena, &arguments, &config, &failure))
 		return;
 	REQUIRE(kubeconfig_text(config.cluster, "server") && config.namespace);
-	kubeconfig_decode(arena, text_or(node_text(config.cluster, "certificate-authority-data"), ""));
+	const char *bundle = text_or(node_text(config.cluster, "certificate-authority-data"), "");
+	roots_in_bundle(arena, kubeconfig_decode(arena, bundle));
+	roots_in_bundle(arena, bundle);
 	struct url server, proxy = {0};
 	if (!url_parse(arena, node_text(config.cluster, "server"), &server))
 		return;

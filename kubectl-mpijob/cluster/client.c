@@ -15,6 +15,7 @@ enum {
 	MOST_ATTEMPTS_THAT_TIME_OUT = 2,
 	MOST_ATTEMPTS_WHEN_ASKED_TO_WAIT = 10,
 	MOST_SECONDS_WAITING = 30,
+	MOST_RENEWALS = 3,
 	MOST_WARNINGS = 10,
 	POLL_MILLISECONDS = 20,
 };
@@ -29,23 +30,27 @@ struct request {
 	struct transfer transfer;
 	CURLcode setup_result;
 	int attempts;
-	double not_before, waited;
+	int renewals; /* the client's, when it was last sent */
+	double sent, not_before, waited;
 };
 
 struct client {
-	const struct connection *connection;
+	struct connection *connection;
 	CURLM *multi;
 	struct request *requests; /* those not yet ended, oldest first */
 	struct arena run_arena;   /* the requests, until client_run returns */
 	struct arena arena;
 	struct map warnings_shown;
 	int64_t date;
+	int renewals;   /* of the credentials */
+	bool may_renew; /* they are the first, or the server has accepted them */
 };
 
-struct client *client_open(const struct connection *connection)
+struct client *client_open(struct connection *connection)
 {
 	struct client *client = xcalloc(1, sizeof(*client));
 	client->connection = connection;
+	client->may_renew = true;
 	client->multi = libcurl.multi_init();
 	return client;
 }
@@ -62,6 +67,8 @@ static void advance(struct client *client)
 			continue;
 		running++;
 		request->attempts++;
+		request->renewals = client->renewals;
+		request->sent = now;
 		request->setup_result =
 			transfer_prepare(&request->transfer, client->connection, request->path);
 		if (request->setup_result == CURLE_OK &&
@@ -178,24 +185,63 @@ static void show_warnings(struct client *client, string_list warnings, struct pr
 	}
 }
 
-static bool fail_as_unauthorized(const struct connection *connection, struct failure *failure)
+const char *client_login_advice(struct client *client)
 {
+	return credentials_advice(&client->arena, client->connection);
+}
+
+static bool fail_as_unauthorized(struct client *client, struct failure *failure)
+{
+	const struct connection *connection = client->connection;
 	bool sent = credentials_are_set(&connection->credentials);
 	fail(failure, "\"%s\" %s (401 Unauthorized)", connection->address,
 	     sent ? "does not accept your credentials" : "wants credentials, and none were sent");
-	return fail_hint(failure, sent ? "they may have expired; log in to the cluster again"
-	                               : "give the context a user, and use an https address");
+	return fail_hint(failure, "%s", client_login_advice(client));
 }
 
-/* False for a 401. */
-static bool conclude(struct client *client, struct request *request, CURLcode code)
+/* A token may end before its stated time. Requests that were sent with it need only be sent again.
+ */
+static bool retry_with_new_credentials(struct client *client, struct request *request,
+                                       struct failure *failure)
+{
+	end_attempt(client, request);
+	if (request->renewals < client->renewals)
+		return true;
+	bool are_new = false;
+	if (client->may_renew && client->renewals < MOST_RENEWALS &&
+	    !credentials_renew(&client->arena, client->connection, &are_new, failure))
+		return false;
+	client->renewals++;
+	client->may_renew = false;
+	return are_new || fail_as_unauthorized(client, failure);
+}
+
+static void log_attempt(const struct client *client, const struct request *request, CURLcode code,
+                        long status)
+{
+	const struct connection *connection = client->connection;
+	double milliseconds = (clock_now() - request->sent) * 1000;
+	if (code == CURLE_OK)
+		connection_log(connection, "GET %s%s %ld in %.0f ms, %zu bytes", connection->address,
+		               request->path, status, milliseconds, request->transfer.body.length);
+	else
+		connection_log(connection, "GET %s%s failed in %.0f ms: %s", connection->address,
+		               request->path, milliseconds, libcurl.easy_strerror(code));
+}
+
+static bool conclude(struct client *client, struct request *request, CURLcode code,
+                     struct progress *progress, struct failure *failure)
 {
 	const struct buffer *body = &request->transfer.body;
 	long status = HTTP_NO_REPLY;
 	if (code == CURLE_OK)
 		libcurl.easy_getinfo(request->transfer.handle, CURLINFO_RESPONSE_CODE, &status);
+	if (client->connection->is_logged || status == HTTP_UNAUTHORIZED)
+		progress_erase(progress);
+	log_attempt(client, request, code, status);
 	if (status == HTTP_UNAUTHORIZED)
-		return false;
+		return retry_with_new_credentials(client, request, failure);
+	client->may_renew |= status == HTTP_OK && request->renewals == client->renewals;
 	if (status != HTTP_OK ||
 	    !request->handler->read(request->context, buffer_text(body), body->length)) {
 		if (plan_retry(request, code, status)) {
@@ -237,7 +283,7 @@ bool client_run(struct client *client, struct progress *progress, struct failure
 		if (ended) {
 			show_warnings(client, ended->transfer.warnings, progress);
 			client->date = GREATER(client->date, ended->transfer.date);
-			authorized = conclude(client, ended, code);
+			authorized = conclude(client, ended, code, progress, failure);
 		} else {
 			libcurl.multi_poll(client->multi, NULL, 0, POLL_MILLISECONDS, NULL);
 		}
@@ -246,7 +292,7 @@ bool client_run(struct client *client, struct progress *progress, struct failure
 	while (client->requests)
 		client_cancel(client, client->requests);
 	arena_release(&client->run_arena);
-	return authorized || fail_as_unauthorized(client->connection, failure);
+	return authorized;
 }
 
 int64_t client_time(const struct client *client)

@@ -35,14 +35,17 @@ struct reply_handler {
 struct client;
 struct request;
 
-struct client *client_open(const struct connection *connection);
+struct client *client_open(struct connection *connection);
 /* Sends the request as soon as there is room. `path` is escaped already, and is copied. */
 struct request *client_get(struct client *client, const char *path,
                            const struct reply_handler *handler, void *context);
 /* Its handler is then never called. */
 void client_cancel(struct client *client, struct request *request);
-/* Until no request is left. A 401 ends them all, and is the only failure. */
+/* Until no request is left. A 401 that new credentials do not cure ends them all, and is the only
+ * failure. */
 bool client_run(struct client *client, struct progress *progress, struct failure *failure);
+/* The hint for a server that does not know who we are. */
+const char *client_login_advice(struct client *client);
 /* The time of the latest reply by the server's clock, which stamps its objects; else by ours. */
 int64_t client_time(const struct client *client);
 void client_close(struct client *client);

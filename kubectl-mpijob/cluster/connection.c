@@ -1,15 +1,18 @@
 #include "kubectl-mpijob/cluster/connection.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include "core/escape.h"
+#include "core/terminal.h"
 #include "core/text.h"
 #include "core/timestamp.h"
 #include "kubectl-mpijob/cluster/libcurl.h"
 #include "kubectl-mpijob/cluster/proxy.h"
+#include "kubectl-mpijob/cluster/roots.h"
 
-enum { LONGEST_TIMEOUT = 24 * 60 * 60 };
+enum { LONGEST_TIMEOUT = 24 * 60 * 60, LEVEL_OF_REQUESTS = 6 };
 
 bool fits_in_header(const char *text)
 {
@@ -31,6 +34,33 @@ static bool read_timeout(struct connection *connection, struct failure *failure)
 	}
 	connection->timeout = LESSER(seconds, LONGEST_TIMEOUT);
 	return true;
+}
+
+static bool read_verbosity(struct connection *connection, struct failure *failure)
+{
+	const char *text = option_value(connection->arguments, "v");
+	int64_t level = 0;
+	if (text && !text_to_integer(text, &level)) {
+		fail(failure, "-v \"%s\" is not a number", text);
+		return fail_hint(failure, "write -v=%d to log each request", LEVEL_OF_REQUESTS);
+	}
+	connection->is_logged = level >= LEVEL_OF_REQUESTS;
+	return true;
+}
+
+void connection_log(const struct connection *connection, const char *format, ...)
+{
+	if (!connection->is_logged)
+		return;
+	struct arena scratch = {0};
+	va_list arguments;
+	va_start(arguments, format);
+	struct page page = page_for(stderr);
+	page_add(&page, TONE_PLAIN, "%s", arena_vprintf(&scratch, format, arguments));
+	va_end(arguments);
+	page_end_line(&page);
+	page_print(&page, stderr);
+	arena_release(&scratch);
 }
 
 static bool read_server(struct arena *arena, struct connection *connection, struct failure *failure)
@@ -67,6 +97,25 @@ static bool read_trust(struct arena *arena, struct connection *connection, struc
 		return fail_hint(failure, "remove insecure-skip-tls-verify");
 	}
 	return true;
+}
+
+static bool choose_roots(struct arena *arena, struct connection *connection,
+                         struct failure *failure)
+{
+	bool uses_tls = text_equal(connection->server.scheme, "https") ||
+	                text_equal(connection->proxy.scheme, "https");
+	if (!uses_tls || connection->insecure)
+		return true;
+	connection->roots = connection->authority ? roots_in_bundle(arena, connection->authority)
+	                                          : roots_of_environment(arena);
+	if (!connection->roots || *connection->roots)
+		return true;
+	if (connection->authority) {
+		fail(failure, "the certificate authority holds no valid certificate");
+		return fail_hint(failure, "get a new kubeconfig from the cluster's administrator");
+	}
+	fail(failure, "SSL_CERT_FILE and SSL_CERT_DIR leave no certificate to trust");
+	return fail_hint(failure, "correct or unset them, or set certificate-authority");
 }
 
 static void impersonate(struct arena *arena, string_list *headers, const char *name,
@@ -107,10 +156,14 @@ bool connection_configure(struct arena *arena, const struct arguments *arguments
                           struct connection *connection, struct failure *failure)
 {
 	connection->arguments = arguments;
-	return read_timeout(connection, failure) &&
-	       kubeconfig_load(arena, arguments, &connection->config, failure) &&
-	       libcurl_load(failure) && read_server(arena, connection, failure) &&
-	       read_trust(arena, connection, failure) && read_impersonation(arena, connection, failure);
+	if (!read_timeout(connection, failure) || !read_verbosity(connection, failure) ||
+	    !kubeconfig_load(arena, arguments, &connection->config, failure))
+		return false;
+	EACH(path, connection->config.files)
+		connection_log(connection, "kubeconfig: %s", path);
+	return libcurl_load(failure) && read_server(arena, connection, failure) &&
+	       read_trust(arena, connection, failure) && choose_roots(arena, connection, failure) &&
+	       read_impersonation(arena, connection, failure);
 }
 
 const char *connection_kubectl(struct arena *arena, const struct connection *connection)

@@ -1,5 +1,6 @@
 #include "kubectl-mpijob/cluster/credentials.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <time.h>
 
@@ -113,11 +114,8 @@ static bool read_user(struct arena *arena, const struct connection *connection,
 	return true;
 }
 
-bool credentials_refresh(struct arena *arena, struct connection *connection,
-                         struct failure *failure)
+static bool obtain(struct arena *arena, struct connection *connection, struct failure *failure)
 {
-	if (credentials_are_set(&connection->credentials) && !has_expired(&connection->credentials))
-		return true;
 	struct credentials fresh = {0};
 	/* The kubeconfig's credentials never travel in the clear. */
 	if (text_equal(connection->server.scheme, "https") &&
@@ -133,4 +131,52 @@ bool credentials_refresh(struct arena *arena, struct connection *connection,
 	}
 	connection->credentials = fresh;
 	return true;
+}
+
+bool credentials_refresh(struct arena *arena, struct connection *connection,
+                         struct failure *failure)
+{
+	const struct credentials *held = &connection->credentials;
+	return (credentials_are_set(held) && !has_expired(held)) || obtain(arena, connection, failure);
+}
+
+bool credentials_renew(struct arena *arena, struct connection *connection, bool *are_new,
+                       struct failure *failure)
+{
+	struct credentials refused = connection->credentials;
+	if (!obtain(arena, connection, failure))
+		return false;
+	*are_new = !text_equal(refused.token, connection->credentials.token) ||
+	           !text_equal(refused.certificate, connection->credentials.certificate);
+	return true;
+}
+
+static const char *token_advice(const char *token)
+{
+	if (text_equal(token, "REDACTED"))
+		return "\"kubectl config view\" left the token out; copy the kubeconfig again with --raw";
+	if (text_starts(token, "Bearer "))
+		return "write the token without \"Bearer\"";
+	for (; token && *token; token++)
+		if (!isgraph((unsigned char)*token))
+			return "the token holds a space, a curly quote or an invisible character; copy it "
+			       "again";
+	return "they may have expired; log in to the cluster again";
+}
+
+const char *credentials_advice(struct arena *arena, const struct connection *connection)
+{
+	const struct kubeconfig *config = &connection->config;
+	if (credentials_are_set(&connection->credentials))
+		return token_advice(connection->credentials.token);
+	if (!text_equal(connection->server.scheme, "https"))
+		return "credentials are sent only to an https address";
+	if (!config->user_name)
+		return "give the context a user";
+	return arena_printf(
+		arena,
+		config->user_is_defined
+			? "user \"%s\" has none; check its spelling and indentation in the kubeconfig"
+			: "the context names user \"%s\", which is not in the kubeconfig",
+		config->user_name);
 }

@@ -40,7 +40,7 @@ static void groups_refused(void *context, const struct refusal *refusal)
 	if (!discovery->failed && text_contains(refusal->body, "system:anonymous")) {
 		discovery->failed = true;
 		fail(failure, "the cluster does not know who you are (403 Forbidden for system:anonymous)");
-		fail_hint(failure, "give the context a user with credentials, or log in again");
+		fail_hint(failure, "%s", client_login_advice(discovery->fetch->client));
 	}
 }
 

@@ -127,7 +127,8 @@ static const char *read_output(struct arena *arena, const char *output, const ch
 {
 	struct manifest parsed = manifest_parse(arena, output, strlen(output));
 	const struct node *reply = parsed.documents.count ? parsed.documents.items[0] : NULL;
-	if (!text_equal(node_text(reply, "kind"), "ExecCredential"))
+	const char *kind = text_or(node_text(reply, "kind"), "ExecCredential");
+	if (!node_is(reply, NODE_MAP) || !text_equal(kind, "ExecCredential"))
 		return "did not print an ExecCredential";
 	if (!text_equal(node_text(reply, "apiVersion"), version))
 		return "answered in another apiVersion than the kubeconfig's";
@@ -152,6 +153,7 @@ bool exec_plugin_run(struct arena *arena, const struct connection *connection,
 	    !kuberc_allows(arena, connection->arguments, command, failure) ||
 	    !prepare(arena, connection, exec, &process, failure))
 		return false;
+	connection_log(connection, "credential plugin: %s", command);
 	const char *output = process_run(arena, &process, &problem);
 	if (output)
 		problem = read_output(arena, output, node_text(exec, "apiVersion"), credentials);

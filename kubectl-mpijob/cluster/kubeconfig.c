@@ -62,6 +62,10 @@ bool kubeconfig_pem(struct arena *arena, const struct node *entry, const char *f
 		fail(failure, "%s holds the data itself, not a path", field);
 		return fail_hint(failure, "put it, base64-encoded, in %s-data", field);
 	}
+	if (text_among(data, "DATA+OMITTED REDACTED")) {
+		fail(failure, "the kubeconfig's %s-data was left out by \"kubectl config view\"", field);
+		return fail_hint(failure, "copy it again with \"kubectl config view --raw\"");
+	}
 	*pem = path ? kubeconfig_read_file(arena, path, failure) : kubeconfig_decode(arena, data);
 	if (text_contains(*pem, "-----BEGIN"))
 		return true;
@@ -101,6 +105,31 @@ static bool fail_in_file(struct merged *merged, const char *path, const struct n
 	return fail_hint(merged->failure, "mend that kubeconfig, or name another with --kubeconfig");
 }
 
+/* A field of another type would read as absent: "namespace: 123" as the default namespace. */
+static bool check_types(struct merged *merged, const char *path, const struct node *map)
+{
+	static const struct {
+		enum node_type type;
+		const char *fields;
+	} types[] = {
+		{NODE_STRING, "server tls-server-name proxy-url certificate-authority client-certificate "
+	                  "client-key certificate-authority-data client-certificate-data "
+	                  "client-key-data token tokenFile username password as as-uid namespace "
+	                  "cluster user"},
+		{NODE_BOOL, "insecure-skip-tls-verify disable-compression"},
+		{NODE_LIST, "as-groups"},
+		{NODE_MAP, "exec auth-provider as-user-extra"},
+	};
+	EACH_CHILD(field, map)
+		for (size_t i = 0; field->type != NODE_NULL && i < ARRAY_SIZE(types); i++)
+			if (field->type != types[i].type && text_among(field->key, types[i].fields))
+				return fail_in_file(merged, path, field,
+				                    arena_printf(merged->arena, "%s must be %s, not %s", field->key,
+				                                 node_type_name(types[i].type),
+				                                 node_type_name(field->type)));
+	return true;
+}
+
 static bool merge_section(struct merged *merged, const char *path, const struct node *root,
                           enum section section)
 {
@@ -121,8 +150,13 @@ static bool merge_section(struct merged *merged, const char *path, const struct 
 		if (map_get(&merged->entries[section], name))
 			continue;
 		struct node *entry = (struct node *)node_get(item, entry_name);
-		if (!node_is(entry, NODE_MAP))
-			entry = node_new(arena, NODE_MAP);
+		if (entry && entry->type != NODE_MAP)
+			return fail_in_file(merged, path, entry,
+			                    arena_printf(arena, "%s must be a map, not %s", entry_name,
+			                                 node_type_name(entry->type)));
+		entry = entry ? entry : node_new(arena, NODE_MAP);
+		if (!check_types(merged, path, entry))
+			return false;
 		anchor_paths(arena, entry, path);
 		map_put(arena, &merged->entries[section], name, entry);
 		PUSH(arena, merged->names[section], name);
@@ -130,10 +164,22 @@ static bool merge_section(struct merged *merged, const char *path, const struct 
 	return true;
 }
 
+static bool parse_file(struct merged *merged, const char *path, struct manifest *manifest)
+{
+	struct buffer contents = {0};
+	bool read = file_read(path, KUBECONFIG_MAX_BYTES, &contents, merged->failure);
+	size_t length = contents.length;
+	*manifest = manifest_parse(merged->arena, buffer_finish(&contents, merged->arena), length);
+	/* What follows the * may be a password. */
+	if (text_starts(manifest->notes.fault.message, "no anchor is named"))
+		manifest->notes.fault.message = "this alias names no anchor";
+	return read && manifest_is_sound(manifest, path, merged->failure);
+}
+
 static bool merge_file(struct merged *merged, const char *path)
 {
 	struct manifest manifest;
-	if (!manifest_load(merged->arena, path, &manifest, merged->failure))
+	if (!parse_file(merged, path, &manifest))
 		return false;
 	if (!manifest.documents.count)
 		return true;
@@ -295,11 +341,10 @@ bool kubeconfig_load(struct arena *arena, const struct arguments *arguments,
 	struct merged merged = {.arena = arena, .failure = failure};
 	const char *named = text_or(option_value(arguments, "kubeconfig"), NULL);
 	string_list paths = candidate_files(arena, named);
-	bool found_a_file = false;
 	EACH(path, paths) {
 		if (!named && access(path, F_OK) != 0 && errno == ENOENT)
 			continue;
-		found_a_file = true;
+		PUSH(arena, config->files, path);
 		if (!merge_file(&merged, path))
 			return false;
 	}
@@ -312,9 +357,11 @@ bool kubeconfig_load(struct arena *arena, const struct arguments *arguments,
 	    !override_user(arena, arguments, config->user, failure))
 		return false;
 	override_cluster(arena, arguments, config->cluster);
+	config->user_name = text_or(option_value(arguments, "user"), kubeconfig_text(context, "user"));
+	config->user_is_defined = map_get(&merged.entries[USERS], config->user_name);
 	if (!kubeconfig_text(config->cluster, "server")) {
 		if (!is_in_pod())
-			return fail_without_server(&merged, context, paths, found_a_file);
+			return fail_without_server(&merged, context, paths, config->files.count);
 		use_service_account(arena, config);
 	}
 	const char *namespace =

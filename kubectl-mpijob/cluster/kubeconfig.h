@@ -12,6 +12,9 @@ enum { KUBECONFIG_MAX_BYTES = 16 * 1024 * 1024 };
 struct kubeconfig {
 	struct node *cluster, *user;
 	const char *namespace;
+	const char *user_name; /* or NULL */
+	bool user_is_defined;
+	string_list files; /* those that were read */
 };
 
 /* On success the cluster has a `server`. */

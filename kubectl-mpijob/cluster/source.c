@@ -36,6 +36,7 @@ const struct option connection_options[] = {
 	{"request-timeout", 0, "DURATION", "give up on a request after this long, such as 10s", NULL},
 	{"disable-compression", 0, NULL, "do not ask for compressed replies", NULL},
 	{"cache-dir", 0, "DIR", "accepted as kubectl does; nothing is cached", NULL},
+	{"v", 'v', "LEVEL", "from 6 on, log each request on standard error", NULL},
 	{"kuberc", 0, "FILE", "read the policy on credential plugins from this file", NULL},
 	{0},
 };

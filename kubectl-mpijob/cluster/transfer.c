@@ -89,9 +89,9 @@ static void set_trust(struct setup *setup, const struct connection *connection)
 	SET(setup, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
 	SET(setup, CURLOPT_SSL_VERIFYPEER, connection->insecure ? 0L : 1L);
 	SET(setup, CURLOPT_SSL_VERIFYHOST, connection->insecure ? 0L : 2L);
-	if (!connection->authority)
+	if (!connection->roots)
 		return;
-	set_pem(setup, CURLOPT_CAINFO_BLOB, connection->authority);
+	set_pem(setup, CURLOPT_CAINFO_BLOB, connection->roots);
 	SET(setup, CURLOPT_CAINFO, (char *)NULL);
 	/* The system's folder would be trusted as well. A TLS library that refuses this has none. */
 	libcurl.easy_setopt(setup->handle, CURLOPT_CAPATH, (char *)NULL);
@@ -110,8 +110,8 @@ static void set_proxy(struct setup *setup, const struct connection *connection)
 	    arena_printf(setup->arena, "%s://%s:%s", scheme, proxy->host, proxy->port));
 	SET(setup, CURLOPT_PROXYUSERNAME, proxy->user);
 	SET(setup, CURLOPT_PROXYPASSWORD, proxy->password);
-	if (text_equal(scheme, "https") && connection->authority)
-		set_pem(setup, CURLOPT_PROXY_CAINFO_BLOB, connection->authority);
+	if (text_equal(scheme, "https") && connection->roots)
+		set_pem(setup, CURLOPT_PROXY_CAINFO_BLOB, connection->roots);
 }
 
 static void set_identity(struct setup *setup, const struct connection *connection)
