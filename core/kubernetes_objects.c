@@ -47,6 +47,21 @@ void decode_pod(struct decoder *decoder, const struct node *node, struct object 
 	POOL_LIST(decoder->pool, pod->states, states);
 }
 
+int64_t pod_placed_at(const struct pod *pod)
+{
+	return pod->started ? pod->started : pod->meta.created;
+}
+
+const struct container_state *running_init_container(const struct pod *pod)
+{
+	/* They start in order, so any before the last that runs are sidecars. */
+	const struct container_state *last = NULL;
+	EACH_AT(state, pod->states)
+		if (pod->phase == POD_PENDING && state->is_init && text_equal(state->state, "running"))
+			last = state->ready ? NULL : state;
+	return last;
+}
+
 void decode_cluster_node(struct decoder *decoder, const struct node *node, struct object *object)
 {
 	struct cluster_node *machine = (struct cluster_node *)object;

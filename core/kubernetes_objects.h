@@ -87,6 +87,11 @@ struct elastic_quota {
 	resources min, max;
 };
 
+/* When it reached its node; its creation, if it has none yet. */
+int64_t pod_placed_at(const struct pod *pod);
+/* The init container that a pod which has not started is running, sidecars aside; or NULL. */
+const struct container_state *running_init_container(const struct pod *pod);
+
 void decode_pod(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_cluster_node(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_event(struct decoder *decoder, const struct node *node, struct object *object);

@@ -190,6 +190,15 @@ const struct condition *object_is(const struct object *object, const char *type)
 	return condition && text_equal(condition->status, "True") ? condition : NULL;
 }
 
+bool object_is_owned_by(const struct object *object, const struct object *owner)
+{
+	const struct owner *reference = object->owner;
+	return reference && text_equal(reference->name, owner->name) &&
+	       text_equal(object->namespace, owner->namespace) &&
+	       kind_named(reference->api_version, reference->kind) == owner->kind &&
+	       (!owner->uid || !*reference->uid || text_equal(owner->uid, reference->uid));
+}
+
 int object_compare_age(const struct object *a, const struct object *b)
 {
 	if (a->proposed != b->proposed)

@@ -44,6 +44,8 @@ bool annotation_is_read(const char *key);
 const struct condition *object_condition(const struct object *object, const char *type);
 /* The condition, if its status is True. */
 const struct condition *object_is(const struct object *object, const char *type);
+/* By kind and name, and by uid where both have one. */
+bool object_is_owned_by(const struct object *object, const struct object *owner);
 /* Older first, then by namespace and name; what is only proposed comes last. */
 int object_compare_age(const struct object *a, const struct object *b);
 /* "Queue/research" */

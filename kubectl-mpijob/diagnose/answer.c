@@ -138,9 +138,44 @@ static struct era *reconcile(const struct question *question, const struct world
 	return era;
 }
 
+static bool is_cleared_by_change(const struct question *question, const struct diagnosis *diagnosis)
+{
+	return question->before && diagnosis->verdict == VERDICT_STARTS &&
+	       !diagnosis->subject->proposed;
+}
+
+/* A change cannot be said to start a job that is stuck now for no reason that the model knows. */
+static void keep_stall(struct arena *arena, struct diagnosis *after, const struct diagnosis *before)
+{
+	EACH(gap, before->unread) {
+		if (gap.is_stall) {
+			PUSH(arena, after->unread, gap);
+			after->verdict = VERDICT_UNKNOWN;
+		}
+	}
+}
+
+static void keep_stalls(const struct question *question, diagnosis_list diagnoses,
+                        const char *namespace)
+{
+	struct map cleared = {0};
+	EACH(diagnosis, diagnoses)
+		if (is_cleared_by_change(question, diagnosis))
+			map_put_at(question->arena, &cleared, diagnosis->subject, diagnosis);
+	diagnosis_list earlier =
+		cleared.count ? assess_all(question->before, namespace) : (diagnosis_list){0};
+	EACH(before, earlier)
+		if (map_get_at(&cleared, before->subject))
+			keep_stall(question->arena, map_get_at(&cleared, before->subject), before);
+}
+
 struct diagnosis *answer_one(const struct question *question, const struct object *subject)
 {
 	struct diagnosis *diagnosis = assess_one(question, subject);
+	if (is_cleared_by_change(question, diagnosis) &&
+	    snapshot_find(question->before->snapshot, subject->kind, subject->namespace,
+	                  subject->name) == subject)
+		keep_stall(question->arena, diagnosis, assess_now(question->before, subject));
 	if (!lacks_only_release(diagnosis)) {
 		find_fixes(question, diagnosis);
 		return diagnosis;
@@ -164,6 +199,7 @@ struct diagnosis *answer_one(const struct question *question, const struct objec
 diagnosis_list answer_all(const struct question *question, const char *namespace)
 {
 	diagnosis_list diagnoses = assess_all(question, namespace);
+	keep_stalls(question, diagnoses, namespace);
 	bool any_lacks_release = false;
 	EACH(diagnosis, diagnoses)
 		any_lacks_release = any_lacks_release || lacks_only_release(diagnosis);

@@ -1,14 +1,13 @@
 #include "kubectl-mpijob/diagnose/assess.h"
 
 #include "core/text.h"
-#include "core/timestamp.h"
 #include "kubectl-mpijob/diagnose/defects.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
+#include "kubectl-mpijob/diagnose/observed.h"
 #include "kubectl-mpijob/diagnose/start.h"
 #include "kubectl-mpijob/diagnose/warnings.h"
-#include "rules/kueue/admission.h"
+#include "kubectl-mpijob/diagnose/webhook_down.h"
 #include "rules/model/simulation.h"
-#include "rules/pod/startup.h"
 #include "rules/volcano/installation.h"
 
 struct study {
@@ -57,69 +56,9 @@ static struct diagnosis *new_diagnosis(const struct study *study, const struct o
 	return diagnosis;
 }
 
-static size_t count_in_phase(const struct work *work, enum pod_phase phase)
-{
-	size_t count = 0;
-	EACH(task, work->tasks)
-		count += task->pod && task->pod->phase == phase && task->state != TASK_RELEASING;
-	return count;
-}
-
-/* What the cluster itself shows, before any model has acted. Unknown if it shows nothing final. */
-static enum verdict observed_verdict(const struct world *world, const struct work *work)
-{
-	const struct job *job = work->job;
-	size_t running = count_in_phase(work, POD_RUNNING), failed = count_in_phase(work, POD_FAILED);
-	size_t ended = failed + count_in_phase(work, POD_SUCCEEDED);
-	if (job && job->state >= JOB_SUCCEEDED)
-		return job->state == JOB_FAILED ? VERDICT_FAILED : VERDICT_FINISHED;
-	if (!job && work->subject->kind == KIND_WORKLOAD && object_is(work->subject, "Finished"))
-		return VERDICT_FINISHED;
-	if (!job && ended && ended == work->tasks.count)
-		return failed ? VERDICT_FAILED : VERDICT_FINISHED;
-	if (startup_trouble(work).reason || (job && job->suspended))
-		return VERDICT_UNKNOWN;
-	if (job && job->state == JOB_RUNNING &&
-	    (work_is_placed(work) || !snapshot_covers(world->snapshot, KIND_POD, work->namespace)))
-		return VERDICT_RUNNING;
-	if (!job && !work->tasks.count && object_is(work->subject, "PodsReady"))
-		return VERDICT_RUNNING;
-	return running && running == count_tasks(work->tasks, TASK_BOUND) && work_is_placed(work)
-	           ? VERDICT_RUNNING
-	           : VERDICT_UNKNOWN;
-}
-
 static bool is_open(const struct diagnosis *diagnosis)
 {
 	return diagnosis->verdict == VERDICT_UNKNOWN;
-}
-
-/* The model passes a job that the real scheduler has been turning down: one of them knows more. */
-static void compare_with_cluster(struct inquiry *inquiry)
-{
-	const struct snapshot *snapshot = inquiry->world->snapshot;
-	const struct object *refused = NULL;
-	EACH(task, inquiry->work->tasks)
-		if (task->pod && !task->pod->node_name && task->state == TASK_BOUND)
-			refused = &task->pod->meta;
-	EACH(gang, inquiry->work->gangs)
-		if (!refused && text_equal(gang->group->phase, "Pending") &&
-		    gang->group->meta.kind == KIND_POD_GROUP)
-			refused = &gang->group->meta;
-	if (!refused && workload_message(inquiry) && !inquiry->work->applicant->preempted.count)
-		refused = &inquiry->work->applicant->workload->meta;
-	if (!refused || inquiry->question->is_hypothetical)
-		return;
-	int64_t age = snapshot->time - refused->created;
-	if (age >= PATIENCE_SECONDS)
-		add_gap(inquiry, &inquiry->diagnosis->unread,
-		        say(inquiry, "why %s has been held for %s, when every modelled check passes",
-		            object_title(inquiry->arena, refused), age_text(inquiry->arena, age)),
-		        "if something has just changed, ask again; if not, the scheduler's log may tell, "
-		        "and --save makes a file for a bug report");
-	else if (inquiry->diagnosis->evidence.count)
-		add_warning(inquiry, "cluster-disagrees",
-		            "the cluster's last word on it was a refusal, which may be out of date");
 }
 
 static void look_at(struct study *study, struct diagnosis *diagnosis)
@@ -142,11 +81,10 @@ static void look_at(struct study *study, struct diagnosis *diagnosis)
 		diagnosis->workings = scratch->workings;
 		inquiry.diagnosis = diagnosis;
 	}
-	if (is_open(diagnosis) && !diagnosis->causes.count && !diagnosis->unread.count &&
-	    !diagnosis->doubts.count) {
+	if (is_open(diagnosis) && !diagnosis->causes.count && !diagnosis->unread.count) {
 		if (is_clear && inquiry.work->started != NOT_STARTED)
-			compare_with_cluster(&inquiry);
-		else if (!inquiry.waiver)
+			require_progress(&inquiry);
+		else if (!diagnosis->doubts.count)
 			add_gap(&inquiry, &diagnosis->unread,
 			        "why it does not start, when no modelled check fails",
 			        "--save makes a file for a bug report");
@@ -266,11 +204,8 @@ static struct diagnosis *begin_one(struct study *study, const struct object *sub
 {
 	study_open(study);
 	const struct work *work = world_work_of(study->world, subject);
-	bool is_running_pod = subject->kind == KIND_POD && AS(pod, subject)->phase == POD_RUNNING &&
-	                      !work->job && !startup_trouble(work).reason;
-	struct diagnosis *diagnosis =
-		new_diagnosis(study, work->job ? work->subject : subject,
-	                  is_running_pod ? VERDICT_RUNNING : observed_verdict(study->world, work));
+	struct diagnosis *diagnosis = new_diagnosis(study, work->job ? work->subject : subject,
+	                                            observed_verdict(study->world, subject));
 	study_settle(study);
 	look_at(study, diagnosis);
 	return diagnosis;
@@ -284,6 +219,7 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	look_past_gates(&study, diagnosis);
 	struct inquiry inquiry = inquiry_into(&study, diagnosis);
 	add_other_warnings(&inquiry);
+	warn_of_unread_webhooks(&inquiry);
 	if (inquiry.work->waived && needs_draining(diagnosis)) {
 		study_close(&study);
 		study_open(&study);
@@ -314,8 +250,9 @@ diagnosis_list assess_all(const struct question *question, const char *namespace
 	diagnosis_list diagnoses = {0};
 	study_open(&study);
 	EACH(work, study.world->works) {
-		enum verdict verdict =
-			is_listed(work, namespace) ? observed_verdict(study.world, work) : VERDICT_RUNNING;
+		enum verdict verdict = is_listed(work, namespace)
+		                           ? observed_verdict(study.world, work->subject)
+		                           : VERDICT_RUNNING;
 		if (verdict != VERDICT_RUNNING && verdict != VERDICT_FINISHED)
 			PUSH(question->arena, diagnoses, new_diagnosis(&study, work->subject, verdict));
 	}

@@ -47,6 +47,21 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 				   "class.",
 			.good = "The label names an existing WorkloadPriorityClass.",
 		},
+	[CAUSE_WEBHOOK_DOWN] =
+		{
+			.id = "webhook-down",
+			.stages = "job operator",
+			.summary = "a webhook that the job or its pods must pass cannot be reached",
+			.why =
+				"The API server calls each admission webhook whose rules and selectors match a "
+				"write. If one has failurePolicy Fail and its Service has no ready endpoint, the "
+				"write is refused. The webhook may be any product's, and often outlives a product "
+				"that was uninstalled.",
+			.remedy = "Bring the webhook's pods back, or delete the configuration that an "
+					  "uninstalled product left behind.",
+			.bad = "Kueue has no ready replica, and vjob.kb.io is called for every batch Job.",
+			.good = "Kueue's pod is ready.",
+		},
 	[CAUSE_QUEUE_MISSING] =
 		{
 			.id = "queue-missing",
@@ -215,7 +230,8 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 			.why = "A CRD checks the shape of a pod template and little else. The full pod "
 				   "validation, Pod Security, LimitRanges, webhooks and the operator's own "
 				   "RBAC apply only when the pods are created, and the refusal shows only in"
-				   " an event.",
+				   " an event. A pod, launcher Job, Service or PodGroup is refused too if another "
+				   "object has its name, such as one left from an earlier job.",
 			.remedy = "Correct the pod template and submit the job again; lint shows the line.",
 			.bad = "nodeSelector has kubernetes.io/hostname: node-a, node-b.",
 			.good = "A node affinity with operator In lists the two hosts.",
@@ -414,13 +430,18 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 		{
 			.id = "launcher-waiting",
 			.stages = "start",
-			.summary = "the workers run, and the launcher still waits for them",
-			.why = "With WaitForWorkersReady, dependsOn or training-operator's kubectl-"
-				   "delivery, the launcher starts only when every worker is Ready. A failing"
-				   " readiness probe holds it for ever, and so does a service mesh that cuts"
-				   " an init container off from the API server.",
-			.remedy = "Mend the workers' readiness probe, or turn off sidecar injection for the"
-					  " job.",
+			.summary = "a pod still waits for its peers, though they run",
+			.why =
+				"With WaitForWorkersReady, dependsOn or training-operator's kubectl-"
+				"delivery, the launcher starts only when every worker is Ready. A failing"
+				" readiness probe holds it for ever, and so does a service mesh that cuts"
+				" an init container off from the API server. A PyTorchJob's workers likewise wait "
+				"in "
+				"init-pytorch until the master's name resolves, which on the host's network needs "
+				"dnsPolicy ClusterFirstWithHostNet.",
+			.remedy =
+				"Mend the readiness probe or the dnsPolicy, or turn off sidecar injection for the"
+				" job.",
 			.bad = "The readiness probe tests port 22 and sshd listens on 2222.",
 			.good = "The probe tests port 2222.",
 		},

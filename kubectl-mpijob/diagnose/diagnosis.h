@@ -80,6 +80,7 @@ struct gap {
 	enum kind kind; /* whose list would fill it, or KIND_COUNT */
 	bool cluster_wide;
 	bool is_unmodelled;
+	bool is_stall;    /* every check passes, and the cluster has not moved */
 	const char *hint; /* or NULL */
 };
 typedef LIST(struct gap) gap_list;

@@ -5,6 +5,7 @@
 #include "core/manifest.h"
 #include "core/text.h"
 #include "kubectl-mpijob/command.h"
+#include "kubectl-mpijob/diagnose/observed.h"
 #include "kubectl-mpijob/diagnose/subject.h"
 
 const struct option model_options[] = {
@@ -83,6 +84,7 @@ static bool suppose_files(const struct request *request, struct question *questi
 	string_list files = option_values(question->arena, request->arguments, "filename");
 	if (!changes.count && !files.count)
 		return true;
+	question->before = arena_copy(question->arena, question, sizeof(*question));
 	struct snapshot *overlay = question_overlay(question, question->arena);
 	const char *namespace = text_or(request->namespace, "default");
 	EACH(path, changes)
@@ -111,8 +113,7 @@ static bool read_enough(const struct request *request, struct snapshot *snapshot
 		    !source_read(request->source, namespace, DEPTH_NAMESPACE, snapshot, failure))
 			return false;
 		job = find_subject(snapshot, request->target, namespace);
-		if (looks_settled &&
-		    (!job || (kind_is_job(job->kind) && !has_unplaced_pods(snapshot, job))))
+		if (looks_settled && (!job || observed_verdict_in(snapshot, job) != VERDICT_UNKNOWN))
 			return true;
 	}
 	return source_read(request->source, namespace, DEPTH_CLUSTER, snapshot, failure);

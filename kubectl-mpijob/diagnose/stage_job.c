@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
+#include "kubectl-mpijob/diagnose/webhook_down.h"
 #include "rules/operator/reconcile.h"
 
 static bool refuse_invalid(struct inquiry *inquiry)
@@ -134,6 +135,10 @@ bool examine_job(struct inquiry *inquiry)
 		        say(inquiry, "a job of more than %d pods is not modelled", MOST_PREDICTED_PODS),
 		        NULL);
 		return close_gate(inquiry, 0);
+	case HOLD_WEBHOOK_DOWN:
+		if (work->hold->webhook.request.kind == subject->kind)
+			return refuse_for_webhook(inquiry, STAGE_JOB, &work->hold->webhook);
+		break;
 	case HOLD_INVALID:
 		return refuse_invalid(inquiry);
 	case HOLD_SUSPENDED:

@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
-#include "core/escape.h"
 #include "core/text.h"
-#include "core/timestamp.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
+#include "kubectl-mpijob/diagnose/name_taken.h"
 #include "kubectl-mpijob/diagnose/namespace_quota.h"
 #include "kubectl-mpijob/diagnose/placement.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
+#include "kubectl-mpijob/diagnose/webhook_down.h"
 #include "rules/operator/reconcile.h"
 
 /* A controller tries again at least every 17 minutes, so an older refusal is over. */
@@ -138,6 +138,11 @@ static bool examine_hold(struct inquiry *inquiry, const struct controller *contr
 		        "the worker cluster that MultiKueue runs it on",
 		        "run diagnose there, with --context");
 		return close_gate(inquiry, 0);
+	case HOLD_WEBHOOK_DOWN:
+		return refuse_for_webhook(inquiry, STAGE_OPERATOR, &hold->webhook);
+	case HOLD_NAME_TAKEN:
+		add_name_taken_cause(inquiry, hold->namesake);
+		return close_gate(inquiry, WAIVE_NAMES);
 	case HOLD_FOREIGN_MANAGER:
 		foreign_manager(inquiry, hold)->is_permanent = true;
 		return close_gate(inquiry, WAIVE_JOB);
@@ -179,20 +184,26 @@ static bool was_refused(struct inquiry *inquiry, const struct controller *contro
 	const struct event *event =
 		latest_event(inquiry, "MPIJobFailed FailedCreate FailedCreatePod ErrResourceExists", NULL);
 	const char *message = event ? event->message : NULL;
+	bool is_clash = event && text_equal(event->reason, "ErrResourceExists");
 	bool is_modelled = (text_contains(message, " quota: ") &&
 	                    snapshot_covers(inquiry->world->snapshot, KIND_RESOURCE_QUOTA,
 	                                    inquiry->work->namespace)) ||
 	                   (text_contains(message, "no PriorityClass") &&
 	                    snapshot_covers(inquiry->world->snapshot, KIND_PRIORITY_CLASS, NULL)) ||
 	                   text_contains(message, "validatepod.volcano.sh") ||
-	                   text_contains(message, "already exists");
+	                   (text_contains(message, "already exists") && !is_clash);
 	if (!event || is_modelled ||
 	    inquiry->world->snapshot->time - event->last_seen > REFUSAL_SECONDS)
 		return false;
+	if (is_clash) {
+		report_name_taken(inquiry, event);
+		return true;
+	}
 	bool is_rbac = text_contains(message, "cannot create resource");
 	enum cause_id id = text_contains(message, " quota: ")           ? CAUSE_NAMESPACE_QUOTA
 	                   : text_contains(message, "no PriorityClass") ? CAUSE_PRIORITY_CLASS_MISSING
-	                                                                : CAUSE_POD_REJECTED;
+	                   : text_contains(message, "failed calling webhook") ? CAUSE_WEBHOOK_DOWN
+	                                                                      : CAUSE_POD_REJECTED;
 	struct cause *cause =
 		add_cause(inquiry, id, id == CAUSE_PRIORITY_CLASS_MISSING ? STAGE_JOB : STAGE_OPERATOR,
 	              subject_reference(inquiry), NULL,
@@ -205,30 +216,13 @@ static bool was_refused(struct inquiry *inquiry, const struct controller *contro
 	if (is_rbac)
 		add_remedy(inquiry, cause, BY_ADMINISTRATOR,
 		           "bind the operator's ClusterRole to its service account again");
+	else if (id == CAUSE_WEBHOOK_DOWN)
+		add_remedy(inquiry, cause, BY_ADMINISTRATOR,
+		           "bring back the webhook that the message names");
 	else
 		add_remedy(inquiry, cause, BY_OWNER,
 		           "mend what that message names, and submit the job again");
 	return true;
-}
-
-/* Failing to create a Service, a Secret or a PodGroup leaves no trace but the controller's log. */
-static void doubt_silence(struct inquiry *inquiry, const struct controller *controller)
-{
-	const struct work *work = inquiry->work;
-	const struct deployment *deployment = controller->deployment;
-	int64_t age = inquiry->world->snapshot->time - work->subject->created;
-	if (inquiry->question->is_hypothetical || work->job->state != JOB_NEW || work->job->suspended ||
-	    age < PATIENCE_SECONDS || !deployment || work->tasks.items[0]->pod)
-		return;
-	const char *account = say(inquiry, "system:serviceaccount:%s:%s", deployment->meta.namespace,
-	                          deployment->service_account);
-	add_gap(
-		inquiry, &inquiry->diagnosis->unread,
-		say(inquiry, "the log of %s, which has not acted on the job in %s", controller->name,
-	        age_text(inquiry->arena, age)),
-		say(inquiry, "see `%s`; if it is forbidden something, `%s auth can-i --list -n %s --as %s`",
-	        command_on(inquiry->question, "logs", &deployment->meta), inquiry->question->kubectl,
-	        shell_word(inquiry->arena, work->namespace), shell_word(inquiry->arena, account)));
 }
 
 static bool lacks_real_pods(const struct work *work)
@@ -264,8 +258,6 @@ static bool examine_creation(struct inquiry *inquiry, const struct controller *c
 	bool would_create = work->tasks.count && !work->tasks.items[work->tasks.count - 1]->pod;
 	if (would_create && was_refused(inquiry, controller))
 		return close_gate(inquiry, 0);
-	if (would_create)
-		doubt_silence(inquiry, controller);
 	return true;
 }
 

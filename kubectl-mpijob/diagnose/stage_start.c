@@ -2,6 +2,7 @@
 
 #include "core/escape.h"
 #include "core/text.h"
+#include "core/timestamp.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "kubectl-mpijob/diagnose/start.h"
@@ -117,8 +118,7 @@ static struct cause *add_trouble(struct inquiry *inquiry, const struct startup_t
 
 static bool has_waited_long(const struct inquiry *inquiry, const struct pod *pod)
 {
-	return inquiry->world->snapshot->time - (pod->started ? pod->started : pod->meta.created) >=
-	       PATIENCE_SECONDS;
+	return inquiry->world->snapshot->time - pod_placed_at(pod) >= PATIENCE_SECONDS;
 }
 
 static const struct task *waiting_launcher(const struct work *work)
@@ -172,6 +172,52 @@ static bool launcher_waits(struct inquiry *inquiry)
 	return true;
 }
 
+static const struct task *waiting_for_master(const struct inquiry *inquiry)
+{
+	const struct task *waiting = NULL;
+	EACH(task, inquiry->work->tasks) {
+		const struct pod *pod = task->state == TASK_BOUND ? task->pod : NULL;
+		const struct container_state *init = pod ? running_init_container(pod) : NULL;
+		if (init && text_equal(init->name, "init-pytorch"))
+			waiting = waiting || !has_waited_long(inquiry, pod) ? waiting : task;
+		else if (task->role && text_equal(task->role->name, "Master") &&
+		         !(pod && pod->phase == POD_RUNNING && has_waited_long(inquiry, pod)))
+			return NULL;
+	}
+	return waiting;
+}
+
+static bool worker_waits(struct inquiry *inquiry)
+{
+	const struct task *task = waiting_for_master(inquiry);
+	if (!task)
+		return false;
+	const struct pod *pod = task->pod;
+	const char *sidecar = injected_sidecar(pod->spec);
+	struct cause *cause = add_cause(
+		inquiry, CAUSE_LAUNCHER_WAITING, STAGE_START, object_reference(inquiry->arena, &pod->meta),
+		NULL, "the master runs, and pod %s has waited %s in init-pytorch for its name to resolve",
+		pod->meta.name,
+		age_text(inquiry->arena, inquiry->world->snapshot->time - pod_placed_at(pod)));
+	cause->is_permanent = true;
+	if (pod_uses_node_dns(pod->spec) && inquiry->work->job) {
+		add_detail(inquiry, cause,
+		           "its hostNetwork or dnsPolicy gives it the node's DNS, which knows no Service");
+		struct remedy *remedy = add_remedy(
+			inquiry, cause, BY_OWNER, "submit it again with dnsPolicy ClusterFirstWithHostNet");
+		EACH_AT(role, inquiry->work->job->roles)
+			if (pod_uses_node_dns(role->spec))
+				edit_template(inquiry, remedy, role, "/spec/dnsPolicy",
+				              node_new_string(inquiry->arena, "ClusterFirstWithHostNet"));
+		remedy->is_unverifiable = true;
+	} else if (sidecar) {
+		add_detail(inquiry, cause, "its %s sidecar can cut init containers off from DNS", sidecar);
+		propose_no_sidecar(inquiry, cause, sidecar);
+	}
+	propose_logs(inquiry, cause, pod, running_init_container(pod));
+	return true;
+}
+
 /* A volume that cannot be mounted leaves the pod in ContainerCreating, with only an event. */
 static bool cannot_mount(struct inquiry *inquiry)
 {
@@ -199,7 +245,7 @@ bool examine_start(struct inquiry *inquiry)
 	struct startup_trouble trouble = startup_trouble(inquiry->work);
 	if (trouble.reason)
 		add_trouble(inquiry, &trouble);
-	if (trouble.reason || cannot_mount(inquiry) || launcher_waits(inquiry))
+	if (trouble.reason || cannot_mount(inquiry) || launcher_waits(inquiry) || worker_waits(inquiry))
 		return close_gate(inquiry, 0);
 	return true;
 }

@@ -141,11 +141,3 @@ const struct object *require_subject(const struct question *question, const char
 	          shell_word(question->arena, found.items[0]->namespace));
 	return NULL;
 }
-
-bool has_unplaced_pods(const struct snapshot *snapshot, const struct object *job)
-{
-	EACH_OBJECT(pod, pod, snapshot, KIND_POD)
-		if (!pod->node_name && pod->phase == POD_PENDING && text_starts(pod->meta.name, job->name))
-			return true;
-	return false;
-}

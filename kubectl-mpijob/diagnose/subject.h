@@ -15,7 +15,5 @@ const struct object *require_subject(const struct question *question, const char
 /* False, with the reason, if the kind is not installed or could not be read there. */
 bool require_kind(struct arena *arena, const struct snapshot *snapshot, enum kind kind,
                   const char *namespace, struct failure *failure);
-/* Whether a pod that is named after the job waits for a node. */
-bool has_unplaced_pods(const struct snapshot *snapshot, const struct object *job);
 
 #endif

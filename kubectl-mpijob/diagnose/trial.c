@@ -61,17 +61,33 @@ static bool change(struct trial *trial, const struct object *old, edit_list step
 	return true;
 }
 
+static bool passes_webhooks(struct trial *trial, const char *operation, const struct object *object)
+{
+	return !webhook_refusal(trial->overlay, dead_webhooks(&trial->scratch, trial->overlay),
+	                        request_on(operation, object))
+	            .by;
+}
+
+static bool create(struct trial *trial, const struct node *manifest)
+{
+	if (admission_flaw(&trial->scratch, trial->overlay, &trial->question.premises.releases,
+	                   manifest)
+	        .rule)
+		return false;
+	const struct object *created =
+		suppose_applied(&trial->question, trial->overlay, manifest, trial->subject->namespace);
+	return created && passes_webhooks(trial, "CREATE", created);
+}
+
 static bool take_step(struct trial *trial, edit_list step)
 {
 	const struct edit *edit = &step.items[0];
 	if (edit->action == EDIT_CREATE)
-		return !admission_flaw(&trial->scratch, trial->overlay, &trial->question.premises.releases,
-		                       edit->value)
-		            .rule &&
-		       suppose_applied(&trial->question, trial->overlay, edit->value,
-		                       trial->subject->namespace);
+		return create(trial, edit->value);
 	const struct object *target = edit->target ? current(trial, edit->target) : NULL;
-	if (!target)
+	bool deletes = edit->action == EDIT_DELETE || edit->action == EDIT_RESUBMIT;
+	if (!target || (!target->proposed && edit->action != EDIT_PATCH_STATUS &&
+	                !passes_webhooks(trial, deletes ? "DELETE" : "UPDATE", target)))
 		return false;
 	if (edit->action == EDIT_DELETE)
 		suppose_deleted(&trial->question, target);
@@ -86,6 +102,7 @@ struct diagnosis *try_edits(const struct question *question, const struct object
                             edit_list edits)
 {
 	struct trial trial = {.question = *question, .subject = subject};
+	trial.question.asked = subject;
 	trial.overlay = question_overlay(&trial.question, &trial.scratch);
 	step_list steps = edit_steps(question->arena, edits);
 	bool accepted = true;

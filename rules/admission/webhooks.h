@@ -16,7 +16,7 @@ typedef LIST(struct dead_webhook) dead_webhook_list;
 
 /* A write to the API server. */
 struct api_request {
-	const char *operation; /* CREATE or UPDATE */
+	const char *operation; /* CREATE, UPDATE or DELETE */
 	enum kind kind;
 	const char *version;
 	const char *namespace; /* empty for a cluster-scoped kind */

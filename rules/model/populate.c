@@ -32,7 +32,7 @@ static const struct object *owning_job(const struct world *world, const struct o
 	if (!kind_is_job(kind))
 		return NULL;
 	const struct object *job = snapshot_find(world->snapshot, kind, object->namespace, owner->name);
-	return job && (!job->uid || !*owner->uid || text_equal(job->uid, owner->uid)) ? job : NULL;
+	return job && object_is_owned_by(object, job) ? job : NULL;
 }
 
 static void add_jobs(struct world *world)
@@ -145,6 +145,7 @@ static void add_pod(struct world *world, const struct pod *pod)
 void world_populate(struct world *world)
 {
 	const struct snapshot *snapshot = world->snapshot;
+	world->dead_webhooks = dead_webhooks(world->arena, snapshot);
 	add_hosts(world);
 	EACH_OBJECT(resource_quota, quota, snapshot, KIND_RESOURCE_QUOTA) {
 		struct tenancy *tenancy = world_tenancy(world, quota->meta.namespace);

@@ -47,7 +47,11 @@ struct work *world_add_work(struct world *world, const struct object *subject)
 	*work = (struct work){.subject = subject,
 	                      .job = kind_is_job(subject->kind) ? AS(job, subject) : NULL,
 	                      .namespace = subject->namespace,
-	                      .started = NOT_STARTED};
+	                      .started = NOT_STARTED,
+	                      .pods_are_unread =
+	                          !subject->proposed &&
+	                          (world->snapshot->assembled ||
+	                           !snapshot_covers(world->snapshot, KIND_POD, subject->namespace))};
 	PUSH(world->arena, world->works, work);
 	return work;
 }
@@ -247,6 +251,19 @@ struct gang *work_own_gang(const struct work *work)
 	return NULL;
 }
 
+bool work_has_live_pods(const struct work *work)
+{
+	EACH(task, work->tasks)
+		if (task->pod && task->pod->node_name && task_holds_room(task))
+			return true;
+	return false;
+}
+
+bool work_runs_at_minimum(const struct work *work)
+{
+	return !work->job || work->job->api == JOB_VOLCANO;
+}
+
 bool work_is_placed(const struct work *work)
 {
 	size_t placed = count_tasks(work->tasks, TASK_BOUND) + count_tasks(work->tasks, TASK_SUCCEEDED);
@@ -259,11 +276,9 @@ bool work_is_placed(const struct work *work)
 		    work_missing_pods(work, role) == role->replicas && placed)
 			return false;
 	}
-	/* Volcano calls a job running at its minimum; mpirun and the others need every pod. */
-	if (gang && placed && (!job || job->api == JOB_VOLCANO) &&
-	    (int64_t)placed >= gang->group->min_member)
+	if (gang && placed && work_runs_at_minimum(work) && (int64_t)placed >= gang->group->min_member)
 		return true;
-	if (job && job->state == JOB_RUNNING)
+	if (job && job->state == JOB_RUNNING && work->pods_are_unread)
 		return !pending;
 	for (size_t i = 0; job && i < job->roles.count; i++)
 		if (work_missing_pods(work, &job->roles.items[i]))

@@ -11,6 +11,7 @@
 #include "core/release.h"
 #include "core/snapshot.h"
 #include "core/volcano_objects.h"
+#include "rules/admission/webhooks.h"
 #include "rules/model/vector.h"
 
 enum { NOT_STARTED = -1 };
@@ -78,6 +79,8 @@ enum waiver {
 	WAIVE_QUOTA = 1 << 5,
 	WAIVE_SCHEDULER = 1 << 6,
 	WAIVE_ENQUEUE = 1 << 7,
+	WAIVE_WEBHOOK = 1 << 8,
+	WAIVE_NAMES = 1 << 9, /* of the objects that its controller creates */
 	WAIVE_CLASS = 1 << 4, /* the priority class that Kueue needs */
 };
 
@@ -93,7 +96,8 @@ struct work {
 	unsigned waived;
 	int started; /* the round in which it started, or NOT_STARTED */
 	bool ended;
-	size_t failed_at; /* see work_may_find_room */
+	bool pods_are_unread; /* or only pasted, so that one which seems to be missing may exist */
+	size_t failed_at;     /* see work_may_find_room */
 };
 typedef LIST(struct work *) work_list;
 
@@ -129,6 +133,7 @@ struct world {
 	work_list works;
 	struct map hosts_by_name, tenancies, shapes, works_by_object, installations, schedulers,
 		candidates, reviewed;
+	dead_webhook_list dead_webhooks;
 	struct volcano *volcano;
 	struct kueue *kueue;
 	const struct survey *survey; /* for the lint rules; made on first use */
@@ -161,6 +166,10 @@ const char *task_scheduler(const struct task *task);
 const char *task_annotation(const struct task *task, const char *key);
 size_t count_tasks(task_list tasks, enum task_state state);
 task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state state);
+/* Whether a real pod of it is on a node and has not ended. */
+bool work_has_live_pods(const struct work *work);
+/* Volcano calls a job running at its minimum; mpirun and the others need every pod. */
+bool work_runs_at_minimum(const struct work *work);
 /* Whether it has every pod that it needs on a node. */
 bool work_is_placed(const struct work *work);
 /* How many of the role's pods its controller has yet to create. */

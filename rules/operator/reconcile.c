@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "rules/kueue/admission.h"
+#include "rules/operator/children.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/quota.h"
 #include "rules/pod/limit_range.h"
@@ -42,8 +43,9 @@ static struct hold check_job(struct world *world, const struct work *work)
 	EACH_AT(role, job->roles)
 		if (work_missing_pods(work, role) &&
 		    snapshot_lacks(world->snapshot, KIND_PRIORITY_CLASS, NULL, role->spec->priority_class))
-			return (struct hold){HOLD_PRIORITY_CLASS_MISSING, role, role->spec->priority_class,
-			                     NULL};
+			return (struct hold){.reason = HOLD_PRIORITY_CLASS_MISSING,
+			                     .role = role,
+			                     .name = role->spec->priority_class};
 	return go_on;
 }
 
@@ -88,7 +90,8 @@ static struct hold check_object_quotas(struct world *world, const struct work *w
 			                           "secrets count/secrets count/jobs.batch") &&
 			    hard->value <
 			        QUANTITY_ONE + (is_new ? resources_get(account->quota->used, hard->name) : 0))
-				return (struct hold){HOLD_OBJECT_QUOTA, NULL, hard->name, account};
+				return (struct hold){
+					.reason = HOLD_OBJECT_QUOTA, .name = hard->name, .quota = account};
 	return go_on;
 }
 
@@ -209,7 +212,8 @@ static struct hold check_quotas(struct world *world, const struct work *work,
 			continue;
 		const char *unstated = quota_unstated_name(account->quota, shape->spec);
 		if (unstated)
-			return (struct hold){HOLD_QUOTA_UNSTATED, role, unstated, account};
+			return (struct hold){
+				.reason = HOLD_QUOTA_UNSTATED, .role = role, .name = unstated, .quota = account};
 		resources usage = shape_quota_usage(world, shape);
 		/* Backwards, so that of several names a device comes first. */
 		for (size_t i = usage.count; i--;) {
@@ -217,7 +221,8 @@ static struct hold check_quotas(struct world *world, const struct work *work,
 			const struct amount *hard = resources_find(account->quota->hard, amount->name);
 			if (hard && amount->value &&
 			    resources_get(account->used, amount->name) + amount->value > hard->value)
-				return (struct hold){HOLD_QUOTA, role, amount->name, account};
+				return (struct hold){
+					.reason = HOLD_QUOTA, .role = role, .name = amount->name, .quota = account};
 		}
 	}
 	return go_on;
@@ -258,11 +263,14 @@ static struct hold create_role(struct world *world, struct work *work, const str
 	struct task model = {.role = role,
 	                     .shape = predicted_shape(world, work, role),
 	                     .labels = derive_pod_labels(world->arena, work->job, role)};
+	struct hold hold = check_role_pods(world, work, &model);
+	if (hold.reason)
+		return hold;
 	struct gang *gang = gang_scheduler_of(world, work) >= GANG_VOLCANO ? work_own_gang(work) : NULL;
 	if (!gang)
 		gang = world_gang_named_by(world, work->namespace, role->annotations, role->labels);
 	for (; missing; missing--) {
-		struct hold hold = check_quotas(world, work, role, model.shape);
+		hold = check_quotas(world, work, role, model.shape);
 		if (hold.reason)
 			return hold;
 		struct task *task = world_add_task(world, work, model);
@@ -304,9 +312,13 @@ static struct hold reconcile(struct world *world, struct work *work)
 		return go_on;
 	if (job_pod_count(job) > MOST_PREDICTED_PODS)
 		return (struct hold){.reason = HOLD_TOO_LARGE};
-	struct hold hold = work->waived & WAIVE_JOB ? go_on : check_job(world, work);
+	struct hold hold = job->meta.proposed ? check_job_write(world, work, "CREATE") : go_on;
+	if (!hold.reason && !(work->waived & WAIVE_JOB))
+		hold = check_job(world, work);
 	if (!hold.reason && work->applicant && !kueue_admits(work))
 		hold.reason = HOLD_NOT_ADMITTED;
+	if (!hold.reason && work->applicant && (job->suspended || job->meta.proposed))
+		hold = check_job_write(world, work, "UPDATE");
 	if (!hold.reason && check_manager(job).reason == HOLD_RUNS_ELSEWHERE)
 		hold.reason = HOLD_RUNS_ELSEWHERE;
 	if (!hold.reason && !(work->waived & WAIVE_OPERATOR))
@@ -315,6 +327,8 @@ static struct hold reconcile(struct world *world, struct work *work)
 		hold = check_claims(world, work);
 	if (!hold.reason)
 		hold = check_object_quotas(world, work);
+	if (!hold.reason)
+		hold = check_first_children(world, work);
 	if (!hold.reason)
 		hold = ensure_group(world, work);
 	return hold.reason ? hold : create_pods(world, work);
@@ -328,8 +342,7 @@ void operators_reconcile(struct world *world)
 		    work->job->state >= JOB_SUCCEEDED || work->subject->deleting)
 			continue;
 		/* Where pods were not read, the ones that seem to be missing may well exist. */
-		if (!work->subject->proposed && work->job->state != JOB_NEW && !work->job->suspended &&
-		    !snapshot_covers(world->snapshot, KIND_POD, work->namespace) &&
+		if (work->pods_are_unread && work->job->state != JOB_NEW && !work->job->suspended &&
 		    !world->snapshot->assembled)
 			continue;
 		struct hold hold = reconcile(world, work);

@@ -12,6 +12,7 @@ struct hold {
 	enum hold_reason {
 		HOLD_NONE,
 		HOLD_TOO_LARGE, /* to be modelled */
+		HOLD_WEBHOOK_DOWN,
 		HOLD_RUNS_ELSEWHERE,
 		HOLD_FOREIGN_MANAGER,
 		HOLD_INVALID,
@@ -23,6 +24,7 @@ struct hold {
 		HOLD_GROUP_API_MISSING,
 		HOLD_CLAIM_MISSING,
 		HOLD_OBJECT_QUOTA, /* no room for its Service, ConfigMap, Secret or launcher Job */
+		HOLD_NAME_TAKEN,
 		HOLD_QUEUE_MISSING,
 		HOLD_QUEUE_CLOSED,
 		HOLD_GROUP_PENDING,
@@ -34,6 +36,8 @@ struct hold {
 	const struct role *role;
 	const char *name; /* of the class, the queue or the quota's resource */
 	const struct quota_account *quota;
+	const struct object *namesake;
+	struct webhook_refusal webhook;
 };
 
 void operators_reconcile(struct world *world);

@@ -1,0 +1,14 @@
+#ifndef RULES_OPERATOR_CHILDREN_H
+#define RULES_OPERATOR_CHILDREN_H
+
+/* What can keep a controller from creating a job's objects: a dead webhook, or a name in use. */
+
+#include "rules/operator/reconcile.h"
+
+/* The write of the job itself that is still to come: its creation, or Kueue's resuming it. */
+struct hold check_job_write(struct world *world, const struct work *work, const char *operation);
+/* The Service, group and launcher Job, which come before any pod. */
+struct hold check_first_children(struct world *world, const struct work *work);
+struct hold check_role_pods(struct world *world, const struct work *work, const struct task *model);
+
+#endif
