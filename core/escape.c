@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "core/invisible.h"
+
 size_t utf8_next(const char *text, size_t length, uint32_t *character)
 {
 	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -24,6 +26,18 @@ size_t utf8_next(const char *text, size_t length, uint32_t *character)
 		return 1;
 	*character = value;
 	return size;
+}
+
+const char *skip_ascii(const char *at, const char *end)
+{
+	for (uint64_t bytes; end - at >= (ptrdiff_t)sizeof(bytes); at += sizeof(bytes)) {
+		memcpy(&bytes, at, sizeof(bytes));
+		if (bytes & 0x8080808080808080U)
+			break;
+	}
+	while (at < end && !(*at & 0x80))
+		at++;
+	return at;
 }
 
 size_t utf8_length(const char *text)
@@ -83,11 +97,15 @@ bool steers_terminal(uint32_t character)
 void buffer_add_printable(struct buffer *buffer, const char *text, size_t length)
 {
 	uint32_t character;
+	const char *hidden = length ? invisible_find(text, text + length) : NULL;
 	for (size_t at = 0, size; at < length; at += size) {
 		size = utf8_next(text + at, length - at, &character);
+		bool is_hidden = text + at == hidden;
+		if (is_hidden)
+			hidden = invisible_find(text + at + size, text + length);
 		if (character == '\n')
 			buffer_add_text(buffer, "\\n");
-		else if (steers_terminal(character))
+		else if (is_hidden || steers_terminal(character))
 			buffer_printf(buffer, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
 		else
 			buffer_add_utf8(buffer, text + at, size);

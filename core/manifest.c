@@ -6,8 +6,11 @@
 #include "core/escape.h"
 #include "core/file.h"
 #include "core/json.h"
+#include "core/pasted.h"
 #include "core/respell.h"
 #include "core/yaml_syntax.h"
+
+#define GZIP_MARK "\x1F\x8B"
 
 /* libyaml compares each %TAG line with all those before it. */
 enum { MAX_DIRECTIVES = 100 };
@@ -39,21 +42,14 @@ static void decode_utf16(struct arena *arena, struct manifest *manifest)
 	manifest->transcoded = true;
 }
 
-static bool starts_with_eight_ascii(const char *text, size_t length)
-{
-	uint64_t bytes = UINT64_MAX;
-	if (length >= sizeof(bytes))
-		memcpy(&bytes, text, sizeof(bytes));
-	return !(bytes & 0x8080808080808080U);
-}
-
 static bool is_utf8(const char *text, size_t length)
 {
 	uint32_t character;
-	for (size_t size; length; text += size, length -= size) {
-		size = starts_with_eight_ascii(text, length) ? 8 : utf8_next(text, length, &character);
-		if (size == 1 && *text & 0x80)
+	for (const char *end = text + length; (text = skip_ascii(text, end)) < end;) {
+		size_t size = utf8_next(text, (size_t)(end - text), &character);
+		if (size == 1)
 			return false;
+		text += size;
 	}
 	return true;
 }
@@ -61,6 +57,13 @@ static bool is_utf8(const char *text, size_t length)
 struct manifest manifest_decode(struct arena *arena, const char *bytes, size_t length)
 {
 	struct manifest manifest = {.text = bytes ? bytes : "", .length = length};
+	if (begins(manifest.text, length, GZIP_MARK))
+		return (struct manifest){.text = "",
+		                         .transcoded = true,
+		                         .notes.fault = {"the file is compressed with gzip",
+		                                         "unpack it first, or pipe it through gunzip",
+		                                         {1, 1},
+		                                         YAML_SYNTAX}};
 	if (begins(manifest.text, length, "\xFF\xFE") || begins(manifest.text, length, "\xFE\xFF")) {
 		decode_utf16(arena, &manifest);
 	} else if (begins(manifest.text, length, BYTE_ORDER_MARK)) {
@@ -121,10 +124,20 @@ static void add_document(struct arena *arena, struct manifest *manifest, struct 
 		ended[piece.length++] = '\n';
 		piece.bytes = ended;
 	}
+	size_t first_repeat = manifest->notes.repeats.count;
 	struct node *root = yaml_tree_parse(arena, piece, &manifest->notes);
-	if (root) {
-		PUSH(arena, manifest->documents, root);
-		add_objects(arena, manifest, root);
+	if (!piece.is_json)
+		explain_paste(arena, piece, root, &manifest->notes.fault);
+	if (!root || manifest->notes.fault.message)
+		return;
+	document_list roots = {&root, 1, 1};
+	if (manifest->separates && manifest->notes.repeats.count > first_repeat)
+		roots = appended_documents(arena, root, &manifest->notes, first_repeat);
+	EACH(document, roots) {
+		PUSH(arena, manifest->documents, document);
+		add_objects(arena, manifest, document);
+		if (document != roots.items[0])
+			PUSH(arena, manifest->appended, document);
 	}
 }
 
@@ -153,7 +166,8 @@ static void parse_yaml_stream(struct arena *arena, struct manifest *manifest,
 	for (const char *line = piece.bytes; line < end && !fault->message; line = next, number++) {
 		next = memchr(line, '\n', (size_t)(end - line));
 		next = next ? next + 1 : end;
-		if (*line == '%' && (!has_content || ++directives > MAX_DIRECTIVES)) {
+		if (*line == '%' && !begins(line, (size_t)(next - line), "% ") &&
+		    (!has_content || ++directives > MAX_DIRECTIVES)) {
 			refuse_line(manifest, (struct position){number, 1}, "kubectl refuses YAML directives",
 			            "remove this line");
 		} else if (*line != '-' || !begins(line, (size_t)(next - line), "---")) {
@@ -218,17 +232,19 @@ static void parse_json_stream(struct arena *arena, struct manifest *manifest,
 			break;
 	}
 	if (values > 1 || (values && strchr(",]}", *rest.bytes))) {
-		refuse_line(manifest, rest.start, "not valid JSON: this is not a whole value",
-		            "check the commas and the closing brackets");
+		if (!explain_paste_in_json(arena, rest, &manifest->notes.fault))
+			refuse_line(manifest, rest.start, "not valid JSON: this is not a whole value",
+			            "check the commas and the closing brackets");
 		return;
 	}
 	manifest->is_json = false;
 	parse_yaml_stream(arena, manifest, values ? rest : whole);
 }
 
-struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t length)
+static struct manifest parse(struct arena *arena, const char *bytes, size_t length, bool separates)
 {
 	struct manifest manifest = manifest_decode(arena, bytes, length);
+	manifest.separates = separates;
 	if (manifest.notes.fault.message)
 		return manifest;
 	struct yaml_text whole = {manifest.text, manifest.length, {1, 1}, false};
@@ -237,6 +253,16 @@ struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t le
 	else
 		parse_yaml_stream(arena, &manifest, whole);
 	return manifest;
+}
+
+struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t length)
+{
+	return parse(arena, bytes, length, false);
+}
+
+struct manifest manifest_parse_all(struct arena *arena, const char *bytes, size_t length)
+{
+	return parse(arena, bytes, length, true);
 }
 
 bool manifest_is_sound(const struct manifest *manifest, const char *path, struct failure *failure)

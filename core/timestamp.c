@@ -10,12 +10,14 @@
 int64_t timestamp_parse(const char *text)
 {
 	struct tm parts = {0}, offset = {0};
-	const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &parts) : NULL;
+	const char *rest = text ? strptime(text, "%Y-%m-%d", &parts) : NULL;
+	/* A file that a script has loaded and saved again often has a space for the T. */
+	rest = rest && (*rest == 'T' || *rest == ' ') ? strptime(rest + 1, "%H:%M:%S", &parts) : NULL;
 	if (!rest)
 		return 0;
-	rest += strspn(rest, ".0123456789");
+	rest += strspn(rest, ".0123456789 ");
 	int sign = (*rest == '+') - (*rest == '-');
-	if (sign && !strptime(rest + 1, "%H:%M", &offset))
+	if (sign && !strptime(rest + 1, strchr(rest, ':') ? "%H:%M" : "%H%M", &offset))
 		return 0;
 	return timegm(&parts) - (int64_t)sign * (offset.tm_hour * 3600 + offset.tm_min * 60);
 }

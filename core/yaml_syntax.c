@@ -30,17 +30,6 @@ struct position position_after(struct position start, const char *text, size_t l
 	return start;
 }
 
-/* On the offset's line or the one before, since the parser often notices a line late. */
-static const char *find_nearby(const struct yaml_text *text, size_t offset, const char *wanted)
-{
-	size_t start = offset, end = offset;
-	for (int breaks = 0; start && (text->bytes[start - 1] != '\n' || ++breaks < 2);)
-		start--;
-	while (end < text->length && text->bytes[end] != '\n')
-		end++;
-	return memmem(text->bytes + start, end - start, wanted, strlen(wanted));
-}
-
 static struct position position_at(const struct yaml_text *text, size_t offset)
 {
 	return position_after(yaml_position(text, (yaml_mark_t){0}), text->bytes,
@@ -62,8 +51,6 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 	yaml_mark_t mark = lacks_colon ? parser->context_mark : parser->problem_mark;
 	struct position at = yaml_position(text, mark);
 	size_t offset = yaml_offset(text, &(struct yaml_cursor){0}, mark);
-	/* Text pasted from a web page often has them. */
-	const char *no_break = find_nearby(text, offset, NO_BREAK_SPACE);
 	if (parser->error == YAML_READER_ERROR) {
 		at = position_at(text, parser->problem_offset);
 		hint = "remove the character, and save the file as UTF-8";
@@ -87,10 +74,6 @@ struct yaml_fault yaml_syntax_fault(struct arena *arena, const struct yaml_text 
 		at = position_at(text, 0);
 		problem = "// does not start a comment";
 		hint = "remove the line";
-	} else if (no_break) {
-		at = position_at(text, (size_t)(no_break - text->bytes));
-		problem = "this is a no-break space (U+00A0)";
-		hint = "type an ordinary space in its place";
 	} else if (text_contains(parser->context, "flow")) {
 		hint = "check the commas and the closing brackets";
 	}

@@ -179,6 +179,15 @@ static struct node *existing_member(struct builder *builder, struct node *map, s
 	return map_get(index, key);
 }
 
+/* Copies a member that is about to be overwritten, and hands its children to the copy. */
+static struct node *set_aside(struct arena *arena, const struct node *member)
+{
+	struct node *copy = arena_copy(arena, member, sizeof(*member));
+	for (struct node *child = copy->first; child; child = child->next)
+		child->parent = copy;
+	return copy;
+}
+
 /* The value takes over the old member's node, which keeps its place without a search for it. */
 static void overwrite(struct node *old, const struct node *value)
 {
@@ -202,7 +211,9 @@ static void put_member(struct builder *builder, struct node *map, struct map *in
 		return;
 	}
 	if (!(old->flags & NODE_MERGED) && !(value->flags & NODE_MERGED))
-		PUSH(builder->arena, builder->notes->repeats, (struct repeated_key){old, old->key_at});
+		PUSH(builder->arena, builder->notes->repeats,
+		     (struct repeated_key){old, old->key_at,
+		                           builder->depth == 1 ? set_aside(builder->arena, old) : NULL});
 	overwrite(old, value);
 }
 

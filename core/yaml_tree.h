@@ -27,6 +27,7 @@ struct yaml_fault {
 struct repeated_key {
 	const struct node *kept;
 	struct position earlier;
+	struct node *lost; /* the earlier member, if the map is the document's root */
 };
 
 /* What the documents of one file add up to. Start from a zeroed one. */

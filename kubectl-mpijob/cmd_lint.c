@@ -9,7 +9,7 @@
 
 static const struct option output_options[] = {
 	{"output", 'o', "FORMAT", "how to print the findings", "text json sarif github junit"},
-	{"strict", 0, NULL, "exit with 1 on warnings too", NULL},
+	{"strict", 0, NULL, "exit with 1 on warnings, skipped jobs and empty input too", NULL},
 	{"fix", 0, NULL, "rewrite the mistakes that have one right answer", NULL},
 	{"diff", 0, NULL, "show what --fix would change, and write nothing", NULL},
 	{0},
@@ -102,9 +102,7 @@ static enum exit_status conclude(const struct lint_run *lint, const char *format
                                  struct failure *failure)
 {
 	const struct lint_result *result = &lint->result;
-	size_t troubles = 0;
-	EACH_AT(input, result->inputs)
-		troubles += input->trouble != NULL;
+	size_t troubles = result->troubles;
 	if (result->files || !troubles)
 		print_result(lint, format);
 	if (troubles)
@@ -118,6 +116,7 @@ static enum exit_status conclude(const struct lint_run *lint, const char *format
 			print_failure(input->trouble);
 	}
 	bool fails = result->by_severity[SEVERITY_ERROR] || result->by_severity[result->failing] ||
+	             (result->strict && (result->skipped || result->lacks_documents)) ||
 	             (lint->mode == FIX_IN_MEMORY && result->fixes);
 	return fails ? EXIT_PROBLEM : EXIT_FINE;
 }

@@ -1,8 +1,11 @@
 #include "lint/check.h"
 
+#include "core/invisible.h"
 #include "core/text.h"
+#include "lint/invisible_findings.h"
 #include "lint/kustomize.h"
 #include "lint/lines.h"
+#include "lint/skipped.h"
 #include "lint/surroundings.h"
 #include "lint/template.h"
 #include "rules/catalog.h"
@@ -13,23 +16,48 @@ struct file_check {
 	const struct checker *checker;
 	struct checked *checked;
 	struct map reviewed; /* the objects that were checked, by address */
+	struct skipper skipper;
+	line_list lines; /* only if the file has an invisible character */
+	bool is_ours;    /* set with them: it names a known API group */
 };
+
+static bool names_a_known_group(const struct file_check *file)
+{
+	const struct manifest *manifest = &file->checked->manifest;
+	const char *searched = NULL;
+	EACH(table, file->checker->tables->kinds) {
+		if (!text_equal(table->group, searched) &&
+		    find_text(manifest->text, manifest->text + manifest->length, table->group))
+			return true;
+		searched = table->group;
+	}
+	return false;
+}
 
 static void check_object(struct file_check *file, const struct node *root)
 {
 	struct checked *checked = file->checked;
 	struct review review = review_begin(file->arena, &file->checker->setting, root);
-	if (!check_schema(&review, file->checker->tables) && !is_surrounding(review.object)) {
+	bool is_known = check_schema(&review, file->checker->tables) || is_surrounding(review.object);
+	bool is_garbled = (is_known ? file->lines.count > 0 : file->is_ours) &&
+	                  report_invisible_structure(&review, is_known);
+	if (!is_known && !is_garbled) {
 		checked->counts.other_documents++;
+		skip_other_document(&file->skipper, root);
 		return;
 	}
 	if (!node_is_sound(root) && has_patch_directive(root)) {
 		checked->counts.patches++;
+		skip_object(&file->skipper, root, SKIPPED_PATCH);
 		return;
 	}
-	review_later_stages(&review);
+	if (!is_garbled) {
+		review_later_stages(&review);
+		if (file->lines.count && checked->findings.count <= MOST_FINDINGS)
+			report_invisible_text(&review, file->lines);
+	}
 	checked->counts.objects++;
-	if (checked->manifest.notes.repeats.count)
+	if (checked->manifest.notes.repeats.count && !is_garbled)
 		map_put_at(file->arena, &file->reviewed, root, root);
 	EACH(finding, review.findings)
 		PUSH(file->arena, checked->findings, finding);
@@ -51,19 +79,6 @@ static void report_repeats(struct file_check *file)
 		                 "merge the two, or remove one")
 			->node = repeat->kept;
 	}
-}
-
-static bool names_a_known_group(const struct file_check *file)
-{
-	const struct manifest *manifest = &file->checked->manifest;
-	const char *searched = NULL;
-	EACH(table, file->checker->tables->kinds) {
-		if (!text_equal(table->group, searched) &&
-		    find_text(manifest->text, manifest->text + manifest->length, table->group))
-			return true;
-		searched = table->group;
-	}
-	return false;
 }
 
 /* Other tools read YAML that kubectl would not, and keep comments in .json files. */
@@ -119,28 +134,67 @@ static int by_position(const void *left, const void *right)
 	return order ? order : text_compare(a->message, b->message);
 }
 
+/* What kubectl would not read, or not apply. */
+static void report_dropped_text(struct file_check *file, const struct input *input)
+{
+	struct checked *checked = file->checked;
+	const struct manifest *manifest = &checked->manifest;
+	const struct yaml_notes *notes = &manifest->notes;
+	bool drops = (manifest->appended.count || notes->unread_at.line) && names_a_known_group(file);
+	for (size_t i = 0; drops && i < manifest->appended.count; i++)
+		add_file_finding(file->arena, &checked->findings, &rule_repeated_key,
+		                 manifest->appended.items[i]->at,
+		                 "a --- is missing before this line, so kubectl drops the object above",
+		                 "put a --- line between the two");
+	if (drops && notes->unread_at.line)
+		add_file_finding(file->arena, &checked->findings, &rule_unread_document, notes->unread_at,
+		                 "kubectl ignores the text from here to the next ---",
+		                 "put a --- line before it, or check its indentation");
+	if (notes->fault.message)
+		report_fault(file, input);
+	if (notes->fault.message || notes->unread_at.line)
+		skip_unparsed(&file->skipper, manifest, "is in text that kubectl would not read");
+}
+
+/* Leaves nothing of the file but its counts, and the jobs and queues in it. */
+static struct checked pass_over(struct arena *arena, const struct checker *checker,
+                                struct text_range text, struct counts counts, const char *reason)
+{
+	struct checked checked = {.counts = counts};
+	const struct skipper skipper = {arena, checker->tables, &checked.skipped};
+	struct manifest unparsed = manifest_decode(arena, text.bytes, text.length);
+	skip_unparsed(&skipper, &unparsed, reason);
+	checked.counts.ignored = settle_skipped(&skipper, &unparsed);
+	checked.counts.documents = 1;
+	return checked;
+}
+
 struct checked check_text(struct arena *arena, const struct checker *checker,
                           const struct input *input, struct text_range text)
 {
 	if (input->is_patch)
-		return (struct checked){.counts.patches = 1};
-	struct checked checked = {.manifest = manifest_parse(arena, text.bytes, text.length)};
-	struct file_check file = {.arena = arena, .checker = checker, .checked = &checked};
-	const struct yaml_notes *notes = &checked.manifest.notes;
-	EACH(root, checked.manifest.objects)
+		return pass_over(arena, checker, text, (struct counts){.patches = 1}, SKIPPED_PATCH);
+	struct checked checked = {.manifest = manifest_parse_all(arena, text.bytes, text.length)};
+	const struct manifest *manifest = &checked.manifest;
+	struct file_check file = {.arena = arena,
+	                          .checker = checker,
+	                          .checked = &checked,
+	                          .skipper = {arena, checker->tables, &checked.skipped}};
+	if (invisible_find(manifest->text, manifest->text + manifest->length)) {
+		file.lines = lines_of(arena, manifest->text, manifest->length);
+		file.is_ours = names_a_known_group(&file);
+	}
+	EACH(root, manifest->objects)
 		check_object(&file, root);
 	if (is_template(arena, &checked))
-		return (struct checked){.counts.templates = 1};
+		return pass_over(arena, checker, text, (struct counts){.templates = 1}, SKIPPED_TEMPLATE);
 	report_repeats(&file);
-	if (notes->unread_at.line && names_a_known_group(&file))
-		add_file_finding(arena, &checked.findings, &rule_unread_document, notes->unread_at,
-		                 "kubectl ignores the text from here to the next ---",
-		                 "put a --- line before it, or check its indentation");
-	if (notes->fault.message)
-		report_fault(&file, input);
+	report_dropped_text(&file, input);
 	EACH(finding, checked.findings)
 		checked.refusals += finding->stage == AT_APPLY && finding->severity == SEVERITY_ERROR;
-	checked.counts.ignored = apply_ignores(arena, &checked.manifest, &checked.findings);
+	checked.counts.documents = manifest->documents.count + (manifest->notes.fault.message != NULL);
+	checked.counts.ignored =
+		apply_ignores(arena, manifest, &checked.findings) + settle_skipped(&file.skipper, manifest);
 	apply_levels(checker->config, &checked.findings);
 	SORT(checked.findings, by_position);
 	return checked;

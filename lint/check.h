@@ -20,6 +20,7 @@ struct checker {
 struct checked {
 	struct manifest manifest;
 	finding_list findings; /* by position; one that an alias repeats is there each time */
+	finding_list skipped;  /* by line; each message is a reason */
 	struct counts counts;
 	size_t refusals; /* apply errors, hidden ones included */
 };

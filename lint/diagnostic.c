@@ -66,8 +66,9 @@ static bool repeats(const struct finding *finding, const struct finding *previou
 static bool may_show_line(const struct manifest *manifest, const struct finding *finding)
 {
 	const char *end = manifest->text + manifest->length;
-	return finding->at.line && (finding->node || (!find_text(manifest->text, end, ": Secret") &&
-	                                              !find_text(manifest->text, end, "\"Secret\"")));
+	return finding->at.line && manifest->length &&
+	       (finding->node || (!find_text(manifest->text, end, ": Secret") &&
+	                          !find_text(manifest->text, end, "\"Secret\"")));
 }
 
 static struct diagnostic describe(struct arena *kept, struct arena *scratch,
@@ -89,6 +90,11 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 {
 	input->counts = checked->counts;
 	input->diagnostics.count = 0;
+	input->is_empty = input->is_named && !checked->counts.documents;
+	input->skipped.count = 0;
+	EACH(entry, checked->skipped)
+		PUSH(kept, input->skipped,
+		     (struct skipped){entry->at.line, arena_strdup(kept, entry->message)});
 	if (!checked->findings.count)
 		return;
 	line_list lines = lines_of(scratch, checked->manifest.text, checked->manifest.length);

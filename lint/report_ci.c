@@ -38,6 +38,13 @@ void report_github(const struct lint_result *result)
 			print_escaped(diagnostic->hint, "%", false);
 			putchar('\n');
 		}
+		EACH_AT(skipped, input->skipped) {
+			printf("::%s file=", result->strict ? "error" : "notice");
+			print_escaped(input_name(input), "%:,", false);
+			printf(",line=%d,title=skipped::", skipped->line);
+			print_escaped(skipped->reason, "%", false);
+			putchar('\n');
+		}
 	}
 	print_summary(result, "fixed", stdout);
 }
@@ -57,6 +64,8 @@ static enum outcome outcome_of(const struct lint_result *result, const struct in
 	EACH_AT(diagnostic, input->diagnostics)
 		if (diagnostic->severity >= result->failing)
 			return FAILED;
+	if (input->skipped.count || input->is_empty)
+		return result->strict ? FAILED : SKIPPED;
 	return input->counts.objects || input->diagnostics.count ? PASSED : SKIPPED;
 }
 
@@ -71,6 +80,12 @@ static void print_findings(const struct input *input)
 		print_xml("  hint: ", diagnostic->hint);
 		putchar('\n');
 	}
+	EACH_AT(skipped, input->skipped) {
+		print_xml("", input_name(input));
+		printf(":%d: ", skipped->line);
+		print_xml("skipped: ", skipped->reason);
+		putchar('\n');
+	}
 }
 
 static void print_test_case(const struct input *input, enum outcome outcome)
@@ -83,12 +98,14 @@ static void print_test_case(const struct input *input, enum outcome outcome)
 	} else if (outcome == SKIPPED) {
 		fputs("<skipped/>", stdout);
 	}
-	if (outcome == FAILED) {
-		printf("<failure message=\"%zu finding%s\">", input->diagnostics.count,
-		       plural(input->diagnostics.count));
+	size_t count = input->diagnostics.count + input->skipped.count;
+	if (outcome == FAILED && input->is_empty) {
+		fputs("<failure message=\"no document\"/>", stdout);
+	} else if (outcome == FAILED) {
+		printf("<failure message=\"%zu finding%s\">", count, plural(count));
 		print_findings(input);
 		fputs("</failure>", stdout);
-	} else if (input->diagnostics.count) {
+	} else if (count) {
 		fputs("<system-out>", stdout);
 		print_findings(input);
 		fputs("</system-out>", stdout);

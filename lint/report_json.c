@@ -82,12 +82,30 @@ static struct node *json_summary(struct arena *arena, const struct lint_result *
 	return summary;
 }
 
+static void print_skipped(struct arena *arena, const struct lint_result *result)
+{
+	const char *separator = "\n";
+	EACH_AT(input, result->inputs) {
+		EACH_AT(skipped, input->skipped) {
+			struct node *item = node_new(arena, NODE_MAP);
+			node_add_text(arena, item, "file", input_name(input));
+			add_number(arena, item, "line", (size_t)skipped->line);
+			node_add_text(arena, item, "reason", skipped->reason);
+			printf("%s%s", separator, json_text(arena, item));
+			separator = ",\n";
+		}
+	}
+	fputs(result->skipped ? "\n" : "", stdout);
+}
+
 void report_json(const struct lint_result *result)
 {
 	struct arena scratch = {0};
 	fputs("{\"findings\":", stdout);
 	print_findings(result, json_finding);
-	printf(",\n\"summary\":%s}\n", json_text(&scratch, json_summary(&scratch, result)));
+	fputs(",\n\"skipped\":[", stdout);
+	print_skipped(&scratch, result);
+	printf("],\n\"summary\":%s}\n", json_text(&scratch, json_summary(&scratch, result)));
 	arena_release(&scratch);
 }
 
@@ -124,6 +142,19 @@ static void add_message(struct arena *arena, struct node *parent, const char *ke
 	node_add_text(arena, add_map(arena, parent, key), "text", sarif_text(arena, text));
 }
 
+/* Returns its region. */
+static struct node *add_location(struct arena *arena, struct node *item, const struct input *input,
+                                 int line)
+{
+	struct node *location = add_map(arena, add_list(arena, item, "locations"), NULL);
+	struct node *physical = add_map(arena, location, "physicalLocation");
+	node_add_text(arena, add_map(arena, physical, "artifactLocation"), "uri",
+	              file_uri(arena, input_name(input)));
+	struct node *region = add_map(arena, physical, "region");
+	add_number(arena, region, "startLine", (size_t)line);
+	return region;
+}
+
 static struct node *sarif_result(struct arena *arena, const struct input *input,
                                  const struct diagnostic *diagnostic)
 {
@@ -132,12 +163,7 @@ static struct node *sarif_result(struct arena *arena, const struct input *input,
 	node_add_text(arena, item, "level", severity_name(diagnostic->severity));
 	add_message(arena, item, "message",
 	            arena_printf(arena, "%s\nhint: %s", diagnostic->message, diagnostic->hint));
-	struct node *location = add_map(arena, add_list(arena, item, "locations"), NULL);
-	struct node *physical = add_map(arena, location, "physicalLocation");
-	node_add_text(arena, add_map(arena, physical, "artifactLocation"), "uri",
-	              file_uri(arena, input_name(input)));
-	struct node *region = add_map(arena, physical, "region");
-	add_number(arena, region, "startLine", (size_t)diagnostic->at.line);
+	struct node *region = add_location(arena, item, input, diagnostic->at.line);
 	add_number(arena, region, "startColumn", (size_t)diagnostic->at.column);
 	node_add_text(arena, add_map(arena, item, "properties"), "stage",
 	              lint_stage_name(diagnostic->stage));
@@ -176,12 +202,13 @@ static struct node *sarif_tool(struct arena *arena, const struct lint_result *re
 	return tool;
 }
 
-static void add_notification(struct arena *arena, struct node *list, const char *level,
-                             const char *text)
+static struct node *add_notification(struct arena *arena, struct node *list, const char *level,
+                                     const char *text)
 {
 	struct node *item = add_map(arena, list, NULL);
 	node_add_text(arena, item, "level", level);
 	add_message(arena, item, "message", text);
+	return item;
 }
 
 static struct node *sarif_invocation(struct arena *arena, const struct lint_result *result)
@@ -192,6 +219,10 @@ static struct node *sarif_invocation(struct arena *arena, const struct lint_resu
 		if (input->trouble)
 			add_notification(arena, notifications, "error", input->trouble->message);
 	node_add(invocation, "executionSuccessful", node_new_boolean(arena, !notifications->count));
+	EACH_AT(input, result->inputs)
+		EACH_AT(skipped, input->skipped)
+			add_location(arena, add_notification(arena, notifications, "warning", skipped->reason),
+			             input, skipped->line);
 	EACH(note, result->notes)
 		add_notification(arena, notifications, "note", note);
 	return invocation;

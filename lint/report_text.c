@@ -10,7 +10,7 @@
 #include "lint/paths.h"
 #include "lint/report.h"
 
-enum { HINT_INDENT = 3, WRAP_INDENT = 4 };
+enum { HINT_INDENT = 3, WRAP_INDENT = 4, MOST_SKIPPED_SHOWN = 5 };
 
 static enum tone tone_of(enum severity severity)
 {
@@ -73,9 +73,16 @@ static const char *outcome(struct arena *arena, const struct lint_result *result
 		add_count(arena, &found, result->by_severity[severity],
 		          severity_name((enum severity)severity));
 	size_t objects = result->counts.objects, files = result->files;
+	if (result->skipped)
+		PUSH(arena, found, arena_printf(arena, "%zu skipped", result->skipped));
+	if (result->troubles)
+		PUSH(arena, found,
+		     arena_printf(arena, "trouble with %zu path%s", result->troubles,
+		                  plural(result->troubles)));
+	if (!found.count)
+		PUSH(arena, found, objects ? "no problems" : "nothing to check");
 	return arena_printf(arena, "checked %zu object%s in %zu file%s: %s", objects, plural(objects),
-	                    files, plural(files),
-	                    found.count ? text_join(arena, found, ", ", SIZE_MAX) : "no problems");
+	                    files, plural(files), text_join(arena, found, ", ", SIZE_MAX));
 }
 
 void print_summary(const struct lint_result *result, const char *fixed, FILE *stream)
@@ -106,6 +113,29 @@ void print_summary(const struct lint_result *result, const char *fixed, FILE *st
 	arena_release(&scratch);
 }
 
+static void print_skipped(const struct lint_result *result, FILE *stream)
+{
+	struct page page = page_for(stream);
+	EACH_AT(input, result->inputs) {
+		EACH_AT(skipped, input->skipped) {
+			page_add(&page, TONE_STRONG, "%s:%d: ", input_name(input), skipped->line);
+			page_add(&page, result->strict ? TONE_BAD : TONE_WARNING, "skipped: ");
+			size_t left = input->skipped.count - (size_t)(skipped - input->skipped.items);
+			bool folds = left > 1 && input->skipped.count - left == MOST_SKIPPED_SHOWN;
+			if (folds)
+				page_add(&page, TONE_PLAIN, "%zu more from here on, which -o json lists", left);
+			else
+				page_wrap(&page, TONE_PLAIN, WRAP_INDENT, "%s", skipped->reason);
+			page_end_line(&page);
+			if (folds)
+				break;
+		}
+	}
+	if (result->skipped)
+		page_end_line(&page);
+	page_print(&page, stream);
+}
+
 void report_text(const struct lint_result *result)
 {
 	const struct page blank = page_for(stdout);
@@ -115,6 +145,7 @@ void report_text(const struct lint_result *result)
 			add_diagnostic(&page, input_name(input), diagnostic);
 		page_print(&page, stdout);
 	}
+	print_skipped(result, stdout);
 	print_summary(result, "fixed", stdout);
 }
 
@@ -165,6 +196,7 @@ void report_diff(const struct lint_result *result)
 	if (!text_equal(folder, here))
 		fprintf(stderr, "the paths start from %s, so apply the patch there\n",
 		        shell_word(&scratch, folder));
+	print_skipped(result, stderr);
 	print_summary(result, "would fix", stderr);
 	arena_release(&scratch);
 }

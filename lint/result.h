@@ -17,7 +17,14 @@ struct diagnostic {
 	bool fixable;
 };
 
+/* A job or queue that was seen and not checked. */
+struct skipped {
+	int line;
+	const char *reason;
+};
+
 struct counts {
+	size_t documents;       /* of any kind, with one for text that was not parsed */
 	size_t objects;         /* checked */
 	size_t other_documents; /* other kinds, and unrelated YAML */
 	size_t templates, patches;
@@ -43,16 +50,20 @@ struct input {
 	size_t fixes;
 	struct counts counts;
 	LIST(struct diagnostic) diagnostics;
+	LIST(struct skipped) skipped;
+	bool is_empty; /* it was named, and holds no document */
 };
 
 typedef LIST(struct input) input_list;
 
 struct lint_result {
 	input_list inputs;
-	size_t files, excluded;
+	size_t files, excluded, skipped, troubles;
+	bool lacks_documents; /* a file that was named, or the whole run, holds none */
 	struct counts counts;
 	size_t by_severity[SEVERITY_ERROR + 1];
 	size_t fixable, fixes, fixed_files;
+	bool strict;
 	enum severity failing; /* the least severity that fails the run */
 	string_list notes;
 };

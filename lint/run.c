@@ -153,6 +153,9 @@ static void add_up(struct lint_result *result)
 {
 	EACH_AT(input, result->inputs) {
 		result->files += !input->is_context && (!input->trouble || input->diagnostics.count);
+		result->troubles += input->trouble != NULL;
+		result->skipped += input->skipped.count;
+		result->counts.documents += input->counts.documents;
 		result->counts.objects += input->counts.objects;
 		result->counts.other_documents += input->counts.other_documents;
 		result->counts.templates += input->counts.templates;
@@ -165,6 +168,21 @@ static void add_up(struct lint_result *result)
 			result->fixable += diagnostic->fixable;
 		}
 	}
+}
+
+/* A command that fails before a pipe or a redirection leaves such input. */
+static void note_empty_input(struct arena *arena, struct lint_result *result)
+{
+	EACH_AT(input, result->inputs) {
+		if (input->is_empty)
+			PUSH(arena, result->notes,
+			     arena_printf(arena, "%s holds no document", input_name(input)));
+		result->lacks_documents |= input->is_empty;
+	}
+	if (result->lacks_documents || result->counts.documents || result->excluded || result->troubles)
+		return;
+	PUSH(arena, result->notes, "no YAML or JSON document was found");
+	result->lacks_documents = true;
 }
 
 bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure)
@@ -188,8 +206,10 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 	if (run->mode == FIX_FILES)
 		write_inputs(run);
 	add_up(result);
+	result->strict = config->strict;
 	result->failing = config->strict ? SEVERITY_WARNING : SEVERITY_ERROR;
 	result->notes = stand_in_notes(run->arena, run->checker.tables, &config->releases);
+	note_empty_input(run->arena, result);
 	return true;
 }
 

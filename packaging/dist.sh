@@ -19,7 +19,7 @@ name=kubectl-mpijob_${version}_$(uname -s | tr '[:upper:]' '[:lower:]')_$archite
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir "$stage/$name"
-cp -R "$program" install.sh LICENSE README.md docs deploy "$stage/$name"
+cp -R "$program" install.sh LICENSE README.md CHANGELOG.md docs deploy "$stage/$name"
 strip "$stage/$name/kubectl-mpijob"
 "$program" help -o man >"$stage/$name/kubectl-mpijob.1"
 tar -czf "$folder/$name.tar.gz" -C "$stage" "$name"

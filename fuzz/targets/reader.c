@@ -27,7 +27,7 @@ static void visit(void *context, struct node *item, struct arena *scratch)
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)
 {
-	struct manifest manifest = manifest_parse(arena, text, length);
+	struct manifest manifest = manifest_parse_all(arena, text, length);
 	const struct yaml_fault *fault = &manifest.notes.fault;
 	REQUIRE(!fault->message || (fault->hint && fault->at.line > 0 && fault->at.column > 0));
 	EACH(document, manifest.documents) {

@@ -7,7 +7,10 @@
 #include "core/kubernetes_objects.h"
 #include "core/manifest.h"
 #include "core/text.h"
+#include "core/yaml_syntax.h"
 #include "kubectl-mpijob/cluster/coverage.h"
+#include "kubectl-mpijob/cluster/object_files.h"
+#include "rules/schema/rules.h"
 
 #define JSON_MAX_BYTES ((size_t)4000 * 1024 * 1024)
 #define WHAT_TO_GIVE "give it what \"kubectl get -o json\" or -o yaml prints, or what --save wrote"
@@ -25,26 +28,10 @@ struct reader {
 	bool seen[KIND_COUNT + 1];
 	bool is_saved_snapshot;
 	const struct node *list; /* set to read again the items that came before their list's kind */
+	bool awaits_list_kind;
 	bool has_kindless_items;
-	bool has_misspelt_kind; /* the failure is then filled */
+	bool has_mistyped_object; /* the failure is then filled */
 };
-
-/* Passing over a "queue" would turn a typing mistake into a missing Queue. */
-static void check_spelling(struct reader *reader, const struct node *item, struct arena *scratch)
-{
-	const char *typed = node_text(item, "kind");
-	string_list words = text_split(scratch, typed, " .");
-	for (enum kind kind = 0; words.count == 1 && kind < KIND_COUNT; kind++) {
-		const char *name = kind_info(kind)->name;
-		if (text_equal_ignoring_case(words.items[0], name) &&
-		    kind_named(node_text(item, "apiVersion"), name) == kind) {
-			reader->has_misspelt_kind = true;
-			fail(reader->failure, "\"%s\" holds an object of unknown kind \"%s\"", reader->path,
-			     typed);
-			fail_hint(reader->failure, "did you mean \"%s\"?", name);
-		}
-	}
-}
 
 static void add_item(void *context, struct node *item, struct arena *scratch)
 {
@@ -63,16 +50,19 @@ static void add_item(void *context, struct node *item, struct arena *scratch)
 		}
 		return;
 	}
-	if (!kind_name) {
+	if (!kind_name && reader->awaits_list_kind) {
 		reader->has_kindless_items = true;
 		return;
 	}
-	enum kind kind = kind_of(item);
-	reader->seen[kind] = true;
-	if (kind == KIND_COUNT) {
-		check_spelling(reader, item, scratch);
+	if (reader->has_mistyped_object ||
+	    !object_is_identified(scratch, item, reader->path, reader->failure)) {
+		reader->has_mistyped_object = true;
 		return;
 	}
+	enum kind kind = kind_of(item);
+	reader->seen[kind] |= kind_name != NULL;
+	if (kind == KIND_COUNT)
+		return;
 	struct node *metadata = (struct node *)node_get(item, "metadata");
 	if (kind_info(kind)->namespaced && text_empty(node_text(metadata, "namespace")))
 		node_set(metadata, "namespace", node_new_string(scratch, reader->namespace));
@@ -88,7 +78,7 @@ static bool fail_as_truncated(struct reader *reader)
 static bool add_document(struct reader *reader, struct node *document)
 {
 	/* kubectl prints a list's kind after its items, so YAML that was cut has none. */
-	if (node_member(document, "items") && !node_get(document, "kind"))
+	if (node_member(document, "items") && !member_meant(document, "kind"))
 		return fail_as_truncated(reader);
 	add_item(reader, document, &reader->arena);
 	const struct node *key = node_get(document, "snapshot");
@@ -105,8 +95,8 @@ static bool read_yaml(struct reader *reader, const struct manifest *text)
 		     reader->path, MANIFEST_MAX_BYTES >> 20);
 		return fail_hint(reader->failure, "save it with \"kubectl get -o json\"");
 	}
-	struct manifest manifest = manifest_parse(&reader->arena, text->text, text->length);
-	if (!manifest_is_sound(&manifest, reader->path, reader->failure))
+	struct manifest manifest = manifest_parse_all(&reader->arena, text->text, text->length);
+	if (!file_reads_whole(&manifest, reader->path, reader->failure))
 		return false;
 	EACH(document, manifest.documents)
 		if (!add_document(reader, document))
@@ -129,17 +119,33 @@ static bool ends_inside_a_value(const char *text, size_t length)
 	return depth > 0;
 }
 
-static bool read_what_is_not_json(struct reader *reader, const struct manifest *text, size_t fault)
+static int line_of(const struct manifest *text, size_t offset)
 {
-	if (ends_inside_a_value(text->text, text->length))
+	return position_after((struct position){1, 1}, text->text, offset).line;
+}
+
+/* An empty line stands for each that was read, so that messages count from the top of the file. */
+static bool read_rest_as_yaml(struct reader *reader, const struct manifest *text, size_t start)
+{
+	size_t lines = (size_t)line_of(text, start) - 1, length = text->length - start;
+	char *rest = arena_alloc(&reader->arena, lines + length + 1);
+	memset(rest, '\n', lines);
+	memcpy(rest + lines, text->text + start, length);
+	return read_yaml(reader, &(struct manifest){.text = rest, .length = lines + length});
+}
+
+static bool read_what_is_not_json(struct reader *reader, const struct manifest *text, size_t start,
+                                  size_t fault)
+{
+	if ((!start || text->text[start] == '{') &&
+	    ends_inside_a_value(text->text + start, text->length - start))
 		return fail_as_truncated(reader);
+	if (start && !strchr("{[,]}", text->text[start]) && text->length - start <= MANIFEST_MAX_BYTES)
+		return read_rest_as_yaml(reader, text, start);
 	/* YAML too may start with a brace. */
 	if (text->length <= MANIFEST_MAX_BYTES)
 		return read_yaml(reader, text);
-	size_t line = 1;
-	for (size_t i = 0; i < fault; i++)
-		line += text->text[i] == '\n';
-	fail(reader->failure, "%s:%zu: this is not valid JSON", reader->path, line);
+	fail(reader->failure, "%s:%d: this is not valid JSON", reader->path, line_of(text, fault));
 	return fail_hint(reader->failure, WHAT_TO_GIVE);
 }
 
@@ -148,10 +154,12 @@ static bool read_json(struct reader *reader, const struct manifest *text)
 	for (size_t at = 0, used = 0; at < text->length; at += used) {
 		const char *start = text->text + at;
 		reader->has_kindless_items = false;
+		reader->awaits_list_kind = true;
 		struct node *document =
 			json_parse_list(&reader->arena, start, text->length - at, &used, add_item, reader);
+		reader->awaits_list_kind = false;
 		if (!document)
-			return read_what_is_not_json(reader, text, at + used);
+			return read_what_is_not_json(reader, text, at, at + used);
 		if (reader->has_kindless_items) {
 			reader->list = document;
 			json_parse_list(&reader->arena, start, used, &used, add_item, reader);
@@ -169,7 +177,7 @@ static bool read_bytes(struct reader *reader, const struct buffer *bytes)
 	reader->is_saved_snapshot = false;
 	struct manifest text = manifest_decode(&reader->arena, bytes->data, bytes->length);
 	if (!manifest_is_sound(&text, reader->path, reader->failure) ||
-	    !(text.is_json ? read_json : read_yaml)(reader, &text) || reader->has_misspelt_kind)
+	    !(text.is_json ? read_json : read_yaml)(reader, &text) || reader->has_mistyped_object)
 		return false;
 	if (!memchr(reader->seen, true, sizeof(reader->seen))) {
 		fail(reader->failure, "\"%s\" holds no Kubernetes objects", reader->path);

@@ -4,6 +4,7 @@
 #include "core/job.h"
 #include "core/manifest.h"
 #include "core/text.h"
+#include "kubectl-mpijob/cluster/object_files.h"
 #include "kubectl-mpijob/command.h"
 #include "kubectl-mpijob/diagnose/observed.h"
 #include "kubectl-mpijob/diagnose/subject.h"
@@ -41,7 +42,7 @@ static bool suppose_file(struct question *question, struct snapshot *overlay, co
                          const char *namespace, object_list *jobs, struct failure *failure)
 {
 	struct manifest manifest;
-	if (!manifest_load(question->arena, path, &manifest, failure))
+	if (!load_file_to_apply(question->arena, path, &manifest, failure))
 		return false;
 	size_t understood = 0;
 	EACH(root, manifest.objects) {

@@ -81,14 +81,21 @@ static const struct kind_table *likeliest_table(const struct review *review,
 	return best;
 }
 
+const struct node *member_meant(const struct node *root, const char *key)
+{
+	const struct node *exact = node_member(root, key);
+	EACH_CHILD(member, exact ? NULL : root)
+		if (member->key && is_near(member->key, key))
+			return member;
+	return exact;
+}
+
 /* Reports the apiVersion or kind as absent, misspelt or wrong. */
 static void report_identity(struct review *review, const struct rule *rule, const char *key,
                             const char *meant, bool certain)
 {
-	const struct node *value = node_member(review->root, key), *misspelt = NULL;
-	EACH_CHILD(member, review->root)
-		if (!value && is_near(member->key, key))
-			misspelt = member;
+	const struct node *value = node_member(review->root, key);
+	const struct node *misspelt = value ? NULL : member_meant(review->root, key);
 	if (misspelt) {
 		report_key(review, rule, misspelt, "unknown field \"%s\"", misspelt->key)->repair =
 			(struct repair){.action = REPAIR_RENAME, .text = key};
@@ -146,9 +153,9 @@ bool check_near_miss(struct review *review, const struct tables *tables)
 	const struct node *root = review->root;
 	if (root->type != NODE_MAP)
 		return check_top_level_list(review, tables);
-	const char *api_version = node_text(root, "apiVersion");
-	const char *kind = text_or(node_text(root, "kind"), NULL);
-	if ((!api_version || !kind) && !node_member(root, "metadata") && !node_member(root, "spec"))
+	const char *api_version = node_string(member_meant(root, "apiVersion"));
+	const char *kind = text_or(node_string(member_meant(root, "kind")), NULL);
+	if ((!api_version || !kind) && !member_meant(root, "metadata") && !member_meant(root, "spec"))
 		return false;
 	const struct kind_table *table = likeliest_table(review, tables, api_version, kind);
 	bool guessed = !table && !could_be_a_kind(kind);
@@ -156,9 +163,9 @@ bool check_near_miss(struct review *review, const struct tables *tables)
 		table = likeliest_table(review, tables, api_version, NULL);
 	if (!table)
 		return false;
-	if (!api_version_in_group(api_version, table->group))
+	if (!api_version_in_group(node_text(root, "apiVersion"), table->group))
 		report_group(review, tables, table, api_version);
-	if (!text_equal(kind, table->kind))
+	if (!text_equal(node_text(root, "kind"), table->kind))
 		report_identity(review, &rule_unknown_kind, "kind", table->kind, !guessed);
 	return true;
 }

@@ -37,7 +37,9 @@ const struct rule rule_repeated_key = {
 	.stage = AT_APPLY,
 	.summary = "a key is written twice in one map",
 	.why = "kubectl keeps the last value whole and drops the earlier one without a word, so the "
-		   "API server never sees it. Two maps under the same key are not merged.",
+		   "API server never sees it. Two maps under the same key are not merged. Objects that "
+		   "were appended with no --- between them repeat their keys too, and only the last is "
+		   "applied.",
 	.bad = QUEUE "spec:\n  capability: {cpu: 64}\n  capability: {memory: 256Gi}\n",
 	.good = QUEUE "spec:\n  capability: {cpu: 64, memory: 256Gi}\n",
 };
@@ -51,6 +53,19 @@ const struct rule rule_unread_document = {
 		   "follows a ... line in the same piece is never applied, and no error says so.",
 	.bad = QUEUE "...\n" KUEUE FLAVOR,
 	.good = QUEUE "---\n" KUEUE FLAVOR,
+};
+
+const struct rule rule_invisible_character = {
+	.id = "invisible-character",
+	APPLY_ERROR,
+	.summary = "a key or value holds a no-break or zero-width space",
+	.why =
+		"Text copied from a web page, a chat or a PDF often has them. YAML and shells read them as "
+		"letters, so a line that looks indented is not, and a name that looks right names "
+		"nothing. It is a warning where the API server accepts the object. Prose, comments and "
+		"escapes such as \\u00a0 are left alone.",
+	.bad = QUEUE "spec:\n\u00a0\u00a0weight: 1\n",
+	.good = QUEUE "spec:\n  weight: 1\n",
 };
 
 const struct rule rule_unknown_ignore = {
@@ -265,14 +280,31 @@ const struct rule rule_crd_validation = {
 };
 
 static rule_set rules = {
-	&rule_invalid_yaml,           &rule_limit_exceeded,      &rule_repeated_key,
-	&rule_unread_document,        &rule_unknown_ignore,      &rule_not_an_object,
-	&rule_unknown_kind,           &rule_unknown_api_version, &rule_retired_api_version,
-	&rule_deprecated_api_version, &rule_unknown_field,       &rule_misplaced_field,
-	&rule_missing_field,          &rule_wrong_type,          &rule_invalid_value,
-	&rule_integer_overflow,       &rule_invalid_quantity,    &rule_duplicate_item,
-	&rule_nested_min_resources,   &rule_node_selector_form,  &rule_invalid_name,
-	&rule_invalid_metadata,       &rule_crd_validation,      NULL,
+	&rule_invalid_yaml,
+	&rule_limit_exceeded,
+	&rule_repeated_key,
+	&rule_unread_document,
+	&rule_unknown_ignore,
+	&rule_not_an_object,
+	&rule_unknown_kind,
+	&rule_unknown_api_version,
+	&rule_retired_api_version,
+	&rule_deprecated_api_version,
+	&rule_unknown_field,
+	&rule_misplaced_field,
+	&rule_missing_field,
+	&rule_wrong_type,
+	&rule_invalid_value,
+	&rule_integer_overflow,
+	&rule_invalid_quantity,
+	&rule_duplicate_item,
+	&rule_nested_min_resources,
+	&rule_node_selector_form,
+	&rule_invalid_name,
+	&rule_invalid_metadata,
+	&rule_crd_validation,
+	&rule_invisible_character,
+	NULL,
 };
 
 const struct rule *const *const schema_rule_sets[] = {rules, NULL};

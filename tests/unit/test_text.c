@@ -59,6 +59,8 @@ TEST(reads_timestamps_in_any_zone)
 {
 	assert_int_equal(timestamp_parse("2001-09-09T01:46:40Z"), 1000000000);
 	assert_int_equal(timestamp_parse("2001-09-09T07:16:40.123+05:30"), 1000000000);
+	assert_int_equal(timestamp_parse("2001-09-09 01:46:40+00:00"), 1000000000);
+	assert_int_equal(timestamp_parse("2001-09-08 21:16:40.5 -0430"), 1000000000);
 	assert_int_equal(timestamp_parse("yesterday"), 0);
 	assert_string_equal(timestamp_text(arena, 1000000000), "2001-09-09T01:46:40Z");
 }
