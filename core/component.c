@@ -14,6 +14,9 @@ static const struct {
 } signatures[] = {
 	{COMPONENT_MPI_OPERATOR, "mpi-operator", "mpi-operator", NULL},
 	{COMPONENT_TRAINING_OPERATOR, "training-operator", "training-operator", NULL},
+	{COMPONENT_PYTORCH_OPERATOR, "pytorch-operator", "pytorch-operator", NULL},
+	{COMPONENT_TF_OPERATOR, "tf-operator", "tf-job-operator", NULL},
+	{COMPONENT_TF_OPERATOR, "tf_operator", "tf-operator", NULL},
 	{COMPONENT_VOLCANO_SCHEDULER, "vc-scheduler", "volcano-scheduler", "scheduler-conf"},
 	{COMPONENT_VOLCANO_CONTROLLER, "vc-controller-manager", "volcano-controllers", NULL},
 	{COMPONENT_VOLCANO_WEBHOOKS, "vc-webhook-manager", "volcano-admission", NULL},
@@ -27,6 +30,7 @@ static const struct {
 static const char FLAGS_THAT_ARE_READ[] =
 	"config scheduler-conf scheduler-name default-queue node-selector feature-gates priority-class "
 	"namespace gang-scheduling gang-scheduler-name enable-gang-scheduling enable-scheme "
+	"pytorch-init-container-template-file "
 	"plugins-dir scheduler-sharding-mode disable-default-scheduler-config";
 static const char VARIABLES_THAT_ARE_READ[] =
 	"KUBEFLOW_NAMESPACE PANIC_ON_ERROR MULTI_SCHEDULER_ENABLE SCHEDULER_NUM";
@@ -173,6 +177,8 @@ static bool recognise(struct decoder *decoder, const struct node *pod, bool by_n
 				decode_environment(decoder, container, deployment->meta.namespace);
 			decode_words(decoder, container, deployment);
 			drop_unread_variables(decoder, deployment);
+			deployment->mount_paths =
+				decode_plucked(decoder, node_get(container, "volumeMounts"), "mountPath");
 			const char *file =
 				deployment_flag(decoder->scratch, deployment, signatures[i].config_flag);
 			if (file)

@@ -13,6 +13,8 @@ enum component {
 	COMPONENT_NONE,
 	COMPONENT_MPI_OPERATOR,
 	COMPONENT_TRAINING_OPERATOR,
+	COMPONENT_PYTORCH_OPERATOR, /* one of the two that came before it, which Arena still installs */
+	COMPONENT_TF_OPERATOR,
 	COMPONENT_VOLCANO_SCHEDULER,
 	COMPONENT_VOLCANO_CONTROLLER,
 	COMPONENT_VOLCANO_WEBHOOKS,
@@ -33,6 +35,7 @@ struct deployment {
 	bool words_are_opaque; /* a shell, or a variable that cannot be resolved, may hide flags */
 	label_set environment; /* those that are read; NULL for a value that cannot be resolved */
 	const char *config_map, *config_key; /* where its configuration file comes from, or NULL */
+	struct strings mount_paths;
 	const char *service_account;
 	int64_t replicas, ready_replicas;
 };

@@ -4,6 +4,27 @@
 
 typedef LIST(struct role) role_list;
 
+static const struct replica_layout layouts[KIND_COUNT] = {
+	[KIND_MPIJOB] = {.field = "mpiReplicaSpecs",
+                     .roles = "Launcher Worker",
+                     .single_role = "Launcher"},
+	[KIND_PYTORCHJOB] = {.field = "pytorchReplicaSpecs",
+                         .roles = "Master Worker",
+                         .single_role = "Master",
+                         .retries_by_default = true,
+                         .container = "pytorch",
+                         .port_name = "pytorchjob-port",
+                         .port = 23456,
+                         .mends_case = true},
+	[KIND_TFJOB] = {.field = "tfReplicaSpecs",
+                    .roles = "Chief Master PS Worker Evaluator",
+                    .container = "tensorflow",
+                    .port_name = "tfjob-port",
+                    .port = 2222,
+                    .mends_case = true,
+                    .takes_any_role = true},
+};
+
 /* Counts are 32 bits in every API; clamping keeps their sums and products from overflowing. */
 static int64_t decode_count(const struct node *node, int64_t otherwise)
 {
@@ -46,28 +67,57 @@ role_span decode_listed_roles(struct decoder *decoder, const struct node *root, 
 	return roles;
 }
 
+static int64_t added_port(const struct replica_layout *layout, const struct node *replica)
+{
+	EACH_CHILD(container, node_find(replica, "template.spec.containers"))
+		if (text_equal(node_text(container, "name"), layout->container))
+			EACH_CHILD(port, node_get(container, "ports"))
+				if (text_equal(node_text(port, "name"), layout->port_name))
+					return 0;
+	return layout->port;
+}
+
+static struct role decode_replica(struct decoder *decoder, const struct job *job,
+                                  const struct node *replica, const char *name)
+{
+	int64_t otherwise = job_is_mpi(job) && text_equal(name, "Worker") ? 0 : 1;
+	const char *specs = pointer_below(decoder->scratch, "/spec", job_layout(job)->field);
+	struct role role =
+		decode_role(decoder, replica, name, pointer_below(decoder->scratch, specs, replica->key),
+	                decode_count(node_get(replica, "replicas"), otherwise));
+	role.added_port = added_port(job_layout(job), replica);
+	return role;
+}
+
+static const struct node *replica_named(const struct replica_layout *layout,
+                                        const struct node *specs, const char *name)
+{
+	const struct node *replica = node_get(specs, name);
+	EACH_CHILD(member, layout->mends_case ? specs : NULL)
+		if (!replica && text_equal_ignoring_case(member->key, name))
+			replica = member;
+	return node_is(replica, NODE_MAP) ? replica : NULL;
+}
+
 static void decode_replica_specs(struct decoder *decoder, const struct node *spec, struct job *job)
 {
-	static const char *const names[] = {"Launcher", "Master", "Chief", "PS", "Worker", "Evaluator"};
-	const char *field = job->meta.kind == KIND_MPIJOB  ? "mpiReplicaSpecs"
-	                    : job->meta.kind == KIND_TFJOB ? "tfReplicaSpecs"
-	                                                   : "pytorchReplicaSpecs";
+	const struct replica_layout *layout = job_layout(job);
+	const struct node *specs = node_get(spec, layout->field);
+	string_list names = text_split(decoder->scratch, layout->roles, " ");
 	role_list found = {0};
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		EACH_CHILD(member, node_get(spec, field)) {
-			/* MPIJob roles are case-sensitive; training-operator mends the case of the others. */
-			bool named = job_is_mpi(job) ? text_equal(member->key, names[i]) &&
-			                                   text_among(names[i], "Launcher Worker")
-			                             : text_equal_ignoring_case(member->key, names[i]);
-			if (!named || member->type != NODE_MAP)
-				continue;
-			int64_t otherwise = job_is_mpi(job) && text_equal(names[i], "Worker") ? 0 : 1;
-			PUSH(decoder->scratch, found,
-			     decode_role(decoder, member, names[i],
-			                 arena_printf(decoder->scratch, "/spec/%s/%s", field, member->key),
-			                 decode_count(node_get(member, "replicas"), otherwise)));
-			break;
-		}
+	EACH(name, names) {
+		const struct node *replica = replica_named(layout, specs, name);
+		if (replica)
+			PUSH(decoder->scratch, found, decode_replica(decoder, job, replica, name));
+	}
+	EACH_CHILD(member, layout->takes_any_role && node_is(specs, NODE_MAP) ? specs : NULL) {
+		bool is_known = false;
+		EACH(name, names)
+			is_known |= text_equal_ignoring_case(member->key, name);
+		if (is_known || member->type != NODE_MAP)
+			continue;
+		PUSH(decoder->scratch, found, decode_replica(decoder, job, member, member->key));
+		job->extra_roles++;
 	}
 	POOL_LIST(decoder->pool, job->roles, found);
 }
@@ -107,6 +157,8 @@ static void decode_kubeflow_job(struct decoder *decoder, const struct node *spec
 {
 	bool is_v2 = text_starts(api_version_suffix(job->meta.api_version), "v2");
 	job->api = job->meta.kind != KIND_MPIJOB ? JOB_TRAINING : is_v2 ? JOB_MPI_V2 : JOB_MPI_V1;
+	job->count_varies = node_find(spec, "elasticPolicy.metrics");
+	job->has_service = job->api != JOB_MPI_V1;
 	decode_replica_specs(decoder, spec, job);
 	job->policy = decode_policy(decoder, node_find(spec, "runPolicy.schedulingPolicy"),
 	                            "/spec/runPolicy/schedulingPolicy", "priorityClass");
@@ -128,6 +180,8 @@ static void decode_volcano_job(struct decoder *decoder, const struct node *root,
 	job->policy = decode_policy(decoder, spec, "/spec", "priorityClassName");
 	job->scheduler_name = decode_text(decoder, spec, "schedulerName");
 	job->has_network_topology = node_get(spec, "networkTopology");
+	EACH_CHILD(plugin, node_get(spec, "plugins"))
+		job->has_service |= text_among(plugin->key, "svc mpi tensorflow pytorch ray");
 	EACH_CHILD(volume, node_get(spec, "volumes"))
 		if (!text_empty(node_text(volume, "volumeClaimName")))
 			SPAN_APPEND(decoder->pool->arena, job->claims,
@@ -152,6 +206,7 @@ static void decode_batch_job(struct decoder *decoder, const struct node *root, s
 	int64_t left = completions - decode_count(node_find(root, "status.succeeded"), 0);
 	struct role role = decode_role(decoder, spec, "main", "/spec", LESSER(parallelism, left));
 	job->api = JOB_BATCH;
+	job->count_varies = left < completions;
 	job->roles = (role_span){pool_bytes(decoder->pool, &role, sizeof(role)), 1};
 	job->policy = decode_policy(decoder, NULL, "/spec", "");
 	job->managed_by = decode_text(decoder, spec, "managedBy");
@@ -177,6 +232,16 @@ bool job_is_mpi(const struct job *job)
 	return job->meta.kind == KIND_MPIJOB;
 }
 
+const struct replica_layout *job_layout(const struct job *job)
+{
+	return layouts[job->meta.kind].field ? &layouts[job->meta.kind] : NULL;
+}
+
+role_span job_known_roles(const struct job *job)
+{
+	return (role_span){job->roles.items, job->roles.count - job->extra_roles};
+}
+
 const struct role *job_role(const struct job *job, const char *name)
 {
 	EACH_AT(role, job->roles)
@@ -191,6 +256,20 @@ int64_t job_pod_count(const struct job *job)
 	EACH_AT(role, job->roles)
 		count += role->replicas;
 	return count;
+}
+
+const char *role_place(struct arena *arena, const struct job *job, const struct role *role)
+{
+	return job->api == JOB_VOLCANO ? arena_printf(arena, "task \"%s\"", role->name)
+	       : job->api == JOB_BATCH ? "the pod template"
+	                               : role->name;
+}
+
+const char *role_default_restart_policy(const struct job *job, const struct role *role)
+{
+	bool retries = layouts[job->meta.kind].retries_by_default ||
+	               (job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher"));
+	return retries ? "OnFailure" : "Never";
 }
 
 int64_t role_minimum(const struct role *role)

@@ -22,6 +22,17 @@ struct strings decode_strings(struct decoder *decoder, const struct node *list)
 	return strings;
 }
 
+struct strings decode_plucked(struct decoder *decoder, const struct node *list, const char *path)
+{
+	string_list found = {0};
+	EACH_CHILD(item, list)
+		if (node_text(item, path))
+			PUSH(decoder->scratch, found, decode_text(decoder, item, path));
+	struct strings strings;
+	POOL_LIST(decoder->pool, strings, found);
+	return strings;
+}
+
 label_set decode_labels(struct decoder *decoder, const struct node *map)
 {
 	LIST(struct label) found = {0};

@@ -50,6 +50,8 @@ typedef SPAN(struct requirement) selector;
 /* A pooled copy of the string at a dot-separated path, or NULL. */
 const char *decode_text(struct decoder *decoder, const struct node *node, const char *path);
 struct strings decode_strings(struct decoder *decoder, const struct node *list);
+/* The string at that path in each item that has one. */
+struct strings decode_plucked(struct decoder *decoder, const struct node *list, const char *path);
 label_set decode_labels(struct decoder *decoder, const struct node *map);
 /* A list of key, operator and values. */
 selector decode_requirements(struct decoder *decoder, const struct node *list);

@@ -68,8 +68,8 @@ bool annotation_is_read(const char *key)
 	                        "workload"},
 		{"kueue.x-k8s.io/podset-", "group-name preferred-topology required-topology slice-size "
 	                               "slice-required-topology unconstrained-topology"},
-		{"sidecar.istio.io/", "inject"},
-		{"", "sla-waiting-time"},
+		{"sidecar.istio.io/", "inject nativeSidecar"},
+		{"", "sla-waiting-time " SAVED_FLAWS_ANNOTATION},
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(read); i++)
 		if (text_starts(key, read[i].prefix) &&

@@ -109,17 +109,6 @@ static void decode_host_ports(struct decoder *decoder, const struct node *node,
 	POOL_LIST(decoder->pool, spec->host_ports, found);
 }
 
-static struct strings pluck(struct decoder *decoder, const struct node *list, const char *path)
-{
-	string_list found = {0};
-	EACH_CHILD(item, list)
-		if (node_text(item, path))
-			PUSH(decoder->scratch, found, decode_text(decoder, item, path));
-	struct strings strings;
-	POOL_LIST(decoder->pool, strings, found);
-	return strings;
-}
-
 const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct node *node)
 {
 	const struct node *affinity = node_get(node, "affinity");
@@ -133,9 +122,10 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct nod
 		.tolerations = decode_tolerations(decoder, node_get(node, "tolerations")),
 		.affinity = decode_pod_terms(decoder, node_find(affinity, "podAffinity" REQUIRED)),
 		.anti_affinity = decode_pod_terms(decoder, node_find(affinity, "podAntiAffinity" REQUIRED)),
-		.claims = pluck(decoder, node_get(node, "volumes"), "persistentVolumeClaim.claimName"),
-		.scheduling_gates = pluck(decoder, node_get(node, "schedulingGates"), "name"),
-		.device_claims = pluck(decoder, node_get(node, "resourceClaims"), "name"),
+		.claims =
+			decode_plucked(decoder, node_get(node, "volumes"), "persistentVolumeClaim.claimName"),
+		.scheduling_gates = decode_plucked(decoder, node_get(node, "schedulingGates"), "name"),
+		.device_claims = decode_plucked(decoder, node_get(node, "resourceClaims"), "name"),
 		.scheduler_name = decode_text(decoder, node, "schedulerName"),
 		.priority_class = decode_text(decoder, node, "priorityClassName"),
 		.restart_policy = decode_text(decoder, node, "restartPolicy"),

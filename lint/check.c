@@ -9,6 +9,7 @@
 #include "lint/surroundings.h"
 #include "lint/template.h"
 #include "rules/catalog.h"
+#include "rules/launch/rules.h"
 #include "rules/schema/rules.h"
 
 struct file_check {
@@ -44,6 +45,10 @@ static void check_object(struct file_check *file, const struct node *root)
 	if (!is_known && !is_garbled) {
 		checked->counts.other_documents++;
 		skip_other_document(&file->skipper, root);
+		/* A batch Job has no table to check its fields against, and its launch needs none. */
+		check_launch(&review);
+		EACH(finding, review.findings)
+			PUSH(file->arena, checked->findings, finding);
 		return;
 	}
 	if (!node_is_sound(root) && has_patch_directive(root)) {

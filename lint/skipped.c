@@ -92,9 +92,11 @@ void skip_other_document(const struct skipper *skipper, const struct node *root)
 	if (node_first(node_find(root, "metadata.ownerReferences")))
 		return;
 	size_t count = skipper->skipped->count;
-	skip_object(skipper, root,
-	            arena_printf(skipper->arena, "of %.80s is a kind that lint has no rules for",
-	                         text_or(node_text(root, "apiVersion"), "")));
+	skip_object(
+		skipper, root,
+		arena_printf(skipper->arena, "of %.80s is a kind that lint has %s",
+	                 text_or(node_text(root, "apiVersion"), ""),
+	                 kind_is_job(kind_of(root)) ? "only launch rules for" : "no rules for"));
 	if (skipper->skipped->count == count)
 		skip_below(skipper, root);
 }

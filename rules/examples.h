@@ -21,6 +21,12 @@
 	"            volumeMounts: [{name: shm, mountPath: /dev/shm}]\n" \
 	"          volumes: [{name: shm, emptyDir: {medium: Memory}}]\n  slotsPerWorker: 4\n"
 
+/* A PyTorchJob of two Workers, with more lines for their pod spec and for their container. */
+#define EXAMPLE_PYTORCHJOB(pod, container) \
+	"apiVersion: kubeflow.org/v1\nkind: PyTorchJob\nmetadata: {name: train}\nspec:\n" \
+	"  pytorchReplicaSpecs:\n    Worker:\n      replicas: 2\n      template:\n        spec:\n" pod \
+	"          containers:\n          - name: pytorch\n            image: train:1\n" container
+
 /* Each of these ends in "spec:". */
 #define EXAMPLE_QUEUE(name) \
 	"apiVersion: scheduling.volcano.sh/v1beta1\nkind: Queue\nmetadata: {name: " name "}\nspec:\n"

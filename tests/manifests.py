@@ -37,6 +37,28 @@ def mpijob(version="v2beta1", name="train", roles=None, policy=None, meta=None, 
     return document(f"kubeflow.org/{version}", "MPIJob", name, spec, **(meta or {}))
 
 
+def replica(replicas=1, container=None, **parts):
+    """A PyTorchJob's role."""
+    return role(replicas, container={"name": "pytorch", **(container or {})}, **parts)
+
+
+def pytorchjob(name="train", spec=None, **roles):
+    """One master and two workers. A role given as None is removed."""
+    specs = {"Master": replica(), "Worker": replica(2), **roles}
+    spec = {"pytorchReplicaSpecs": {k: v for k, v in specs.items() if v}, **(spec or {})}
+    return document("kubeflow.org/v1", "PyTorchJob", name, spec, namespace="ml")
+
+
+def tfjob(*roles, replicas=1, container=None, **parts):
+    main = {"name": "tensorflow", **(container or {})}
+    specs = {name: role(replicas, container=main, **parts) for name in roles}
+    return document("kubeflow.org/v1", "TFJob", "train", {"tfReplicaSpecs": specs}, namespace="ml")
+
+
+def namespace(**labels):
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ml", "labels": labels}}
+
+
 def task(name="worker", replicas=2, limits=None, **fields):
     pod = template(limits, restartPolicy="Never")
     return {"name": name, "replicas": replicas, "template": pod, **fields}
@@ -58,11 +80,14 @@ def kueue(kind, name, meta=None, **spec):
 
 
 class RuleTest(unittest.TestCase):
+    ignored_stage = "launch"
+
     def findings(self, *objects, flags=()):
         text = yaml.safe_dump_all(json.loads(json.dumps(objects)), sort_keys=False)
         result = support.run("lint", "-o", "json", *flags, "-", input=text)
         self.assertIn(result.returncode, (0, 1), result.stderr)
-        return [f for f in json.loads(result.stdout)["findings"] if f["stage"] != "launch"]
+        findings = json.loads(result.stdout)["findings"]
+        return [f for f in findings if f["stage"] != self.ignored_stage]
 
     def expect(self, expected, *objects, release=None, gang=None):
         """`expected` is "severity stage rule" for each finding, with commas between them."""

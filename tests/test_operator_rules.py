@@ -15,15 +15,6 @@ from manifests import (
 OLD_TRAINING = "training-operator=v1.6.0"
 
 
-def pytorchjob(name="train", container="pytorch", masters=1):
-    main = {"name": container}
-    specs = {
-        "Master": role(masters, container=main),
-        "Worker": role(2, container={"name": "pytorch"}),
-    }
-    return document("kubeflow.org/v1", "PyTorchJob", name, {"pytorchReplicaSpecs": specs})
-
-
 def on_volcano(**parts):
     return {
         "Launcher": role(schedulerName="volcano", **parts),
@@ -117,12 +108,6 @@ class Validation(RuleTest):
         job = mpijob("v1", roles={"Launcher": role(serviceAccountName="editor")})
         self.silent(job)
         self.expect("warning operator overridden-field", job, release=OLD_TRAINING)
-
-    def test_pytorch(self):
-        self.silent(pytorchjob())
-        self.expect("error webhook missing-container", pytorchjob(container="main"))
-        self.expect("error operator bad-replica-count", pytorchjob(masters=2), release=OLD_TRAINING)
-        self.expect("error pod bad-job-name", pytorchjob(name="a" * 60))
 
 
 class Gangs(RuleTest):

@@ -56,7 +56,7 @@ class SkippedTest(LintTest):
             (f"objects:\n  -\n{indented(SOUND)}", [(3, "MPIJob is inside another document")]),
             (
                 head("batch/v1", "Job"),
-                [(1, "Job of batch/v1 is a kind that lint has no rules for")],
+                [(1, "Job of batch/v1 is a kind that lint has only launch rules for")],
             ),
             (head("kubeflow.org/v1", "MXJob"), [(1, "MXJob of")]),
             (head("ray.io/v1", "RayJob"), [(1, "RayJob of")]),

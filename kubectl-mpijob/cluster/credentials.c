@@ -160,7 +160,7 @@ static const char *token_advice(const char *token)
 	for (; token && *token; token++)
 		if (!isgraph((unsigned char)*token))
 			return "the token holds a space, a curly quote or an invisible character; copy it "
-			       "again";
+				   "again";
 	return "they may have expired; log in to the cluster again";
 }
 

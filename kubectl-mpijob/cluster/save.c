@@ -8,6 +8,7 @@
 #include "kubectl-mpijob/cluster/config_files.h"
 #include "kubectl-mpijob/cluster/coverage.h"
 #include "kubectl-mpijob/cluster/withhold.h"
+#include "rules/operator/flaws.h"
 
 static bool is_same_file(const char *one, const char *other)
 {
@@ -55,6 +56,18 @@ static void gather_mentions(const struct intake *intake, struct mentions *mentio
 	}
 }
 
+static void record_launch_rules(struct arena *arena, const struct snapshot *snapshot,
+                                const struct job *job, struct node *copy)
+{
+	const char *ids = saved_launch_rules(arena, snapshot, job);
+	struct node *metadata = (struct node *)node_get(copy, "metadata");
+	struct node *annotations = (struct node *)node_get(metadata, "annotations");
+	if (!annotations && metadata && *ids)
+		annotations = node_add(metadata, "annotations", node_new(arena, NODE_MAP));
+	if (node_is(annotations, NODE_MAP))
+		node_set(annotations, SAVED_FLAWS_ANNOTATION, *ids ? node_new_string(arena, ids) : NULL);
+}
+
 static void write_items(struct buffer *out, const struct intake *intake,
                         const struct mentions *mentions)
 {
@@ -65,6 +78,8 @@ static void write_items(struct buffer *out, const struct intake *intake,
 			struct node *copy = copy_of(&scratch, intake, object);
 			if (copy) {
 				withhold(&scratch, mentions, copy);
+				if (kind_is_job(kind))
+					record_launch_rules(&scratch, intake->snapshot, AS(job, object), copy);
 				buffer_add_text(out, separator);
 				json_write(out, copy, JSON_COMPACT);
 				separator = ",\n";

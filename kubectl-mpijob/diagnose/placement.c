@@ -14,6 +14,9 @@ static const char *shortage_text(struct inquiry *inquiry, const struct misfit *m
 	bool when_empty = misfit->reason == MISFIT_TOO_SMALL;
 	const char *noun = task_noun(inquiry, misfit->task);
 	int d = misfit->dimension;
+	if (!resource && misfit->jointly && misfit->port_is_taken)
+		return say(inquiry, "%s leaves room for %zu of the %zu pods that take it",
+		           blocker_text(inquiry, misfit), misfit->fitting, misfit->wanted);
 	if (!resource && misfit->jointly)
 		return "no way was found to place all its pods at once";
 	if (!resource)

@@ -1,6 +1,7 @@
 /* The job stage: what is wrong with the job itself, whoever would run it. */
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/commands.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "kubectl-mpijob/diagnose/webhook_down.h"
 #include "rules/operator/reconcile.h"
@@ -111,12 +112,23 @@ static bool lack_class(struct inquiry *inquiry, enum kind kind, const char *name
 static void note_validity(struct inquiry *inquiry)
 {
 	const struct controller *controller = controller_of(inquiry->world, inquiry->work->job);
-	if (controller->project == PROJECT_COUNT)
+	if (controller->project == PROJECT_COUNT || controller->stranger)
 		return;
 	add_note(inquiry, STAGE_JOB, "valid for %s%s%s",
 	         controller->project == PROJECT_VOLCANO ? "Volcano" : controller->name,
 	         controller->release_is_known ? " " : "",
 	         controller->release_is_known ? version_text(inquiry->arena, controller->release) : "");
+}
+
+static bool doubt_operator(struct inquiry *inquiry)
+{
+	const struct controller *controller = controller_of(inquiry->world, inquiry->work->job);
+	add_gap(inquiry, &inquiry->diagnosis->unread,
+	        say(inquiry, "%s runs this kind of job here, as under Arena; only %s is modelled",
+	            controller->name, project_name(controller->project)),
+	        say(inquiry, "see `%s`",
+	            command_on(inquiry->question, "logs", &controller->stranger->meta)));
+	return close_gate(inquiry, 0);
 }
 
 bool examine_job(struct inquiry *inquiry)
@@ -130,6 +142,8 @@ bool examine_job(struct inquiry *inquiry)
 	                    api_version_suffix(subject->api_version)) == ANSWER_NO)
 		return refuse_unserved(inquiry);
 	switch (work->hold ? work->hold->reason : HOLD_NONE) {
+	case HOLD_STRANGE_OPERATOR:
+		return doubt_operator(inquiry);
 	case HOLD_TOO_LARGE:
 		add_gap(inquiry, &inquiry->diagnosis->unread,
 		        say(inquiry, "a job of more than %d pods is not modelled", MOST_PREDICTED_PODS),

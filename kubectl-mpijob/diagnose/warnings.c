@@ -8,7 +8,6 @@
 #include "kubectl-mpijob/diagnose/evidence.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/operator/installation.h"
-#include "rules/pod/startup.h"
 
 static const struct gang *stray_gang(const struct inquiry *inquiry)
 {
@@ -170,13 +169,7 @@ static void warn_of_operators(struct inquiry *inquiry)
 		add_warning(inquiry, "kueue-bypassed",
 		            "Kueue manages only v2beta1 MPIJobs, so the queue label does nothing and the "
 		            "job bypasses its quota");
-	EACH(task, inquiry->work->tasks)
-		if (job_is_mpi(job) && injected_sidecar(task->shape->spec) &&
-		    !inquiry->diagnosis->causes.count)
-			add_warning(
-				inquiry, "sidecar-injected",
-				"its pods have a %s sidecar, which can block ssh and keep the launcher from ending",
-				injected_sidecar(task->shape->spec));
+	warn_of_launch(inquiry);
 }
 
 void add_other_warnings(struct inquiry *inquiry)

@@ -9,5 +9,7 @@
 /* A warning, and also the first cause if the job is held in a queue that it did not name. */
 void check_gang_scheduling(struct inquiry *inquiry);
 void add_other_warnings(struct inquiry *inquiry);
+/* For a job: the launch rules of lint, checked against its pods. */
+void warn_of_launch(struct inquiry *inquiry);
 
 #endif

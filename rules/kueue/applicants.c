@@ -131,7 +131,7 @@ static void add_job(struct world *world, struct work *work)
 	const char *name = queue_name_of(world, job);
 	if (!name || (!job->suspended && !kueue_integrates(world->kueue->config, job)))
 		return;
-	struct applicant *applicant = add_applicant(world, work, name, job->roles);
+	struct applicant *applicant = add_applicant(world, work, name, job_known_roles(job));
 	applicant->since = INT64_MAX;
 	find_priority(world->snapshot, job, applicant);
 }

@@ -4,12 +4,13 @@
 
 #include "core/text.h"
 
-const struct node *side_variable(const struct side *side, const char *name)
+const struct node *container_variable(const struct node *container, const char *name)
 {
-	EACH_CHILD(variable, node_get(side->container, "env"))
+	const struct node *last = NULL;
+	EACH_CHILD(variable, node_get(container, "env"))
 		if (text_equal(node_text(variable, "name"), name))
-			return variable;
-	return NULL;
+			last = variable;
+	return last;
 }
 
 const struct node *side_user(const struct side *side)
@@ -26,12 +27,22 @@ static int64_t whole_amount(const struct node *amount)
 	return (int64_t)(value / QUANTITY_ONE);
 }
 
+bool resource_is_gpu(const char *name)
+{
+	return text_ends(name, ".com/gpu");
+}
+
 const struct node *gpu_limit(const struct node *container)
 {
 	EACH_CHILD(limit, node_find(container, "resources.limits"))
-		if (text_ends(limit->key, ".com/gpu") && whole_amount(limit) > 0)
+		if (resource_is_gpu(limit->key) && whole_amount(limit) > 0)
 			return limit;
 	return NULL;
+}
+
+int64_t container_gpus(const struct node *container)
+{
+	return whole_amount(gpu_limit(container));
 }
 
 bool mentions_launcher_program(const struct node *container)
@@ -50,7 +61,7 @@ static struct side read_side(const struct review *review, const char *name)
 	if (!container)
 		return (struct side){0};
 	return (struct side){role, spec, container, container_command(review->arena, container),
-	                     whole_amount(gpu_limit(container))};
+	                     container_gpus(container)};
 }
 
 /* training-operator counts the launcher as a host if any of its limits has "gpu" in its name. */
@@ -76,8 +87,8 @@ static const struct mpirun *read_mpirun(const struct launch *launch)
 		if (text_starts(name, "OMPI_MCA_") || text_starts(name, "PRTE_MCA_"))
 			mpirun_apply_parameter(mpirun, name + strlen("OMPI_MCA_"));
 	}
-	mpirun->allows_root |= side_variable(&launch->launcher, "OMPI_ALLOW_RUN_AS_ROOT") &&
-	                       side_variable(&launch->launcher, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM");
+	mpirun->allows_root |= container_variable(container, "OMPI_ALLOW_RUN_AS_ROOT") &&
+	                       container_variable(container, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM");
 	/* Variables and parameter files that the manifest does not show could set either. */
 	bool has_hidden_settings = node_count(node_get(container, "envFrom")) > 0;
 	EACH_CHILD(mount, node_get(container, "volumeMounts"))

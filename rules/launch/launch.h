@@ -6,6 +6,8 @@
 #include "rules/launch/mpirun.h"
 #include "rules/rule.h"
 
+#define OPERATOR_HOSTFILE "/etc/mpi/hostfile"
+
 /* The launcher or the workers. All zero if the job has no such role. */
 struct side {
 	const struct role *role;
@@ -30,12 +32,14 @@ struct launch {
 /* launch.c */
 /* False if the manifest does not show enough to judge by. */
 bool launch_read(struct review *review, struct launch *launch);
-/* The entry of `env` with that name, or NULL. */
-const struct node *side_variable(const struct side *side, const char *name);
+/* The last entry of `env` with that name, or NULL. */
+const struct node *container_variable(const struct node *container, const char *name);
 /* The runAsUser that applies to the first container, or NULL. */
 const struct node *side_user(const struct side *side);
 /* The first limit of the container that asks for GPUs, or NULL. */
 const struct node *gpu_limit(const struct node *container);
+int64_t container_gpus(const struct node *container);
+bool resource_is_gpu(const char *name);
 bool mentions_launcher_program(const struct node *container);
 
 /* ranks.c */
@@ -55,5 +59,16 @@ extern rule_set role_rules;
 /* False if the first containers are not the ones meant, so that no other rule should read them. */
 bool check_container_order(const struct launch *launch);
 void check_roles(const struct launch *launch);
+
+/* typography.c, for every kind of job */
+extern rule_set typography_rules;
+/* Returns whether it found nothing. */
+bool check_typography(struct review *review, command_list commands);
+
+/* network.c, for every kind of job */
+extern rule_set network_rules;
+void check_network(struct review *review, const struct role *role, const struct node *pod);
+/* Whether the job has several pods, which those of this template can find by name. */
+bool pods_are_peers(const struct job *job, const struct node *pod);
 
 #endif

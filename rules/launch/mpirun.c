@@ -1,6 +1,7 @@
 #include "rules/launch/mpirun.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "core/text.h"
 
@@ -10,6 +11,8 @@ enum meaning {
 	HARMLESS,
 	COUNT,
 	PER_HOST,
+	ONE_PER_HOST,
+	PER_SOCKET,
 	HOSTS,
 	MAP_BY,
 	OWN_MAPPING,
@@ -33,12 +36,14 @@ static const struct mpirun_option {
 	{"mca gmca prtemca pmixmca", 2, OPEN_MPI, PARAMETER},
 	{"allow-run-as-root", 0, OPEN_MPI, ALLOW_ROOT},
 	{"oversubscribe", 0, OPEN_MPI, OVERSUBSCRIBE},
-	{"map-by", 1, ANY, MAP_BY},
+	{"map-by mapby", 1, ANY, MAP_BY},
 	{"N npernode", 1, ANY, PER_HOST},
 	{"ppn perhost", 1, HYDRA, PER_HOST},
 	{"H host hosts f hostfile machinefile default-hostfile rankfile rf", 1, ANY, HOSTS},
-	{"npersocket cpus-per-proc cpus-per-rank", 1, ANY, OWN_MAPPING},
-	{"pernode bynode rr", 0, ANY, OWN_MAPPING},
+	{"pernode", 0, ANY, ONE_PER_HOST},
+	{"npersocket", 1, ANY, PER_SOCKET},
+	{"cpus-per-proc cpus-per-rank", 1, ANY, OWN_MAPPING},
+	{"bynode rr", 0, ANY, OWN_MAPPING},
 	{"launcher launcher-exec bootstrap bootstrap-exec bootstrap-exec-args launch-agent", 1, ANY,
      TRANSPORT},
 	{"genv", 2, HYDRA, ASSIGNMENT},
@@ -75,12 +80,47 @@ void mpirun_apply_parameter(struct mpirun *mpirun, const char *name)
 	mpirun->chooses_transport |= text_starts(name, "plm") || text_contains(name, "rsh_agent");
 }
 
+/* Open MPI takes any beginning of a policy or a modifier, in either case. */
+static bool abbreviates(const char *field, const char *word)
+{
+	size_t length = strcspn(field, ":,=");
+	return length && strncasecmp(field, word, LESSER(length, strlen(word))) == 0;
+}
+
+static const char *next_field(const char *field)
+{
+	field += strcspn(field, ":,");
+	return field + (*field != '\0');
+}
+
+/* The "4:node" of "ppr:4:node". */
+static void apply_pattern(struct mpirun *mpirun, const struct word *word, const char *pattern)
+{
+	char number[LONGEST_OPTION] = {0};
+	memcpy(number, pattern, LESSER(strcspn(pattern, ":"), sizeof(number) - 1));
+	const char *unit = next_field(pattern);
+	if (abbreviates(unit, "node")) {
+		mpirun->ranks_per_host = count_in(number);
+		mpirun->abbreviates_node = !text_starts(unit, "node");
+	} else if (text_starts(unit, "socket") || text_starts(unit, "package")) {
+		mpirun->ranks_per_socket = count_in(number);
+	}
+	mpirun->per_host_word = word;
+}
+
 static void apply_map_by(struct mpirun *mpirun, const struct word *word, const char *policy)
 {
-	mpirun->may_oversubscribe |= word->is_variable || (strcasestr(policy, "oversubscribe") &&
-	                                                   !strcasestr(policy, "nooversubscribe"));
-	mpirun->names_hosts |= strcasestr(policy, "file") || strcasestr(policy, "seq");
-	mpirun->maps_ranks |= !text_equal_ignoring_case(policy, "slot");
+	bool is_by_slot = *policy == ':' || abbreviates(policy, "slot");
+	if (abbreviates(policy, "ppr"))
+		apply_pattern(mpirun, word, next_field(policy));
+	for (const char *modifier = next_field(policy); *modifier; modifier = next_field(modifier)) {
+		mpirun->may_oversubscribe |= abbreviates(modifier, "oversubscribe");
+		mpirun->maps_ranks |= abbreviates(modifier, "pe") || abbreviates(modifier, "span");
+	}
+	mpirun->may_oversubscribe |= word->is_variable;
+	mpirun->names_hosts |= strcasestr(policy, "file") || abbreviates(policy, "rankfile") ||
+	                       (!is_by_slot && abbreviates(policy, "seq"));
+	mpirun->maps_ranks |= !is_by_slot;
 }
 
 struct parser {
@@ -96,8 +136,11 @@ static void apply_option(struct parser *parser, enum meaning meaning, const stru
 	if (meaning == COUNT) {
 		parser->count = count_in(value);
 		mpirun->ranks_word = mpirun->ranks_word ? mpirun->ranks_word : word;
-	} else if (meaning == PER_HOST) {
-		mpirun->ranks_per_host = count_in(value);
+	} else if (meaning == PER_HOST || meaning == ONE_PER_HOST) {
+		mpirun->ranks_per_host = meaning == PER_HOST ? count_in(value) : 1;
+		mpirun->per_host_word = word;
+	} else if (meaning == PER_SOCKET) {
+		mpirun->ranks_per_socket = count_in(value);
 		mpirun->per_host_word = word;
 	} else if (meaning == MAP_BY) {
 		apply_map_by(mpirun, word, value);
@@ -106,7 +149,7 @@ static void apply_option(struct parser *parser, enum meaning meaning, const stru
 		mpirun->may_oversubscribe |= word->is_variable;
 	}
 	mpirun->names_hosts |= meaning == HOSTS;
-	mpirun->maps_ranks |= meaning == PER_HOST || meaning == OWN_MAPPING;
+	mpirun->maps_ranks |= mpirun->per_host_word || meaning == OWN_MAPPING;
 	mpirun->may_oversubscribe |= meaning == OVERSUBSCRIBE;
 	mpirun->allows_root |= meaning == ALLOW_ROOT;
 	mpirun->chooses_transport |= meaning == TRANSPORT;
@@ -182,6 +225,7 @@ bool mpirun_parse(word_list words, struct mpirun *mpirun)
 		parser.at++;
 		if (!read_program(&parser))
 			return false;
+		mpirun->programs++;
 		counted = counted && parser.count > 0;
 		mpirun->ranks = counted ? mpirun->ranks + parser.count : 0;
 	}

@@ -14,7 +14,8 @@ static const struct rule too_many_ranks = {
 	.why =
 		"The operator writes a hostfile with slotsPerWorker slots for each worker; the default is "
 		"1, however many GPUs a worker has. Open MPI stops with \"not enough slots\" when it is "
-		"asked for more, after all the pods have been placed. For an MPIJob v1 whose command "
+		"asked for more, after all the pods have been placed. -N and ppr:N:node ask for N on each "
+        "host, and also cap the total. For an MPIJob v1 whose command "
 		"does not show that it uses Open MPI, this is a warning.",
 	.frame = IN_LAUNCHER_CONTAINER,
 	.bad = "command: [mpirun, -np, \"4\", ./train]\n",
@@ -94,35 +95,70 @@ static const char *slot_sum(const struct launch *launch)
 	                    launch->hosts * launch->slots);
 }
 
-static bool report_overflow(const struct launch *launch)
+static struct finding *report_total(const struct launch *launch)
 {
 	struct review *review = launch->review;
 	const struct mpirun *mpirun = launch->mpirun;
 	int64_t total = launch->hosts * launch->slots, needed = divide_up(mpirun->ranks, launch->hosts);
-	if (mpirun->may_oversubscribe || mpirun->hydra_option || launch->implementation == MPI_HYDRA)
-		return false;
-	struct finding *finding;
-	if (mpirun->ranks > total) {
-		finding =
-			report(review, &too_many_ranks, mpirun->ranks_word->node,
-		           "mpirun asks for %" PRId64 " ranks, but %s", mpirun->ranks, slot_sum(launch));
-		if (launch->worker.gpus && needed > launch->worker.gpus)
-			hint(review, "use -np %" PRId64 ", or add %" PRId64 " to the Worker's replicas", total,
-			     divide_up(mpirun->ranks - total, launch->slots));
-		else
-			hint(review, "use -np %" PRId64 ", or set slotsPerWorker to %" PRId64, total, needed);
-	} else if (!mpirun->ranks && !mpirun->ranks_word && mpirun->ranks_per_host > launch->slots) {
-		finding =
-			report(review, &too_many_ranks, mpirun->per_host_word->node,
-		           "mpirun asks for %" PRId64 " ranks on each host, but slotsPerWorker is %" PRId64,
-		           mpirun->ranks_per_host, launch->slots);
-		hint(review, "set slotsPerWorker to %" PRId64, mpirun->ranks_per_host);
-	} else {
-		return false;
-	}
-	if (launch->implementation == MPI_UNKNOWN)
+	if (mpirun->may_oversubscribe || mpirun->ranks <= total)
+		return NULL;
+	struct finding *finding =
+		report(review, &too_many_ranks, mpirun->ranks_word->node,
+	           "mpirun asks for %" PRId64 " ranks, but %s", mpirun->ranks, slot_sum(launch));
+	if (launch->worker.gpus && needed > launch->worker.gpus)
+		hint(review, "use -np %" PRId64 ", or add %" PRId64 " to the Worker's replicas", total,
+		     divide_up(mpirun->ranks - total, launch->slots));
+	else
+		hint(review, "use -np %" PRId64 ", or set slotsPerWorker to %" PRId64, total, needed);
+	return finding;
+}
+
+/* Oversubscribing lifts the slots, but not this cap. */
+static struct finding *report_cap(const struct launch *launch)
+{
+	const struct mpirun *mpirun = launch->mpirun;
+	int64_t room = mpirun->ranks_per_host * launch->hosts;
+	if (!room || mpirun->ranks <= room || mpirun->programs > 1)
+		return NULL;
+	struct finding *finding = report(
+		launch->review, &too_many_ranks, mpirun->ranks_word->node,
+		"mpirun asks for %" PRId64 " ranks, but allows %" PRId64 " on each of %" PRId64 " host%s",
+		mpirun->ranks, mpirun->ranks_per_host, launch->hosts, plural((size_t)launch->hosts));
+	hint(launch->review, "use -np %" PRId64 ", or allow %" PRId64 " on each host", room,
+	     divide_up(mpirun->ranks, launch->hosts));
+	return finding;
+}
+
+static struct finding *report_per_host(const struct launch *launch)
+{
+	const struct mpirun *mpirun = launch->mpirun;
+	int64_t asked = GREATER(mpirun->ranks_per_host, mpirun->ranks_per_socket);
+	if (mpirun->ranks_word)
+		asked = LESSER(mpirun->ranks_per_host, mpirun->ranks);
+	if (mpirun->may_oversubscribe || asked <= launch->slots)
+		return NULL;
+	struct finding *finding =
+		report(launch->review, &too_many_ranks, mpirun->per_host_word->node,
+	           "mpirun asks for %" PRId64 " ranks on each %s, but slotsPerWorker is %" PRId64,
+	           asked, mpirun->ranks_per_host ? "host" : "socket", launch->slots);
+	hint(launch->review, "set slotsPerWorker to %" PRId64 "%s", asked,
+	     mpirun->ranks_per_host ? "" : " times a node's sockets");
+	/* Open MPI 5 spreads a total that fits, and 4 makes do with the slots for a misspelt "node". */
+	if (mpirun->ranks_word || mpirun->abbreviates_node)
 		finding->severity = SEVERITY_WARNING;
-	return true;
+	return finding;
+}
+
+static bool report_overflow(const struct launch *launch)
+{
+	if (launch->mpirun->hydra_option || launch->implementation == MPI_HYDRA)
+		return false;
+	struct finding *finding = report_total(launch);
+	finding = finding ? finding : report_cap(launch);
+	finding = finding ? finding : report_per_host(launch);
+	if (finding && launch->implementation == MPI_UNKNOWN)
+		finding->severity = SEVERITY_WARNING;
+	return finding;
 }
 
 /* How many ranks the fullest host runs, or 0 if that cannot be told. */
@@ -187,7 +223,7 @@ static bool shared_memory_is_arranged(const struct launch *launch)
 		if (text_among(node_text(mount, "mountPath"), "/dev/shm /dev/shm/ /dev"))
 			return true;
 	return node_boolean(node_get(worker->spec, "hostIPC"), false) ||
-	       side_variable(worker, "NCCL_SHM_DISABLE") ||
+	       container_variable(worker->container, "NCCL_SHM_DISABLE") ||
 	       command_mentions(launch->launcher.container, "NCCL_SHM_DISABLE");
 }
 

@@ -1,9 +1,11 @@
-/* What each role's pod runs: the right container first, a worker that waits, no stray proxy. */
+/* What each role's pod runs: the right container first, a worker that waits, no relic of v1. */
 
 #include "core/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
-#include "rules/survey.h"
+
+#define KUBEXEC "/etc/mpi/kubexec.sh"
+#define KUBECTL "/opt/kube/kubectl"
 
 static const struct rule sidecar_listed_first = {
 	.id = "sidecar-listed-first",
@@ -83,27 +85,22 @@ static const struct rule launcher_gpus_unused = {
 	.good = "resources:\n  limits: {cpu: 1}\n",
 };
 
-#define INJECTING(value) \
-	ROLES "  Launcher:\n    template:\n      metadata:\n" \
-		  "        labels: {sidecar.istio.io/inject: \"" value "\"}\n"
-
-static const struct rule istio_sidecar = {
-	.id = "istio-sidecar",
-	.severity = SEVERITY_WARNING,
+static const struct rule kubexec_in_v2 = {
+	.id = "kubexec-in-v2beta1",
+	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
-	.summary = "Istio injects its proxy into the job's pods",
-	.why = "The proxy starts after the init container of an MPIJob v1 needs the network "
-		   "(kubeflow/mpi-operator#407), and gets in the way of ssh and of MPI's own connections "
-		   "(kubeflow/mpi-operator#480). This is raised when a template, or a Namespace in the "
-		   "files, asks for injection.",
-	.frame = IN_MPIJOB_SPEC,
-	.bad = INJECTING("true"),
-	.good = INJECTING("false"),
+	.summary = "the launcher of an MPIJob v2beta1 uses a file that only v1 provides",
+	.why = "training-operator gives a launcher " KUBEXEC " and " KUBECTL ", with which mpirun "
+		   "reaches the workers. mpi-operator provides neither, and uses ssh. The image may have "
+		   "its own kubectl, so that one is a warning.",
+	.frame = IN_LAUNCHER_CONTAINER,
+	.bad = "command: [mpirun, -mca, plm_rsh_agent, " KUBEXEC ", ./train]\n",
+	.good = "command: [mpirun, ./train]\n",
 };
 
 rule_set role_rules = {
 	&sidecar_listed_first, &unknown_main_container, &worker_without_sshd, &worker_runs_program,
-	&worker_args_dropped,  &launcher_gpus_unused,   &istio_sidecar,       NULL};
+	&worker_args_dropped,  &launcher_gpus_unused,   &kubexec_in_v2,       NULL};
 
 static bool runs_ranks(const struct node *container)
 {
@@ -219,33 +216,35 @@ static void check_launcher_gpus(const struct launch *launch)
 	hint(launch->review, "remove the GPUs from the Launcher, or set \"runLauncherAsWorker: true\"");
 }
 
-static bool namespace_injects(const struct review *review)
+/* The item of `command` or `args`, or the variable's value, that relies on the file; or NULL. */
+static const struct node *use_of(const struct launch *launch, const char *file)
 {
-	const struct object *namespace =
-		review_trusted(review, KIND_NAMESPACE, NULL, review->job->meta.namespace);
-	if (!namespace)
-		return false;
-	const char *injection = label_value(namespace->labels, "istio-injection");
-	return injection ? text_equal(injection, "enabled")
-	                 : label_value(namespace->labels, "istio.io/rev") != NULL;
+	const struct node *container = launch->launcher.container, *use = NULL;
+	EACH_CHILD(mount, node_get(container, "volumeMounts"))
+		if (text_equal(node_text(mount, "mountPath"), file))
+			return NULL;
+	EACH_CHILD(variable, node_get(container, "env"))
+		if (text_contains(node_text(variable, "value"), file))
+			use = node_get(variable, "value");
+	command_list commands = container_commands(launch->review->arena, container);
+	EACH_AT(command, commands)
+		EACH_AT(word, command->words)
+			if (!use && !command->is_conditional && text_contains(word->text, file) &&
+			    !text_among(program_name(command->words), "[ [[ test echo"))
+				use = word->node;
+	return use;
 }
 
-/* The label outranks the annotation, and only the label can opt in by itself. */
-static void check_istio(const struct launch *launch, const struct side *side)
+static void check_relics(const struct launch *launch)
 {
-	static const char key[] = "sidecar.istio.io/inject";
-	if (!side->role || node_boolean(node_get(side->spec, "hostNetwork"), false))
+	const struct node *script = use_of(launch, KUBEXEC);
+	const struct node *use = script ? script : use_of(launch, KUBECTL);
+	if (!use)
 		return;
-	const struct node *label = node_get(node_find(side->spec->parent, "metadata.labels"), key);
-	const char *choice = text_or(node_string(label), label_value(side->role->annotations, key));
-	bool opts_in = text_equal(node_string(label), "true");
-	if (!opts_in &&
-	    (!text_equal(text_or(choice, "true"), "true") || !namespace_injects(launch->review)))
-		return;
-	report_key(launch->review, &istio_sidecar, opts_in ? label : side->spec->parent,
-	           "Istio injects its proxy into the %s, which can keep mpirun from connecting",
-	           side->role->name);
-	hint(launch->review, "label the template with %s: \"false\"", key);
+	report(launch->review, &kubexec_in_v2, use, "%s exists only in the launcher of an MPIJob v1",
+	       script ? KUBEXEC : KUBECTL)
+		->severity = script ? SEVERITY_ERROR : SEVERITY_WARNING;
+	hint(launch->review, "remove what names it; a v2beta1 launcher reaches its workers over ssh");
 }
 
 void check_roles(const struct launch *launch)
@@ -255,6 +254,6 @@ void check_roles(const struct launch *launch)
 		check_worker_command(launch);
 	}
 	check_launcher_gpus(launch);
-	check_istio(launch, &launch->launcher);
-	check_istio(launch, &launch->worker);
+	if (launch->uses_ssh)
+		check_relics(launch);
 }

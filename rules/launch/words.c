@@ -1,18 +1,34 @@
 #include "rules/launch/words.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "core/text.h"
 
 struct lexer {
 	const char *in;
-	char *out; /* the words are never longer than the script */
-	bool lost; /* met syntax that it does not follow */
+	char *out;                /* the words are never longer than the script */
+	bool lost;                /* met syntax that it does not follow */
+	bool keeps_substitutions; /* as words that are variable, and is not lost at them */
 };
 
 static bool starts_substitution(const char *text)
 {
 	return *text == '`' || text_starts(text, "$(");
+}
+
+static void copy_substitution(struct lexer *lexer)
+{
+	bool has_parentheses = *lexer->in == '$';
+	int depth = 0;
+	*lexer->out++ = *lexer->in++;
+	while (*lexer->in) {
+		char copied = *lexer->out++ = *lexer->in++;
+		depth += (copied == '(') - (copied == ')');
+		if (has_parentheses ? !depth : copied == '`')
+			return;
+	}
+	lexer->lost = true;
 }
 
 /* Copies one character, which may be escaped; `quote` is the open quotation mark, if any. */
@@ -26,18 +42,25 @@ static void copy_character(struct lexer *lexer, struct word *word, char quote)
 		return;
 	}
 	/* Kubernetes expands $(NAME) before the shell sees any quotes. */
-	lexer->lost |= quote == '\'' ? text_starts(in, "$(") : starts_substitution(in);
+	bool is_substitution = quote == '\'' ? text_starts(in, "$(") : starts_substitution(in);
+	if (is_substitution && lexer->keeps_substitutions) {
+		word->is_variable = true;
+		copy_substitution(lexer);
+		return;
+	}
+	lexer->lost |= is_substitution;
 	word->is_variable |= quote != '\'' && *in == '$';
 	*lexer->out++ = *lexer->in++;
 }
 
 static struct word read_word(struct lexer *lexer, const struct node *node)
 {
-	struct word word = {lexer->out, node, false};
+	struct word word = {.text = lexer->out, .node = node};
 	char quote = 0;
 	while (*lexer->in && (quote || !strchr(" \t\n;&|<>()", *lexer->in))) {
 		if (*lexer->in == quote || (!quote && strchr("'\"", *lexer->in))) {
 			quote = (char)(quote ? 0 : *lexer->in);
+			word.is_quoted = true;
 			lexer->in++;
 		} else {
 			copy_character(lexer, &word, quote);
@@ -70,7 +93,7 @@ static word_list read_command(struct arena *arena, struct lexer *lexer, const st
 
 struct command_line script_command(struct arena *arena, const char *script, const struct node *node)
 {
-	struct lexer lexer = {script, arena_alloc(arena, strlen(script) + 1), false};
+	struct lexer lexer = {.in = script, .out = arena_alloc(arena, strlen(script) + 1)};
 	for (;;) {
 		word_list words = read_command(arena, &lexer, node);
 		if (lexer.lost)
@@ -105,19 +128,109 @@ static const struct word *shell_script(word_list words)
 
 static const char *const COMMAND_FIELDS[] = {"command", "args"};
 
-struct command_line container_command(struct arena *arena, const struct node *container)
+/* None if one of them is no string. */
+static word_list container_words(struct arena *arena, const struct node *container)
 {
 	word_list words = {0};
 	for (size_t i = 0; i < ARRAY_SIZE(COMMAND_FIELDS); i++) {
 		EACH_CHILD(item, node_get(container, COMMAND_FIELDS[i])) {
 			if (!node_string(item))
-				return (struct command_line){0};
-			PUSH(arena, words, (struct word){item->text, item, text_contains(item->text, "$(")});
+				return (word_list){0};
+			PUSH(arena, words,
+			     (struct word){item->text, item, text_contains(item->text, "$("), false});
 		}
 	}
+	return words;
+}
+
+struct command_line container_command(struct arena *arena, const struct node *container)
+{
+	word_list words = container_words(arena, container);
 	const struct word *script = shell_script(words);
 	return script ? script_command(arena, script->text, script->node)
 	              : (struct command_line){words, false};
+}
+
+size_t variable_name_length(const char *text)
+{
+	size_t length = 0;
+	while (isalnum((unsigned char)text[length]) || text[length] == '_')
+		length++;
+	return length;
+}
+
+static bool is_assignment(const char *text)
+{
+	size_t length = variable_name_length(text);
+	return length && text[length] == '=';
+}
+
+static word_list from_program_on(word_list words)
+{
+	size_t first = 0;
+	while (first + 1 < words.count) {
+		const char *text = words.items[first].text;
+		if (text_among(text, "uv poetry") && text_equal(words.items[first + 1].text, "run") &&
+		    first + 2 < words.count)
+			first += 2;
+		else if (is_assignment(text) ||
+		         text_among(text, "if then elif else while until do ! { exec env /usr/bin/env time "
+		                          "nohup"))
+			first++;
+		else
+			break;
+	}
+	return (word_list){.items = words.items + first, .count = words.count - first};
+}
+
+static int nesting_change(word_list words)
+{
+	int change = 0;
+	EACH_AT(word, words) {
+		change += text_among(word->text, "if case for while until { function") -
+		          text_among(word->text, "fi esac done }");
+		if (!text_among(word->text, "then else do"))
+			break;
+	}
+	return change;
+}
+
+static command_list script_commands(struct arena *arena, const struct word *script)
+{
+	struct lexer lexer = {.in = script->text,
+	                      .out = arena_alloc(arena, strlen(script->text) + 1),
+	                      .keeps_substitutions = true};
+	command_list commands = {0};
+	int depth = 0;
+	bool is_guarded = false;
+	while (*lexer.in && !text_starts(lexer.in, "<<")) {
+		word_list words = read_command(arena, &lexer, script->node);
+		if (lexer.lost)
+			break;
+		if (words.count) {
+			depth += nesting_change(words);
+			PUSH(arena, commands,
+			     (struct command){from_program_on(words), depth > 0 || is_guarded});
+			is_guarded = text_starts(lexer.in, "||") ||
+			             (text_starts(lexer.in, "&&") &&
+			              (is_guarded || text_among(program_name(words), "[ [[ test")));
+		}
+		if (*lexer.in && !text_starts(lexer.in, "<<"))
+			lexer.in++;
+	}
+	return commands;
+}
+
+command_list container_commands(struct arena *arena, const struct node *container)
+{
+	word_list words = container_words(arena, container);
+	const struct word *script = shell_script(words);
+	if (script)
+		return script_commands(arena, script);
+	command_list commands = {0};
+	if (words.count)
+		PUSH(arena, commands, (struct command){from_program_on(words), false});
+	return commands;
 }
 
 const char *program_name(word_list words)

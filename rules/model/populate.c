@@ -98,8 +98,12 @@ struct work *world_work_for(struct world *world, const struct object *object)
 static const struct role *role_of(const struct work *work, const struct pod *pod)
 {
 	static const char *const keys[] = {"training.kubeflow.org/replica-type",
-	                                   "training.kubeflow.org/job-role", "mpi-job-role",
-	                                   "replica-type", VOLCANO_ROLE_KEY};
+	                                   "training.kubeflow.org/job-role",
+	                                   "mpi-job-role",
+	                                   "replica-type",
+	                                   "pytorch-replica-type",
+	                                   "tf-replica-type",
+	                                   VOLCANO_ROLE_KEY};
 	if (!work->job)
 		return NULL;
 	const char *name = label_value(pod->meta.annotations, VOLCANO_ROLE_KEY);

@@ -105,6 +105,44 @@ static void fail_jointly(const struct surroundings *surroundings, batch_list bat
 	}
 }
 
+static bool clashes_with_all(batch_list rivals, const struct batch *batch)
+{
+	EACH_AT(rival, rivals)
+		if (!ports_clash(rival->shape->spec, batch->shape->spec))
+			return false;
+	return batch->shape->spec->host_ports.count;
+}
+
+/* Pods of several roles that all take one host port each need a node to themselves. */
+static bool lacks_ports(const struct surroundings *surroundings, batch_list batches,
+                        struct misfit *misfit)
+{
+	const struct attempt attempt = {.surroundings = *surroundings};
+	batch_list rivals = {0};
+	struct map usable = {0};
+	size_t pods = 0, hosts = 0;
+	EACH_AT(batch, batches) {
+		if (!(surroundings->policy->filters & FILTER_PORTS) || !clashes_with_all(rivals, batch))
+			continue;
+		PUSH(surroundings->arena, rivals, *batch);
+		pods += batch->tasks.count;
+		EACH(host, *batch->hosts) {
+			if (map_get_at(&usable, host) || port_is_taken(&attempt, host, batch->shape->spec) ||
+			    !host_slots(host, batch->shape, surroundings->on_empty))
+				continue;
+			map_put_at(surroundings->arena, &usable, host, host);
+			hosts++;
+		}
+	}
+	if (!rivals.count || pods <= hosts)
+		return false;
+	measure(misfit, rivals.items, surroundings->on_empty);
+	misfit->proven = misfit->jointly = misfit->port_is_taken = true;
+	misfit->wanted = pods;
+	misfit->fitting = hosts;
+	return true;
+}
+
 static bool find_shortage(struct surroundings surroundings, task_list tasks, struct misfit *misfit)
 {
 	batch_list batches = batches_of(&surroundings, tasks);
@@ -114,7 +152,8 @@ static bool find_shortage(struct surroundings surroundings, task_list tasks, str
 	EACH_AT(batch, batches)
 		if (fails_alone(&surroundings, batch, misfit))
 			return true;
-	fail_jointly(&surroundings, batches, misfit);
+	if (!lacks_ports(&surroundings, batches, misfit))
+		fail_jointly(&surroundings, batches, misfit);
 	return true;
 }
 

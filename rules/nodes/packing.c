@@ -50,7 +50,7 @@ size_t host_slots(const struct host *host, const struct pod_shape *shape, bool o
 	return (size_t)slots;
 }
 
-static bool ports_clash(const struct pod_spec *a, const struct pod_spec *b)
+bool ports_clash(const struct pod_spec *a, const struct pod_spec *b)
 {
 	EACH_AT(mine, a->host_ports)
 		EACH_AT(theirs, b->host_ports)
@@ -61,8 +61,8 @@ static bool ports_clash(const struct pod_spec *a, const struct pod_spec *b)
 	return false;
 }
 
-static bool port_is_taken(const struct attempt *attempt, const struct host *host,
-                          const struct pod_spec *spec)
+bool port_is_taken(const struct attempt *attempt, const struct host *host,
+                   const struct pod_spec *spec)
 {
 	if (!spec->host_ports.count || !(attempt->surroundings.policy->filters & FILTER_PORTS))
 		return false;

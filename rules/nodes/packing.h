@@ -27,6 +27,10 @@ batch_list batches_of(const struct surroundings *surroundings, task_list tasks);
 /* How much of one dimension is free on the node, and how many pods of a shape it could take. */
 double host_room(const struct host *host, int dimension, bool on_empty);
 size_t host_slots(const struct host *host, const struct pod_shape *shape, bool on_empty);
+bool ports_clash(const struct pod_spec *a, const struct pod_spec *b);
+/* By a pod that is on the node, or that the attempt has put there. */
+bool port_is_taken(const struct attempt *attempt, const struct host *host,
+                   const struct pod_spec *spec);
 /* The most pods of the batch that fit with no other batch beside them. Leaves nothing placed. */
 size_t attempt_alone(struct attempt *attempt, const struct batch *batch);
 /* Whether all the batches fit at once. Leaves nothing placed. */

@@ -7,10 +7,11 @@
 #include "rules/rule.h"
 
 extern rule_set replica_rules, run_policy_rules, name_rules, overridden_rules, gang_rules,
-	queue_choice_rules, gang_flag_rules, min_resources_rules, namespace_quota_rules;
+	queue_choice_rules, gang_flag_rules, min_resources_rules, namespace_quota_rules, port_rules;
 
 /* For the jobs of mpi-operator and training-operator. */
 void check_replica_specs(struct review *review);
+void check_added_port(struct review *review, const struct role *role, const struct node *pod);
 void check_run_policy(struct review *review);
 void check_overridden_fields(struct review *review);
 void check_gang(struct review *review);
@@ -24,8 +25,5 @@ void check_queue_choice(struct review *review);
 /* For the objects around the jobs. */
 void check_resource_quota(struct review *review);
 void check_gang_flag(struct review *review);
-
-/* Moves a refusal to the webhook stage where training-operator has a webhook for the kind. */
-struct finding *refused_by_operator(struct review *review, struct finding *finding);
 
 #endif

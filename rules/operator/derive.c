@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "rules/operator/quota.h"
 #include "rules/operator/switches.h"
+#include "rules/operator/training.h"
 #include "rules/volcano/switches.h"
 
 #define KUBEFLOW "training.kubeflow.org/"
@@ -179,25 +180,31 @@ struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *s
 	return group;
 }
 
-static void add_kubectl_delivery(struct arena *arena, struct pod_spec *spec)
-{
-	static const struct amount amounts[] = {{"cpu", QUANTITY_ONE / 10},
-	                                        {"ephemeral-storage", QUANTITY_ONE * 5 << 30},
-	                                        {"memory", QUANTITY_ONE * 512 << 20}};
-	const resources own = {amounts, ARRAY_SIZE(amounts)};
-	SPAN_APPEND(arena, spec->init_containers,
-	            (struct container){.name = "kubectl-delivery", .requests = own, .limits = own});
-}
-
-struct pod_spec *derive_pod_spec(struct arena *arena, const struct job *job,
-                                 const struct role *role)
+struct pod_spec *derive_pod_spec(struct arena *arena, const struct snapshot *snapshot,
+                                 const struct job *job, const struct role *role)
 {
 	struct pod_spec *spec = arena_copy(arena, role->spec, sizeof(*spec));
-	if (job->api == JOB_MPI_V1 && text_equal(role->name, "Launcher"))
-		add_kubectl_delivery(arena, spec);
+	const struct added_container *added = added_container(snapshot, job, role);
+	if (added) {
+		struct container container = added->container;
+		SPAN_APPEND(arena, spec->init_containers, container);
+	}
+	if (role->added_port && spec->host_network)
+		SPAN_APPEND(arena, spec->host_ports,
+		            (struct host_port){"TCP", "0.0.0.0", role->added_port});
 	if (job->api == JOB_VOLCANO && text_empty(spec->scheduler_name))
 		spec->scheduler_name = text_or(job->scheduler_name, "volcano");
 	return spec;
+}
+
+const char *derive_dns_policy(const struct job *job, const struct role *role,
+                              struct version release)
+{
+	const struct pod_spec *spec = role->spec;
+	bool is_set = job->api == JOB_VOLCANO
+	                  ? text_empty(spec->dns_policy)
+	                  : operator_has(job_project(job), release, OVERWRITES_DNS_POLICY);
+	return spec->host_network && is_set ? "ClusterFirstWithHostNet" : spec->dns_policy;
 }
 
 const char *derive_role_name(struct arena *arena, const struct job *job, const struct role *role)

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "rules/operator/gang_flag.h"
+#include "rules/operator/training.h"
 #include "rules/volcano/installation.h"
 
 static const enum component components[PROJECT_COUNT] = {
@@ -9,6 +10,11 @@ static const enum component components[PROJECT_COUNT] = {
 	[PROJECT_TRAINING_OPERATOR] = COMPONENT_TRAINING_OPERATOR,
 	[PROJECT_VOLCANO] = COMPONENT_VOLCANO_CONTROLLER,
 };
+
+enum component controller_component(enum project project)
+{
+	return components[project];
+}
 
 bool deployment_handles(struct arena *arena, const struct deployment *deployment, enum kind kind)
 {
@@ -46,6 +52,18 @@ static void choose_deployment(struct world *world, const struct job *job,
 		controller->watches = watches;
 		controller->ignores_kind = !handles;
 	}
+}
+
+static const struct deployment *find_stranger(const struct world *world, const struct job *job,
+                                              const struct controller *controller)
+{
+	enum component predecessor = training_kind(job)->predecessor;
+	bool is_served = controller->deployment && controller->deployment->ready_replicas &&
+	                 !controller->ignores_kind &&
+	                 (!controller->watches || text_equal(controller->watches, job->meta.namespace));
+	const struct deployment *stranger =
+		predecessor && !is_served ? component_deployment(world->snapshot, predecessor) : NULL;
+	return stranger && (stranger->ready_replicas || !controller->deployment) ? stranger : NULL;
 }
 
 static const struct task *first_real_pod(const struct work *work)
@@ -106,6 +124,15 @@ static void find_controller(struct world *world, const struct job *job,
 {
 	const struct snapshot *snapshot = world->snapshot;
 	choose_deployment(world, job, controller);
+	controller->stranger = find_stranger(world, job, controller);
+	if (controller->stranger) {
+		*controller = (struct controller){.project = controller->project,
+		                                  .name = controller->stranger->meta.name,
+		                                  .installed = ANSWER_YES,
+		                                  .stranger = controller->stranger,
+		                                  .release = release_newest(controller->project)};
+		return;
+	}
 	const struct deployment *deployment = controller->deployment;
 	bool all_listed = snapshot_covers(snapshot, KIND_DEPLOYMENT, NULL) && !snapshot->assembled;
 	controller->installed = deployment ? ANSWER_YES : all_listed ? ANSWER_NO : ANSWER_UNKNOWN;

@@ -13,6 +13,7 @@ struct controller {
 	const char *name;
 	enum answer installed;
 	const struct deployment *deployment; /* or NULL */
+	const struct deployment *stranger;   /* one that is not modelled and runs the job instead */
 	struct version release;              /* the newest, unless it is known */
 	bool release_is_known;
 	enum gang_scheduler gang;
@@ -21,6 +22,7 @@ struct controller {
 	bool ignores_kind;   /* --enable-scheme leaves this kind out */
 };
 
+enum component controller_component(enum project project);
 const struct controller *controller_of(struct world *world, const struct job *job);
 /* The controller's setting, unless the job's own pods and group show that it was another. */
 enum gang_scheduler gang_scheduler_of(struct world *world, const struct work *work);

@@ -86,6 +86,13 @@ static void check_service_names(struct review *review)
 		const char *service = pod_name(review, derive_role_name(review->arena, review->job, role),
 		                               role->replicas - 1);
 		fault = role->replicas ? dns_1035_label_fault(service) : NULL;
+		if (fault && strlen(service) <= LONGEST_LABEL && !dns_1035_label_fault(name)) {
+			report_key(review, &bad_job_name, review_role_node(review, role),
+			           "the Service name \"%s\" %s, so the API server refuses it", service, fault)
+				->stage = AT_POD;
+			hint(review, "use only letters, digits and \"-\" in the role's name");
+			return;
+		}
 		if (fault) {
 			report_name(review, "the Service name", service, fault, "the API server refuses it")
 				->stage = AT_POD;
@@ -94,20 +101,12 @@ static void check_service_names(struct review *review)
 	}
 }
 
-static bool plugins_add_service(const struct node *plugins)
-{
-	EACH_CHILD(plugin, plugins)
-		if (text_among(plugin->key, "svc mpi tensorflow pytorch ray"))
-			return true;
-	return false;
-}
-
 /* The webhook puts a task's position where the replica's number will be, so it misses some. */
 static void check_task_hosts(struct review *review)
 {
 	static const char refused[] = "Volcano's webhook refuses the job";
 	const char *name = review->object->name;
-	bool has_service = plugins_add_service(node_find(review->root, "spec.plugins"));
+	bool has_service = review->job->has_service;
 	EACH_AT(task, review->job->roles) {
 		if (dns_label_fault(task->name))
 			continue;

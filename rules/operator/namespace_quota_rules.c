@@ -116,7 +116,8 @@ static void check_quota(struct review *review, const struct resource_quota *quot
 		node = next_role_node(review, role, node);
 		const struct pod_spec *spec =
 			limit_range_defaulted(arena, review->setting->known, quota->meta.namespace,
-		                          derive_pod_spec(arena, review->job, role), LIMITS_BY_API_SERVER);
+		                          derive_pod_spec(arena, review->setting->known, review->job, role),
+		                          LIMITS_BY_API_SERVER);
 		if (!role->replicas || !quota_applies(arena, quota, spec))
 			continue;
 		usage = resources_add(

@@ -21,19 +21,12 @@ static const struct rule overridden_field = {
 
 rule_set overridden_rules = {&overridden_field, NULL};
 
-static const char *default_restart_policy(const struct job *job, const struct role *role)
-{
-	bool retries = job->meta.kind == KIND_PYTORCHJOB ||
-	               (job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher"));
-	return retries ? "OnFailure" : "Never";
-}
-
 static void check_restart_policy(struct review *review, const struct role *role,
                                  const struct node *replica)
 {
 	const struct node *written = node_find(replica, "template.spec.restartPolicy");
 	const char *own = node_text(replica, "restartPolicy");
-	const char *used = text_or(own, default_restart_policy(review->job, role));
+	const char *used = text_or(own, role_default_restart_policy(review->job, role));
 	if (text_equal(used, "ExitCode"))
 		used = "Never";
 	if (text_empty(node_string(written)) || !node_is_sound(written) ||

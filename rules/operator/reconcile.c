@@ -33,7 +33,10 @@ static struct hold check_job(struct world *world, const struct work *work)
 {
 	const struct job *job = work->job;
 	struct hold hold = check_manager(job);
-	if (hold.reason == HOLD_FOREIGN_MANAGER)
+	/* The operator skips such a job before it validates it, but a webhook sees it first. */
+	if (hold.reason == HOLD_FOREIGN_MANAGER &&
+	    !(job_flaws(world, job)->refusal.rule &&
+	      job_flaws(world, job)->refusal.stage < AT_OPERATOR))
 		return hold;
 	/* A controller that has made pods has accepted the job, whatever the rules say. */
 	if (!work->tasks.count && job_flaws(world, job)->refusal.rule)
@@ -188,7 +191,7 @@ struct pod_shape *predicted_shape(struct world *world, const struct work *work,
                                   const struct role *role)
 {
 	const struct controller *controller = controller_of(world, work->job);
-	struct pod_spec *spec = derive_pod_spec(world->arena, work->job, role);
+	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, work->job, role);
 	if (gang_scheduler_of(world, work) >= GANG_VOLCANO &&
 	    (has(controller, OVERWRITES_SCHEDULER_NAME) ||
 	     (text_empty(spec->scheduler_name) && has(controller, FILLS_SCHEDULER_NAME))))
@@ -280,6 +283,11 @@ static struct hold create_role(struct world *world, struct work *work, const str
 	return go_on;
 }
 
+static bool is_within(const char *pointer, const char *outer)
+{
+	return text_starts(pointer, outer) && strchr("/", pointer[strlen(outer)]);
+}
+
 static struct hold create_pods(struct world *world, struct work *work)
 {
 	const struct job *job = work->job;
@@ -288,7 +296,7 @@ static struct hold create_pods(struct world *world, struct work *work)
 	/* Both MPI operators create the workers first, and stop at the first pod that is refused. */
 	for (size_t i = 0; i < job->roles.count; i++) {
 		const struct role *role = &job->roles.items[job_is_mpi(job) ? job->roles.count - 1 - i : i];
-		bool is_flawed = flaw->rule && text_starts(flaw->pointer, role->pointer);
+		bool is_flawed = flaw->rule && is_within(flaw->pointer, role->pointer);
 		if (is_flawed && work_missing_pods(work, role) == role->replicas && role->replicas)
 			return (struct hold){.reason = HOLD_POD_INVALID, .role = role};
 		struct hold hold = create_role(world, work, role);
@@ -310,6 +318,8 @@ static struct hold reconcile(struct world *world, struct work *work)
 		lacks_something = lacks_something || work_missing_pods(work, role);
 	if (!lacks_something && work->tasks.count)
 		return go_on;
+	if (controller_of(world, job)->stranger)
+		return (struct hold){.reason = HOLD_STRANGE_OPERATOR};
 	if (job_pod_count(job) > MOST_PREDICTED_PODS)
 		return (struct hold){.reason = HOLD_TOO_LARGE};
 	struct hold hold = job->meta.proposed ? check_job_write(world, work, "CREATE") : go_on;

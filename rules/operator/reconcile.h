@@ -11,6 +11,7 @@ enum { MOST_PREDICTED_PODS = 20000 };
 struct hold {
 	enum hold_reason {
 		HOLD_NONE,
+		HOLD_STRANGE_OPERATOR,
 		HOLD_TOO_LARGE, /* to be modelled */
 		HOLD_WEBHOOK_DOWN,
 		HOLD_RUNS_ELSEWHERE,

@@ -1,10 +1,13 @@
 #include "rules/operator/rules.h"
 
 #include "rules/operator/checks.h"
+#include "rules/operator/pytorch.h"
 #include "rules/reference_rules.h"
 
 const struct rule *const *const operator_rule_sets[] = {
 	replica_rules,
+	pytorch_rules,
+	port_rules,
 	run_policy_rules,
 	name_rules,
 	overridden_rules,
@@ -21,7 +24,7 @@ static void check_job(struct review *review)
 {
 	enum job_api api = review->job->api;
 	check_job_name(review);
-	if (api != JOB_VOLCANO && api != JOB_BATCH) {
+	if (job_layout(review->job)) {
 		check_replica_specs(review);
 		check_run_policy(review);
 		check_overridden_fields(review);

@@ -37,7 +37,8 @@ static const struct rule unknown_manager = {
 	.stage = AT_OPERATOR,
 	.summary = "managedBy names no controller that runs this job",
 	.why = "An operator skips a job that another controller manages, before it validates "
-		   "anything. With a typo here the job gets no pods, no status and no event.",
+		   "anything. With a typo here the job gets no pods, no status and no event. The webhook "
+           "of a PyTorchJob or TFJob refuses it instead, which is an error.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = "runPolicy:\n  managedBy: mpi-operator\n",
 	.good = "runPolicy:\n  managedBy: kubeflow.org/mpi-operator\n",
@@ -84,12 +85,18 @@ static void check_manager(struct review *review, const struct node *manager)
 	const char *choices = review->job->api == JOB_MPI_V2
 	                          ? "kubeflow.org/mpi-operator " KUEUE_MULTIKUEUE
 	                          : "kubeflow.org/training-operator " KUEUE_MULTIKUEUE;
-	if (is_bad_choice(manager, choices))
-		repair_value(review,
-		             report(review, &unknown_manager, manager,
-		                    "managedBy is \"%s\", so %s skips the job without a word",
-		                    manager->text, operator_name(review)),
-		             choices);
+	if (!node_string(manager) || !node_is_sound(manager) || text_among(manager->text, choices))
+		return;
+	/* The field is newer than the webhooks, so every release that has it checks it there. */
+	bool is_refused = review->job->api == JOB_TRAINING;
+	struct finding *finding = report(
+		review, &unknown_manager, manager, "managedBy is \"%s\", so %s %s", manager->text,
+		operator_name(review), is_refused ? "refuses the job" : "skips the job without a word");
+	repair_value(review, finding, choices);
+	if (is_refused) {
+		finding->severity = SEVERITY_ERROR;
+		finding->stage = AT_WEBHOOK;
+	}
 }
 
 void check_run_policy(struct review *review)

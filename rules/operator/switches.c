@@ -15,6 +15,7 @@ static const struct {
 	[ANY_GANG_NAME_IS_COSCHEDULING] = {"0.4+", "1.7+"},
 	[OVERWRITES_SCHEDULER_NAME] = {"0.3+", ""},
 	[FILLS_SCHEDULER_NAME] = {"", "1.5+"},
+	[OVERWRITES_DNS_POLICY] = {"0.4+", ""},
 	[WAITS_FOR_ENQUEUE] = {"", "1.4+"},
 	[REFRESHES_SUSPENDED_LAUNCHER] = {"0.8+", "1.4+"},
 };

@@ -80,10 +80,9 @@ static bool pod_never_restarts(const struct pod_check *check)
 	const struct job *job = check->review->job;
 	if (!is_kubeflow_job(job))
 		return text_equal(check->role->spec->restart_policy, "Never");
-	bool retries_by_default = job->meta.kind == KIND_PYTORCHJOB ||
-	                          (job->api == JOB_MPI_V2 && text_equal(check->role->name, "Launcher"));
 	const char *policy = node_text(review_role_node(check->review, check->role), "restartPolicy");
-	return text_empty(policy) ? !retries_by_default : text_among(policy, "Never ExitCode");
+	return text_among(text_or(policy, role_default_restart_policy(job, check->role)),
+	                  "Never ExitCode");
 }
 
 static void relate_resize_policy(struct pod_check *check, const struct node *policy)

@@ -8,10 +8,7 @@
 static const char *place_of(const struct pod_check *check, const struct node *container)
 {
 	struct arena *arena = check->review->arena;
-	enum job_api api = check->review->job->api;
-	const char *role = api == JOB_VOLCANO ? arena_printf(arena, "task \"%s\"", check->role->name)
-	                   : api == JOB_BATCH ? "the pod template"
-	                                      : check->role->name;
+	const char *role = role_place(arena, check->review->job, check->role);
 	const char *name = node_text(container, "name");
 	if (text_empty(name))
 		return role;

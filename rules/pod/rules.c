@@ -1,6 +1,8 @@
 #include "rules/pod/rules.h"
 
 #include "core/text.h"
+#include "rules/operator/derive.h"
+#include "rules/operator/training.h"
 #include "rules/pod/limit_range.h"
 #include "rules/pod/parts.h"
 #include "rules/pod/plausible.h"
@@ -19,7 +21,9 @@ static const struct rule outside_limit_range = {
 	.stage = AT_POD,
 	.summary = "a pod's resources break a LimitRange of its namespace",
 	.why = "A LimitRange gives containers default requests and limits, and then refuses pods "
-		   "outside its bounds. A request above the default limit is refused too. The job itself "
+		   "outside its bounds. A request above the default limit is refused too. The bounds also "
+           "hold for the init container that training-operator adds: init-pytorch asks for 50m of "
+           "cpu and 10Mi of memory, with limits of twice that. The job itself "
 		   "is stored, and gets no pods. When neither object names a namespace, this is a warning.",
 	.frame = IN_FILE,
 	.bad = LIMITED_JOB("8"),
@@ -45,27 +49,53 @@ static const struct pod_spec *with_defaults(const struct review *review,
 	                             spec, LIMITS_BY_API_SERVER);
 }
 
-static void check_limit_ranges(struct pod_check *check)
+static struct finding *report_own_breach(struct pod_check *check, const struct limit_breach *breach)
 {
-	struct review *review = check->review;
-	const char *namespace = review->job->meta.namespace;
-	const struct limit_breach *breach = limit_range_breach(
-		review->arena, review->setting->known, namespace, check->defaulted, LIMITS_BY_API_SERVER);
-	if (!breach)
-		return;
 	check->container = map_get(&check->container_names, breach->container);
 	const struct node *amounts =
 		node_nearest(check->container ? check->container : check->spec,
 	                 breach->in_limits ? "resources.limits" : "resources.requests");
 	const struct node *amount = node_get(amounts, breach->resource);
-	struct finding *finding = report_key(review, &outside_limit_range, amount ? amount : amounts,
-	                                     "%s %s in LimitRange \"%s\"", pod_place(check),
-	                                     breach->problem, breach->range->meta.name);
-	hint(review, "%s", breach->remedy);
+	struct finding *finding = report_key(
+		check->review, &outside_limit_range, amount ? amount : amounts,
+		"%s %s in LimitRange \"%s\"", pod_place(check), breach->problem, breach->range->meta.name);
+	hint(check->review, "%s", breach->remedy);
+	check->container = NULL;
+	return finding;
+}
+
+static struct finding *report_added_breach(struct pod_check *check,
+                                           const struct limit_breach *breach,
+                                           const struct added_container *added)
+{
+	struct finding *finding = report_key(
+		check->review, &outside_limit_range, review_role_node(check->review, check->role),
+		"the init container \"%s\" that the operator adds to %s %s in LimitRange \"%s\"",
+		breach->container, check->role->name, breach->problem, breach->range->meta.name);
+	hint(check->review, "have the LimitRange relaxed, or use %s", added->way_out);
+	return finding;
+}
+
+static void check_limit_ranges(struct pod_check *check)
+{
+	struct review *review = check->review;
+	const struct snapshot *known = review->setting->known;
+	if (!known->shelves[KIND_LIMIT_RANGE].objects.count)
+		return;
+	const char *namespace = review->job->meta.namespace;
+	const struct pod_spec *spec =
+		with_defaults(review, derive_pod_spec(review->arena, known, review->job, check->role));
+	const struct limit_breach *breach =
+		limit_range_breach(review->arena, known, namespace, spec, LIMITS_BY_API_SERVER);
+	if (!breach)
+		return;
+	const struct added_container *added = added_container(known, review->job, check->role);
+	struct finding *finding = added && text_equal(breach->container, added->container.name)
+	                              ? report_added_breach(check, breach, added)
+	                              : report_own_breach(check, breach);
 	/* Files that name no namespace may be bound for different ones. */
 	if (text_empty(namespace))
 		finding->severity = SEVERITY_WARNING;
-	check->container = NULL;
 }
 
 static void check_role(struct review *review, const struct role *role, const struct node *node,

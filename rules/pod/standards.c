@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "rules/operator/training.h"
 #include "rules/pod/parts.h"
 #include "rules/survey.h"
 
@@ -198,12 +199,13 @@ static void check_pod(const struct standard *standard)
 		check_container(standard, container);
 	EACH_CHILD(container, node_get(spec, "initContainers"))
 		check_container(standard, container);
-	if (standard->restricted && check->review->job->api == JOB_MPI_V1 &&
-	    text_equal(check->role->name, "Launcher")) {
-		refuse(
-			check, spec->parent,
-			"Pod Security level \"restricted\" forbids the operator's kubectl-delivery container");
-		hint(check->review, "use a \"baseline\" namespace, or an MPIJob v2beta1, which needs none");
+	const struct added_container *added =
+		added_container(check->review->setting->known, check->review->job, check->role);
+	if (standard->restricted && added) {
+		refuse(check, spec->parent,
+		       "Pod Security level \"restricted\" forbids the operator's %s container",
+		       added->container.name);
+		hint(check->review, "use a \"baseline\" namespace, or %s", added->way_out);
 	}
 }
 

@@ -49,6 +49,35 @@ TEST(too_many_ranks)
 	SILENT(.version = "v1", .launcher = RUN("mpirun -np 3 a") ", " GPUS("1"));
 }
 
+TEST(ranks_on_each_host)
+{
+	RAISES("too-many-ranks:error", .launcher = RUN("mpirun --map-by ppr:2:node a"));
+	RAISES("too-many-ranks:error", .launcher = RUN("mpirun --map-by ppr:2:node:pe=4 a"));
+	RAISES("too-many-ranks:error", .launcher = RUN("mpirun --map-by ppr:2:socket a"));
+	RAISES("too-many-ranks:error", .launcher = RUN("mpirun -np 3 --map-by slot:noover a"));
+	RAISES("too-many-ranks:warning", .launcher = RUN("mpirun --map-by ppr:2:no a"));
+	RAISES("too-many-ranks:warning", .launcher = RUN("mpirun -np 2 -N 2 a"));
+	SILENT(.launcher = RUN("mpirun --map-by ppr:1:node a"));
+	SILENT(.launcher = RUN("mpirun --map-by ppr:1:socket a"));
+	SILENT(.launcher = RUN("mpirun --map-by ppr:$N:node a"));
+	SILENT(.launcher = RUN("mpirun -np 1 -N 2 a"));
+	SILENT(.launcher = RUN("mpirun --map-by ppr:2:node:o a"), .worker = SHM);
+	SILENT(.launcher = RUN("mpirun -np 3 --map-by :OVERSUB a"), .worker = SHM);
+	SILENT(.launcher = RUN("mpirun -np 3 --map-by node:span,over a"));
+	RAISES("ranks-share-gpu:warning", .spec = "slotsPerWorker: 2", .worker = GPUS("1") ", " SHM,
+	       .launcher = RUN("mpirun -x NCCL_DEBUG --map-by ppr:2:node a"));
+}
+
+TEST(a_count_for_each_host_caps_the_total)
+{
+	const char *roomy = "slotsPerWorker: 4";
+	RAISES("too-many-ranks:error", .spec = roomy, .launcher = RUN("mpirun -np 3 -N 1 a"));
+	RAISES("too-many-ranks:error", .spec = roomy, .launcher = RUN("mpirun -np 3 --pernode a"));
+	RAISES("too-many-ranks:error", .launcher = RUN("mpirun -np 3 --map-by ppr:1:node:oversub a"));
+	SILENT(.spec = roomy, .launcher = RUN("mpirun -np 2 -N 1 a"));
+	SILENT(.spec = roomy, .launcher = RUN("mpirun -np 2 -N 1 a : -np 2 -N 1 b"), .worker = SHM);
+}
+
 TEST(ranks_against_gpus)
 {
 	RAISES("ranks-share-gpu:note", .spec = "slotsPerWorker: 2", .worker = GPUS("1") ", " SHM);
@@ -125,6 +154,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(too_many_ranks),
+		cmocka_unit_test(ranks_on_each_host),
+		cmocka_unit_test(a_count_for_each_host_caps_the_total),
 		cmocka_unit_test(ranks_against_gpus),
 		cmocka_unit_test(options_of_the_other_implementation),
 		cmocka_unit_test(users_and_keys),
