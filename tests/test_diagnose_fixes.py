@@ -1,5 +1,7 @@
 """A checked fix must survive the real webhooks, and reach the controller that has to act on it."""
 
+import json
+
 from cluster_builder import Cluster, volcano_cluster
 from cluster_objects import (
     CAPACITY,
@@ -71,6 +73,98 @@ class Jobs(Scenario):
         cluster.submit(mpijob(queue="research"))
         job = self.check(cluster, "waiting", "queue-capability")
         self.assertNotIn("other", " ".join(checked_commands(job)))
+
+
+class OtherWork(Scenario):
+    def behind(self, cluster):
+        cluster.submit(mpijob(queue="research"))
+        return self.diagnose(cluster)
+
+    def small_queue(self):
+        return volcano_cluster(queue(capability=amounts(gpu=4)))
+
+    def test_services_are_named_and_left_alone(self):
+        cluster = volcano_cluster()
+        cluster.occupy("gpu-0", "gpu-1", "gpu-2", "gpu-3", gpu=3)
+        job = self.behind(cluster)
+        self.assertEqual((job["verdict"], len(job["causes"][0]["holders"])), ("blocked", 4))
+        self.assertNotIn("tenant", json.dumps(job["fixes"]))
+
+    def test_a_job_that_can_never_start_is_suspended(self):
+        lost = template(nodeSelector={"pool": "none"})
+        for other, command in [
+            (mpijob("other", worker=lost, queue="research"), '"suspend":true'),
+            (vcjob("other", pod=lost), '"action":"AbortJob"'),
+        ]:
+            with self.subTest(command):
+                cluster = self.small_queue()
+                cluster.submit(other, "Inqueue")
+                (found,) = [c for c in checked_commands(self.behind(cluster)) if "other" in c]
+                self.assertIn(command, found)
+
+    def test_a_job_that_only_waits_its_turn_is_not(self):
+        cluster = self.small_queue()
+        cluster.occupy("gpu-0", "gpu-1", "gpu-2", "gpu-3", gpu=3, ends=True)
+        cluster.submit(mpijob("other", queue="research"), "Inqueue")
+        job = self.behind(cluster)
+        self.assertEqual(job["causes"][0]["holders"][0]["name"], "other")
+        self.assertNotIn("other", json.dumps(job["fixes"]))
+
+    def test_kueue_is_asked_to_set_aside_the_head_of_its_line(self):
+        cluster = Cluster().mpi_operator().kueue()
+        cluster.add(flavor(), cluster_queue(queueingStrategy="StrictFIFO"), local_queue())
+        cluster.hold(mpijob("other", workers=5, labels={QUEUE_LABEL: "team"}))
+        cluster.hold(mpijob(labels={QUEUE_LABEL: "team"}))
+        (found,) = [c for c in checked_commands(self.diagnose(cluster)) if "other" in c]
+        self.assertRegex(found, 'patch workloads.* .*"active":false')
+
+    def test_a_leftover_group_is_never_waited_for(self):
+        for orphaned in (True, False):
+            with self.subTest(orphaned=orphaned):
+                cluster = self.small_queue()
+                cluster.submit(mpijob("other", queue="research"), "Inqueue", pods=0)
+                cluster.remove("MPIJob", "other")
+                if orphaned:
+                    del cluster.get("PodGroup", "other")["metadata"]["ownerReferences"]
+                job = self.behind(cluster)
+                (holder,) = job["causes"][0]["holders"]
+                self.assertEqual((job["verdict"], holder["kind"]), ("blocked", "PodGroup"))
+                self.assertIn("leftover", holder["state"])
+                deletion = "kubectl delete podgroups.scheduling.volcano.sh other -n ml"
+                self.assertIn(deletion, checked_commands(job))
+
+
+class Wording(Scenario):
+    def test_a_fix_that_shrinks_twice_counts_from_the_job_as_it_is(self):
+        cluster = volcano_cluster(queue(capability=amounts(gpu=12)), nodes=2)
+        cluster.submit(mpijob(workers=20, queue="research"))
+        summaries = [fix["summary"] for fix in self.diagnose(cluster)["fixes"] if fix["checked"]]
+        self.assertRegex(summaries[0], "^submit it again with 4 of its 20 worker pods")
+
+    def test_running_pods_that_would_end_are_named_first(self):
+        cluster = Cluster(nodes=1).mpi_operator()
+        for pod in cluster.submit(mpijob(workers=3))[:2]:
+            cluster.bind(pod)
+        summary = self.diagnose(cluster)["fixes"][0]["summary"]
+        self.assertRegex(summary, "^this ends its 2 running pods: submit it again")
+
+    def test_the_owners_fixes_come_first_and_a_shared_one_says_so(self):
+        cluster = volcano_cluster(queue(capability=amounts(gpu=2)))
+        for machine in cluster.every("Node"):
+            machine["spec"]["taints"] = [{"key": "gpu", "effect": "NoSchedule"}]
+        cluster.submit(mpijob(worker=template(gpu=4), queue="research"))
+        cluster.remove("Queue", "default")
+        fix = self.diagnose(cluster)["fixes"][0]
+        self.assertEqual(
+            (fix["by"], fix["needsBoth"], fix["checked"]), ("administrator", True, True)
+        )
+        text = self.invoke("diagnose", "train", "-n", "ml", "--from", cluster.snapshot()).stdout
+        self.assertIn("Owner and administrator, checked:", text)
+
+        cluster = volcano_cluster(queue(capability=amounts(gpu=2)))
+        cluster.submit(mpijob(queue="research"))
+        actors = [fix["by"] for fix in self.diagnose(cluster)["fixes"]]
+        self.assertEqual(actors, ["owner", "owner", "administrator"])
 
 
 class VolcanoQueues(Scenario):

@@ -65,6 +65,7 @@ static void look_at(struct study *study, struct diagnosis *diagnosis)
 {
 	struct inquiry inquiry = inquiry_into(study, diagnosis);
 	bool is_clear = true;
+	diagnosis->running_pods = count_running_pods(inquiry.work);
 	if (diagnosis->verdict == VERDICT_FAILED)
 		describe_failure(&inquiry);
 	if (is_open(diagnosis)) {

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "core/escape.h"
-#include "core/job.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/inquiry.h"
+#include "kubectl-mpijob/diagnose/resubmission.h"
 
 static bool passes_through_list(struct arena *arena, const struct node *root, const char *pointer)
 {
@@ -46,18 +46,32 @@ static const char *submit_command(const struct question *question, edit_list ste
 	struct arena *arena = question->arena;
 	const struct object *job = step.items[0].target;
 	const char *flags = patch_flags(arena, step), *kubectl = question->kubectl;
-	/* Volcano's controller loses a new job while pods of an old one of that name linger. */
-	const char *cascade = AS(job, job)->api == JOB_VOLCANO ? "--cascade=foreground " : "";
 	if (!job->proposed)
-		return arena_printf(
-			arena, "%s -o json | %s%s replace --force %s-f -", command_on(question, "get", job),
-			*flags ? arena_printf(arena, "kubectl patch --local -f - -o json %s | ", flags) : "",
-			kubectl, cascade);
+		return resubmission_command(question, job, flags);
 	if (!question->job_file || !*flags)
 		return NULL;
 	return arena_printf(arena, "kubectl patch --local -f %s -o json %s | %s create -n %s -f -",
 	                    shell_word(arena, question->job_file), flags, kubectl,
 	                    shell_word(arena, job->namespace));
+}
+
+static const char *create_command(const struct question *question, const struct node *object)
+{
+	return arena_printf(question->arena, "printf %%s %s | %s create -f -",
+	                    shell_word(question->arena, json_text(question->arena, object)),
+	                    question->kubectl);
+}
+
+/* What `vcctl job suspend` sends, since a Volcano Job has no field for it. */
+static struct node *abort_order(struct arena *arena, const struct object *job)
+{
+	return json_value(arena,
+	                  "{\"apiVersion\":\"bus.volcano.sh/v1alpha1\",\"kind\":\"Command\","
+	                  "\"metadata\":{\"generateName\":\"suspend-\",\"namespace\":%s},"
+	                  "\"action\":\"AbortJob\",\"target\":{\"apiVersion\":%s,\"kind\":\"Job\","
+	                  "\"name\":%s,\"uid\":%s}}",
+	                  json_quoted(arena, job->namespace), json_quoted(arena, job->api_version),
+	                  json_quoted(arena, job->name), json_quoted(arena, text_or(job->uid, "")));
 }
 
 static const char *command_for(const struct question *question, edit_list step)
@@ -66,8 +80,9 @@ static const char *command_for(const struct question *question, edit_list step)
 	const struct edit *edit = &step.items[0];
 	const struct object *target = edit->target;
 	if (edit->action == EDIT_CREATE)
-		return arena_printf(arena, "printf %%s %s | %s create -f -",
-		                    shell_word(arena, json_text(arena, edit->value)), question->kubectl);
+		return create_command(question, edit->value);
+	if (edit->action == EDIT_SUSPEND && !edit->pointer)
+		return create_command(question, abort_order(arena, target));
 	if (!target || !text_equal(printable(arena, target->name), target->name))
 		return NULL;
 	if (kind_is_job(target->kind) &&
@@ -146,13 +161,14 @@ void print_command(struct page *page, size_t indent, const char *command)
 		bool starts_word = !in_quotes;
 		/* A flag stays with its value, and a patch starts a line if it does not fit on this one. */
 		size_t wanted = starts_word ? word_length(command) : 0;
-		if (*command == '-' && starts_word && command[wanted] && !strchr("-|", command[wanted + 1]))
+		if (*command == '-' && starts_word && command[wanted] &&
+		    !strchr("-|&", command[wanted + 1]))
 			wanted += 1 + word_length(command + wanted + 1);
 		size_t length = piece_length(command, &in_quotes, &in_json);
 		bool follows_flag = !is_first && starts_word && page->column <= indent + strlen("  -p");
-		bool is_pipe = starts_word && *command == '|' && is_long;
-		if (is_pipe || (!is_first && !follows_flag &&
-		                page->column + starts_word + GREATER(wanted, length) > room)) {
+		bool starts_step = starts_word && strchr("|&", *command) && is_long;
+		if (starts_step || (!is_first && !follows_flag &&
+		                    page->column + starts_word + GREATER(wanted, length) > room)) {
 			page_add(page, TONE_PLAIN, "%s", starts_word ? " \\" : "");
 			page_end_line(page);
 			page_pad(page, indent + 2);

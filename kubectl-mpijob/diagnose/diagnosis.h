@@ -20,15 +20,14 @@ enum verdict {
 /* A job or a queue that has some of what is short. */
 struct holder {
 	const char *kind, *namespace, *name;
-	const char *title;              /* such as "MPIJob ml/other" */
-	double amount;                  /* of the cause's resource, or 0 */
-	const char *state;              /* such as "running for 3h" */
-	const struct object *removable; /* what to delete to be rid of it, or NULL */
-	bool is_stuck;                  /* it runs nothing, and never will */
+	const char *title;         /* such as "MPIJob ml/other" */
+	double amount;             /* of the cause's resource, or 0 */
+	const char *state;         /* such as "running for 3h" */
+	struct edit setting_aside; /* how to have its share back without ending anything that runs */
 };
 typedef LIST(struct holder) holder_list;
 
-enum actor { BY_OWNER, BY_ADMINISTRATOR };
+enum actor { BY_OWNER = 1 << 0, BY_ADMINISTRATOR = 1 << 1, BY_BOTH = BY_OWNER | BY_ADMINISTRATOR };
 
 /* Something that may clear one cause. */
 struct remedy {
@@ -36,7 +35,6 @@ struct remedy {
 	enum actor actor;
 	edit_list edits;      /* none for mere advice */
 	const char *command;  /* for advice: a command to look further with, or NULL */
-	bool is_last_resort;  /* it harms or changes the work: offered if nothing else starts the job */
 	bool is_unverifiable; /* the model cannot tell whether it works */
 	bool is_guess;        /* worth showing only if the model starts the job with it */
 };
@@ -64,6 +62,7 @@ struct fix {
 	enum actor actor;
 	string_list commands;
 	bool checked;
+	bool resubmits;
 	bool falls_short; /* it clears its cause, and the model finds another */
 };
 
@@ -107,7 +106,8 @@ struct diagnosis {
 	string_list evidence;
 	gap_list unread;
 	gap_list doubts; /* gaps that matter only if nothing else is in the way */
-	bool may_evict;  /* preempt or reclaim could make room for it */
+	size_t running_pods;
+	bool may_evict; /* preempt or reclaim could make room for it */
 };
 typedef LIST(struct diagnosis *) diagnosis_list;
 

@@ -36,8 +36,8 @@ static edit_list *step_to_join(step_list steps, const struct edit *edit)
 
 static bool touches_job(const edit_list *step)
 {
-	return step->items[0].action != EDIT_DELETE && step->items[0].target &&
-	       kind_is_job(step->items[0].target->kind);
+	return step->items[0].action != EDIT_DELETE && step->items[0].action != EDIT_SUSPEND &&
+	       step->items[0].target && kind_is_job(step->items[0].target->kind);
 }
 
 /* Kueue marks the templates of a job that it admits, and cannot start a copy that has the marks. */
@@ -62,6 +62,26 @@ static void remove_admission_marks(struct arena *arena, edit_list *step)
 	}
 }
 
+/* The API server gives a batch Job a selector and labels of its own, and refuses them in a copy. */
+static void remove_generated_selector(struct arena *arena, edit_list *step)
+{
+	static const char *const labels[] = {"controller-uid", "batch.kubernetes.io/controller-uid",
+	                                     "job-name", "batch.kubernetes.io/job-name"};
+	const struct object *job = step->items[0].target;
+	const struct node *root = object_tree(arena, job);
+	if (job->kind != KIND_BATCH_JOB || !node_find(root, "spec.selector") ||
+	    node_boolean(node_find(root, "spec.manualSelector"), false))
+		return;
+	PUSH(arena, *step, (struct edit){EDIT_RESUBMIT, job, "/spec/selector", NULL});
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
+		const char *label = pointer_below(arena, "/metadata/labels", labels[i]);
+		PUSH(arena, *step, (struct edit){EDIT_RESUBMIT, job, label, NULL});
+		PUSH(arena, *step,
+		     (struct edit){EDIT_RESUBMIT, job, arena_printf(arena, "/spec/template%s", label),
+		                   NULL});
+	}
+}
+
 step_list edit_steps(struct arena *arena, edit_list edits)
 {
 	step_list steps = {0}, ordered = {0};
@@ -78,9 +98,12 @@ step_list edit_steps(struct arena *arena, edit_list edits)
 		job_is_changed =
 			job_is_changed || (is_change(edit->action) && kind_is_job(edit->target->kind));
 	}
-	EACH_AT(step, steps)
-		if (touches_job(step) && step->items[0].action == EDIT_RESUBMIT)
+	EACH_AT(step, steps) {
+		if (touches_job(step) && step->items[0].action == EDIT_RESUBMIT) {
 			remove_admission_marks(arena, step);
+			remove_generated_selector(arena, step);
+		}
+	}
 	/* The job comes last, so that it meets a cluster that is ready for it. */
 	for (int pass = 0; pass < 2; pass++)
 		EACH_AT(step, steps)

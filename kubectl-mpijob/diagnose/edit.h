@@ -11,6 +11,7 @@ enum edit_action {
 	EDIT_RESUBMIT, /* the job is deleted, and created again with the change */
 	EDIT_CREATE,
 	EDIT_DELETE,
+	EDIT_SUSPEND, /* of other work, which is offered only if that can never start */
 	EDIT_UNCORDON,
 	EDIT_RETRY, /* wakes a controller that is backing off */
 };

@@ -1,6 +1,7 @@
 #include "kubectl-mpijob/diagnose/fixes.h"
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/assess.h"
 #include "kubectl-mpijob/diagnose/commands.h"
 #include "kubectl-mpijob/diagnose/trial.h"
 
@@ -20,7 +21,8 @@ struct search {
 	struct arena *arena;
 	struct diagnosis *diagnosis;
 	size_t trials_left;
-	bool allows_last_resorts;
+	bool may_mix;            /* different people, or different ideas, in one fix */
+	struct map never_starts; /* of other work, as far as it has been asked */
 };
 
 static plan extended(struct arena *arena, plan steps, const struct remedy *remedy)
@@ -62,10 +64,25 @@ static struct diagnosis *try_plan(struct search *search, plan steps)
 	return try_edits(search->question, search->diagnosis->subject, edits_of(search, steps));
 }
 
-static bool can_be_tried(const struct search *search, const struct remedy *remedy)
+static bool never_starts(struct search *search, const struct object *other)
 {
-	return remedy->edits.count && !remedy->is_unverifiable &&
-	       (search->allows_last_resorts || !remedy->is_last_resort);
+	const struct diagnosis *known = map_get_at(&search->never_starts, other);
+	if (!known) {
+		known = assess_one(search->question, other);
+		map_put_at(search->arena, &search->never_starts, other, known);
+	}
+	return known->verdict == VERDICT_BLOCKED;
+}
+
+/* Work that is only waiting its turn is not pushed aside. */
+static bool can_be_tried(struct search *search, const struct remedy *remedy)
+{
+	if (!search->trials_left || !remedy->edits.count || remedy->is_unverifiable)
+		return false;
+	EACH_AT(edit, remedy->edits)
+		if (edit->action == EDIT_SUSPEND && !never_starts(search, as_stored(search, edit->target)))
+			return false;
+	return true;
 }
 
 static bool repeats(plan steps, const struct remedy *remedy)
@@ -84,11 +101,11 @@ static plan complete(struct search *search, plan steps, const struct diagnosis *
 	if (!result || !result->causes.count || steps.count == MOST_STEPS)
 		return (plan){0};
 	/* A fix stays with one person and one idea, unless nothing else works. */
-	for (int may_stray = 0; may_stray <= search->allows_last_resorts; may_stray++) {
+	for (int may_stray = 0; may_stray <= search->may_mix; may_stray++) {
 		EACH_AT(remedy, result->causes.items[0]->remedies) {
 			bool strays = remedy->is_guess || steps.items[0]->is_guess ||
 			              remedy->actor != steps.items[0]->actor;
-			if (!can_be_tried(search, remedy) || repeats(steps, remedy) || strays != may_stray)
+			if (strays != may_stray || repeats(steps, remedy) || !can_be_tried(search, remedy))
 				continue;
 			plan longer = extended(search->arena, steps, remedy);
 			longer = complete(search, longer, try_plan(search, longer));
@@ -143,21 +160,34 @@ static const char *without_repeat(string_list earlier, const char *summary)
 	return repeats_opening ? summary + sizeof(opening) - 1 : summary;
 }
 
+static bool resubmits(edit_list edits)
+{
+	EACH_AT(edit, edits)
+		if (edit->action == EDIT_RESUBMIT && !edit->target->proposed)
+			return true;
+	return false;
+}
+
 static void add_plan(struct search *search, plan steps, bool starts, const char *afterword)
 {
 	string_list summaries = {0};
-	struct fix fix = {.actor = BY_OWNER, .falls_short = *afterword};
+	struct fix fix = {.falls_short = *afterword};
 	for (size_t i = 0; i < steps.count; i++) {
 		bool is_overridden = false;
 		for (size_t later = i + 1; later < steps.count; later++)
 			is_overridden = is_overridden || overrides(steps.items[later], steps.items[i]);
 		if (!is_overridden)
 			PUSH(search->arena, summaries, without_repeat(summaries, steps.items[i]->summary));
-		fix.actor = GREATER(fix.actor, steps.items[i]->actor);
+		fix.actor |= steps.items[i]->actor;
 	}
 	edit_list edits = edits_of(search, steps);
+	fix.resubmits = resubmits(edits);
+	size_t ended = fix.resubmits ? search->diagnosis->running_pods : 0;
 	fix.summary =
-		arena_printf(search->arena, "%s%s",
+		arena_printf(search->arena, "%s%s%s",
+	                 ended ? arena_printf(search->arena, "this ends its %zu running pod%s: ", ended,
+	                                      plural(ended))
+	                       : "",
 	                 text_join(search->arena, summaries, ", and ", summaries.count), afterword);
 	fix.commands = commands_for(search->question, edits);
 	if (steps.items[0]->command)
@@ -190,8 +220,8 @@ static void follow(struct search *search, const struct cause *cause, const struc
 	plan whole = complete(search, steps, result);
 	if (whole.count)
 		add_plan(search, whole, true, "");
-	else if (result && !remedy->is_guess && !search->allows_last_resorts &&
-	         cause == search->diagnosis->lead && !still_has(result, cause))
+	else if (result && !remedy->is_guess && !search->may_mix && cause == search->diagnosis->lead &&
+	         !still_has(result, cause))
 		add_plan(search, steps, false,
 		         result->causes.count ? arena_printf(search->arena, " (not enough: %s)",
 		                                             result->causes.items[0]->message)
@@ -202,12 +232,12 @@ static void follow_all(struct search *search, const struct cause *cause)
 {
 	EACH_AT(remedy, cause->remedies)
 		if (can_be_tried(search, remedy) &&
-		    !(search->allows_last_resorts && has_checked_fix(search->diagnosis)))
+		    !(search->may_mix && has_checked_fix(search->diagnosis)))
 			follow(search, cause, remedy);
 }
 
-/* Ending others' work is not suggested where the job only has to wait its turn for the nodes. */
-static bool deserves_last_resorts(const struct diagnosis *diagnosis)
+/* A job that only has to wait its turn for the nodes needs no elaborate fix. */
+static bool deserves_mixed_fixes(const struct diagnosis *diagnosis)
 {
 	enum cause_id first = diagnosis->causes.items[0]->id;
 	return diagnosis->verdict == VERDICT_BLOCKED ||
@@ -216,15 +246,25 @@ static bool deserves_last_resorts(const struct diagnosis *diagnosis)
 	         first == CAUSE_KUEUE_QUOTA));
 }
 
+/* The owner's own come first; then those that are checked; then those that keep the job. */
+static int place_of(const struct fix *fix)
+{
+	return 4 * (int)fix->actor + 2 * !fix->checked + fix->resubmits;
+}
+
 static void keep_best(struct arena *arena, struct diagnosis *diagnosis)
 {
-	LIST(struct fix) all = {diagnosis->fixes.items, diagnosis->fixes.count, 0};
+	LIST(struct fix) best = {0};
 	bool any_checked = has_checked_fix(diagnosis);
-	diagnosis->fixes.count = diagnosis->fixes.capacity = 0;
 	for (int checked = 1; checked >= 0; checked--)
-		EACH(fix, all)
-			if (fix.checked == checked && diagnosis->fixes.count < MOST_FIXES &&
+		EACH(fix, diagnosis->fixes)
+			if (fix.checked == checked && best.count < MOST_FIXES &&
 			    !(any_checked && fix.falls_short))
+				PUSH(arena, best, fix);
+	diagnosis->fixes.count = 0;
+	for (int place = 0; diagnosis->fixes.count < best.count; place++)
+		EACH(fix, best)
+			if (place_of(&fix) == place)
 				PUSH(arena, diagnosis->fixes, fix);
 }
 
@@ -235,14 +275,17 @@ void find_fixes(const struct question *question, struct diagnosis *diagnosis)
 	const struct cause *lead = diagnosis->lead, *first = diagnosis->causes.items[0];
 	size_t affordable = PODS_PER_SEARCH / (question->snapshot->shelves[KIND_POD].objects.count + 1);
 	size_t trials = GREATER(FEWEST_TRIALS, LESSER(affordable, MOST_TRIALS));
-	struct search search = {question, question->arena, diagnosis, trials, false};
+	struct search search = {.question = question,
+	                        .arena = question->arena,
+	                        .diagnosis = diagnosis,
+	                        .trials_left = trials};
 	for (int pass = 0; pass < 2; pass++) {
 		follow_all(&search, lead);
 		if (first != lead && !has_checked_fix(diagnosis))
 			follow_all(&search, first);
-		if (has_checked_fix(diagnosis) || !deserves_last_resorts(diagnosis))
+		if (has_checked_fix(diagnosis) || !deserves_mixed_fixes(diagnosis))
 			break;
-		search.allows_last_resorts = true;
+		search.may_mix = true;
 		search.trials_left = trials;
 	}
 	EACH_AT(remedy, lead->remedies)

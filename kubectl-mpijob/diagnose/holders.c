@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "core/timestamp.h"
+#include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/kueue/admission.h"
 #include "rules/model/simulation.h"
 #include "rules/volcano/enqueue.h"
@@ -43,6 +44,8 @@ static const char *state_of(struct inquiry *inquiry, const struct work *work)
 		return "terminating";
 	if (work->job && work->job->state >= JOB_SUCCEEDED)
 		return "finished, but its pods were not cleaned up";
+	if (work_is_leftover(inquiry->world, work))
+		return "a leftover, with no owner and no pods";
 	if (work->started == NOT_STARTED)
 		return count_tasks(work->tasks, TASK_BOUND) ? "partly started" : "not started";
 	if (work_stays(work))
@@ -56,8 +59,8 @@ static const char *state_of(struct inquiry *inquiry, const struct work *work)
 struct holder holder_of(struct inquiry *inquiry, const struct work *work, double units)
 {
 	const struct object *subject = work->subject;
-	const struct owner *owner = work->job ? NULL : subject->owner;
-	bool is_over = work->job && work->job->state >= JOB_SUCCEEDED;
+	const struct owner *owner =
+		work->job || work_is_leftover(inquiry->world, work) ? NULL : subject->owner;
 	return (struct holder){
 		.kind = owner ? owner->kind : kind_info(subject->kind)->name,
 		.namespace = work->namespace,
@@ -66,9 +69,7 @@ struct holder holder_of(struct inquiry *inquiry, const struct work *work, double
 	                   : object_title(inquiry->arena, subject),
 		.amount = units,
 		.state = state_of(inquiry, work),
-		.removable = subject->owner || subject->proposed ? NULL : subject,
-		.is_stuck =
-			is_over || (work->started == NOT_STARTED && !count_tasks(work->tasks, TASK_BOUND))};
+		.setting_aside = inquiry->in_depth ? setting_aside(inquiry, work) : (struct edit){0}};
 }
 
 void name_holders(struct inquiry *inquiry, struct cause *cause, struct tally *tally)

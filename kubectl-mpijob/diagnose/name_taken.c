@@ -29,7 +29,7 @@ void add_name_taken_cause(struct inquiry *inquiry, const struct object *namesake
 		add_detail(inquiry, cause, "the garbage collector %s",
 		           cause->is_passing ? "should soon remove it" : "has not removed it");
 	note_back_off(inquiry, cause);
-	if (is_inherited && !namesake->deleting && !(holder && work_has_live_pods(holder))) {
+	if (is_inherited && !namesake->deleting && !(holder && count_running_pods(holder))) {
 		struct remedy *remedy =
 			add_remedy(inquiry, cause, BY_OWNER, "delete the leftover %s", title);
 		add_edit(inquiry, remedy, EDIT_DELETE, namesake, NULL, NULL);

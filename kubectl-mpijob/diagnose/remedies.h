@@ -28,13 +28,18 @@ void propose_true_minimum(struct inquiry *inquiry, struct cause *cause);
 void propose_start(struct inquiry *inquiry, struct cause *cause,
                    const struct deployment *deployment);
 void propose_lint(struct inquiry *inquiry, struct cause *cause, const char *hint);
-/* Deleting the holders that have `units` between them; first choice if they are all stuck. */
-void propose_removal(struct inquiry *inquiry, struct cause *cause, double units);
 /* Fewer pods of the largest role, so that the job asks for at most `units`. */
 void propose_shrinking(struct inquiry *inquiry, struct cause *cause, double wanted, double units);
 void propose_fewer_pods(struct inquiry *inquiry, struct cause *cause, const struct role *role,
                         int64_t fewer);
 void propose_gang_scheduling(struct inquiry *inquiry, struct cause *cause);
+
+/* remedies_others.c */
+
+/* Deleting a leftover, or suspending work of which nothing runs. No target if neither applies. */
+struct edit setting_aside(struct inquiry *inquiry, const struct work *work);
+/* Setting aside holders that have `units` between them. */
+void propose_removal(struct inquiry *inquiry, struct cause *cause, double units);
 
 /* remedies_volcano.c */
 void propose_other_queue(struct inquiry *inquiry, struct cause *cause, const char *name);

@@ -92,25 +92,6 @@ void propose_lint(struct inquiry *inquiry, struct cause *cause, const char *hint
 		                      command_on(inquiry->question, "get", job));
 }
 
-void propose_removal(struct inquiry *inquiry, struct cause *cause, double units)
-{
-	struct remedy remedy = {.actor = BY_ADMINISTRATOR};
-	string_list names = {0};
-	EACH_AT(holder, cause->holders) {
-		if (!holder->removable || (names.count && units <= 0))
-			continue;
-		units -= holder->amount;
-		remedy.is_last_resort = remedy.is_last_resort || !holder->is_stuck;
-		PUSH(inquiry->arena, names, object_title(inquiry->arena, holder->removable));
-		add_edit(inquiry, &remedy, EDIT_DELETE, holder->removable, NULL, NULL);
-	}
-	if (!names.count)
-		return;
-	remedy.summary = say(inquiry, "delete %s (%s)", text_join(inquiry->arena, names, " and ", 3),
-	                     remedy.is_last_resort ? "still running" : "stuck");
-	PUSH(inquiry->arena, cause->remedies, remedy);
-}
-
 /* Keeps a literal -np in step with the slots. False if there is none to keep. */
 static bool edit_ranks(struct inquiry *inquiry, struct remedy *remedy, int64_t replicas,
                        int64_t fewer)
@@ -137,6 +118,15 @@ static bool edit_ranks(struct inquiry *inquiry, struct remedy *remedy, int64_t r
 	return false;
 }
 
+/* An earlier step of the same fix may have shrunk the role already. */
+static int64_t replicas_as_asked(const struct inquiry *inquiry, const struct role *role)
+{
+	const struct object *asked = inquiry->question->asked;
+	const struct role *original =
+		asked && kind_is_job(asked->kind) ? job_role(AS(job, asked), role->name) : NULL;
+	return (original ? original : role)->replicas;
+}
+
 void propose_fewer_pods(struct inquiry *inquiry, struct cause *cause, const struct role *role,
                         int64_t fewer)
 {
@@ -156,9 +146,10 @@ void propose_fewer_pods(struct inquiry *inquiry, struct cause *cause, const stru
 	if (job->policy.min_resources.items)
 		edit_policy(inquiry, &remedy, "minResources", NULL);
 	bool keeps_ranks = edit_ranks(inquiry, &remedy, role->replicas, fewer);
-	remedy.summary = say(inquiry, "submit it again with %" PRId64 " of its %" PRId64 " %s pods%s",
-	                     fewer, role->replicas, derive_role_name(arena, job, role),
-	                     keeps_ranks ? "" : ", if the program can run on fewer");
+	remedy.summary =
+		say(inquiry, "submit it again with %" PRId64 " of its %" PRId64 " %s pods%s", fewer,
+	        replicas_as_asked(inquiry, role), derive_role_name(arena, job, role),
+	        keeps_ranks ? "" : ", if the program can run on fewer");
 	PUSH(arena, cause->remedies, remedy);
 }
 

@@ -285,8 +285,7 @@ void propose_for_standing(struct inquiry *inquiry, struct cause *cause,
 		propose_patch(inquiry, cause, &applicant->queue->object->meta, "/spec/queueingStrategy",
 		              node_new_string(arena, "BestEffortFIFO"),
 		              "let jobs go round one that does not fit");
-		if (cause->holders.items[0].is_stuck)
-			propose_removal(inquiry, cause, 0);
+		propose_removal(inquiry, cause, 0);
 		break;
 	case DOES_NOT_FIT:
 		propose_for_misfit_quota(inquiry, cause, applicant);

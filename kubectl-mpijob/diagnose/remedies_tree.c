@@ -167,7 +167,8 @@ static void propose_moving(struct inquiry *inquiry, struct cause *cause,
 	while (leaf->children.count)
 		leaf = leaf->children.items[0];
 	size_t first = cause->remedies.count;
-	if (!other.work->job || other.work->job->state < JOB_RUNNING)
+	if ((other.work == inquiry->work || !count_running_pods(other.work)) &&
+	    (!other.work->job || other.work->job->state < JOB_RUNNING))
 		propose_other_queue(&other, cause, leaf->queue->meta.name);
 	const char *title = object_title(inquiry->arena, other.work->subject);
 	if (other.work != inquiry->work && cause->remedies.count > first) {
@@ -177,12 +178,24 @@ static void propose_moving(struct inquiry *inquiry, struct cause *cause,
 	}
 	if (other.work == inquiry->work)
 		return;
-	const struct object *doomed = other.work->job ? other.work->subject : &halt->gang->group->meta;
-	struct remedy *remedy = add_remedy(inquiry, cause, BY_ADMINISTRATOR, "delete %s",
-	                                   object_title(inquiry->arena, doomed));
-	add_edit(inquiry, remedy, EDIT_DELETE, doomed, NULL, NULL);
-	remedy->is_last_resort = count_tasks(other.work->tasks, TASK_BOUND);
-	remedy->is_unverifiable = doomed->owner;
+	bool is_over = other.work->job && other.work->job->state >= JOB_SUCCEEDED;
+	struct edit aside =
+		is_over && !count_running_pods(other.work)
+			? (struct edit){.action = EDIT_DELETE, .target = &halt->gang->group->meta}
+			: setting_aside(inquiry, other.work);
+	if (!aside.target) {
+		add_remedy(inquiry, cause, BY_ADMINISTRATOR,
+		           "wait for %s to end, and keep jobs out of \"%s\"", title,
+		           halt->queue->meta.name);
+		return;
+	}
+	struct remedy *remedy =
+		aside.action == EDIT_DELETE
+			? add_remedy(inquiry, cause, BY_ADMINISTRATOR, "delete the leftover %s",
+	                     object_title(inquiry->arena, aside.target))
+			: add_remedy(inquiry, cause, BY_ADMINISTRATOR, "suspend %s, which can never start",
+	                     title);
+	PUSH(inquiry->arena, remedy->edits, aside);
 }
 
 void propose_for_halt(struct inquiry *inquiry, struct cause *cause, const struct halt *halt)

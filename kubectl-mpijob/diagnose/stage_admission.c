@@ -48,7 +48,6 @@ static struct cause *behind_another(struct inquiry *inquiry, const struct applic
 		               quantity_real(claimed_of(ahead->assignment.claims, cell))),
 			say_number(inquiry, cell->resource,
 		               quantity_real(never ? quota_potential(cell) : quota_available(cell))));
-		holder.is_stuck = never;
 	}
 	PUSH(inquiry->arena, cause->holders, holder);
 	return cause;

@@ -89,7 +89,7 @@ static bool take_step(struct trial *trial, edit_list step)
 	if (!target || (!target->proposed && edit->action != EDIT_PATCH_STATUS &&
 	                !passes_webhooks(trial, deletes ? "DELETE" : "UPDATE", target)))
 		return false;
-	if (edit->action == EDIT_DELETE)
+	if (edit->action == EDIT_DELETE || edit->action == EDIT_SUSPEND)
 		suppose_deleted(&trial->question, target);
 	else if (edit->action == EDIT_UNCORDON)
 		uncordon(trial, target);

@@ -38,6 +38,7 @@ static struct node *fix_json(struct arena *arena, const struct fix *fix)
 	struct node *map = node_new(arena, NODE_MAP);
 	node_add_text(arena, map, "summary", fix->summary);
 	node_add_text(arena, map, "by", fix->actor == BY_OWNER ? "owner" : "administrator");
+	node_add(map, "needsBoth", node_new_boolean(arena, fix->actor == BY_BOTH));
 	node_add_texts(arena, map, "commands", fix->commands);
 	node_add(map, "checked", node_new_boolean(arena, fix->checked));
 	return map;

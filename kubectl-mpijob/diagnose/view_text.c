@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/access.h"
 #include "kubectl-mpijob/diagnose/commands.h"
+#include "kubectl-mpijob/diagnose/resubmission.h"
 #include "kubectl-mpijob/diagnose/view.h"
 
 enum { MARK_COLUMN = 2, BODY_COLUMN = 15, FIX_COLUMN = 4, SHOWN_HOLDERS = 4 };
@@ -193,6 +194,9 @@ void print_access(struct page *page, const struct question *question, gap_list g
 
 static void print_fixes(struct view *view)
 {
+	static const char *const actors[] = {[BY_OWNER] = "Owner",
+	                                     [BY_ADMINISTRATOR] = "Administrator",
+	                                     [BY_BOTH] = "Owner and administrator"};
 	const struct diagnosis *diagnosis = view->diagnosis;
 	const struct cause *lead = diagnosis->lead;
 	if (!diagnosis->fixes.count && diagnosis->verdict != VERDICT_WAITING)
@@ -219,9 +223,14 @@ static void print_fixes(struct view *view)
 	page_end_line(&view->page);
 	EACH_AT(fix, diagnosis->fixes)
 		print_fix(&view->page, view->arena, fix,
-		          arena_printf(view->arena,
-		                       "%s%s:", fix->actor == BY_OWNER ? "Owner" : "Administrator",
+		          arena_printf(view->arena, "%s%s:", actors[fix->actor],
 		                       fix->checked ? ", checked" : ""));
+	EACH_AT(fix, diagnosis->fixes) {
+		if (fix->resubmits && fix->commands.count) {
+			page_line(&view->page, TONE_FAINT, MARK_COLUMN, "%s", RESUBMISSION_NOTE);
+			break;
+		}
+	}
 }
 
 static void print_warnings(struct view *view)

@@ -251,12 +251,24 @@ struct gang *work_own_gang(const struct work *work)
 	return NULL;
 }
 
-bool work_has_live_pods(const struct work *work)
+bool work_is_leftover(const struct world *world, const struct work *work)
 {
+	const struct object *group = work->subject;
+	const struct owner *owner = group->owner;
+	if (work->job || !work->gangs.count || work->tasks.count || work->pods_are_unread ||
+	    group->proposed || group->deleting)
+		return false;
+	/* Had its job been there, the group would be a part of that job's work. */
+	enum kind kind = owner ? kind_named(owner->api_version, owner->kind) : KIND_COUNT;
+	return !owner || (kind_is_job(kind) && snapshot_covers(world->snapshot, kind, work->namespace));
+}
+
+size_t count_running_pods(const struct work *work)
+{
+	size_t count = 0;
 	EACH(task, work->tasks)
-		if (task->pod && task->pod->node_name && task_holds_room(task))
-			return true;
-	return false;
+		count += task->pod && task->pod->phase == POD_RUNNING;
+	return count;
 }
 
 bool work_runs_at_minimum(const struct work *work)

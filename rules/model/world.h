@@ -166,8 +166,9 @@ const char *task_scheduler(const struct task *task);
 const char *task_annotation(const struct task *task, const char *key);
 size_t count_tasks(task_list tasks, enum task_state state);
 task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state state);
-/* Whether a real pod of it is on a node and has not ended. */
-bool work_has_live_pods(const struct work *work);
+/* A group with no pods, whose owner is gone or never was: nothing will ever use it or end it. */
+bool work_is_leftover(const struct world *world, const struct work *work);
+size_t count_running_pods(const struct work *work);
 /* Volcano calls a job running at its minimum; mpirun and the others need every pod. */
 bool work_runs_at_minimum(const struct work *work);
 /* Whether it has every pod that it needs on a node. */

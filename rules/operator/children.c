@@ -51,6 +51,7 @@ static struct hold check_name(const struct world *world, const struct work *work
 
 struct hold check_first_children(struct world *world, const struct work *work)
 {
+	const struct controller *controller = controller_of(world, work->job);
 	const char *name = work->subject->name;
 	enum gang_scheduler gang = gang_scheduler_of(world, work);
 	LIST(struct child {
@@ -59,7 +60,11 @@ struct hold check_first_children(struct world *world, const struct work *work)
 	}) children = {0};
 	bool insists = work->job->api == JOB_MPI_V2;
 	if (insists)
-		PUSH(&world->cycle, children, (struct child){KIND_SERVICE, name});
+		PUSH(&world->cycle, children,
+		     (struct child){KIND_SERVICE, operator_has(controller->project, controller->release,
+		                                               SERVICE_IS_THE_WORKERS)
+		                                      ? arena_printf(&world->cycle, "%s-worker", name)
+		                                      : name});
 	if (gang >= GANG_VOLCANO && !work_own_gang(work))
 		PUSH(&world->cycle, children,
 		     (struct child){gang == GANG_VOLCANO ? KIND_POD_GROUP : KIND_COSCHEDULING_GROUP,

@@ -17,6 +17,8 @@ static const struct {
 	[FILLS_SCHEDULER_NAME] = {"", "1.5+"},
 	[OVERWRITES_DNS_POLICY] = {"0.4+", ""},
 	[WAITS_FOR_ENQUEUE] = {"", "1.4+"},
+	[SERVICE_IS_THE_WORKERS] = {"-0.4", ""},
+	[CAN_SUSPEND] = {"0.4+", "1.7+"},
 	[REFRESHES_SUSPENDED_LAUNCHER] = {"0.8+", "1.4+"},
 };
 

@@ -82,12 +82,19 @@ class Lab:
         self.start_server(port, watch_cache)
         wait_for(self.is_ready, "kube-apiserver")
 
-    def start(self, name, flags):
-        log = self.stack.enter_context((self.folder / f"{name}.log").open("w"))
+    def start(self, name, flags, stack=None):
+        stack = stack or self.stack
+        log = stack.enter_context((self.folder / f"{name}.log").open("w"))
         command = [program(name), *(f"--{flag}={value}" for flag, value in flags.items())]
-        process = self.stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log))
-        self.stack.callback(process.kill)
+        process = stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log))
+        stack.callback(process.kill)
         return process
+
+    def start_component(self, name, flags=None, stack=None):
+        """kube-scheduler or kube-controller-manager, listening on no port."""
+        kubeconfig = self.kubeconfig(name, {"token": TOKENS["admin"]})
+        common = {"kubeconfig": kubeconfig, "leader-elect": "false", "secure-port": 0}
+        return self.start(name, common | (flags or {}), stack)
 
     def start_etcd(self, peer):
         client = f"http://127.0.0.1:{self.etcd_port}"
@@ -121,6 +128,8 @@ class Lab:
             "service-cluster-ip-range": "10.0.0.0/24",
             "disable-admission-plugins": "TaintNodesByCondition,ServiceAccount",
             "watch-cache": watch_cache,
+            # A webhook's Service is then looked up in its endpoints, and never dialled blindly.
+            "enable-aggregator-routing": "true",
         }
         self.server = self.start("kube-apiserver", flags)
 

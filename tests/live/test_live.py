@@ -10,13 +10,17 @@ import time
 import unittest
 from datetime import datetime, timedelta
 
+from cluster_objects import batch_job, manifest, mpijob, template, webhook, webhook_service
+from refusing_webhook import refusing_webhook
+from scenario import listed
+
 import certificates
 import recordings
 from lab import PATIENCE_SECONDS, TOKENS, Lab, program, wait_for
 from support import PLUGIN, ROOT, environment, run
 
 HELD = "capability-held-by-running-job"
-# With no operator or scheduler running, these are the jobs whose first fix shows at once.
+# With no operator or scheduler running, these are the jobs whose last fix shows at once.
 FIXED_AT_ONCE = [
     HELD,
     "gang-larger-than-capability",
@@ -70,10 +74,16 @@ class LiveTest(unittest.TestCase):
         )
 
     def paste(self, line):
-        # No garbage collector runs here, so a deletion in the foreground would never end.
+        # With no garbage collector running, a deletion in the foreground would never end.
         line = line.replace("--cascade=foreground", "--cascade=background")
         result = self.execute("sh", "-c", line)
         self.assertEqual(result.returncode, 0, f"{line}\n{result.stderr}")
+
+    def garbage_collector(self):
+        """It runs until the returned ExitStack closes."""
+        stack, flags = contextlib.ExitStack(), {"controllers": "garbagecollector"}
+        self.lab.start_component("kube-controller-manager", flags, stack)
+        return stack
 
     def answer(self, name, *flags, user="admin"):
         question = [*recordings.question_of(name), "-o", "json", *flags]
@@ -124,8 +134,102 @@ class LiveTest(unittest.TestCase):
             with self.subTest(name):
                 self.lab.load(as_if_recorded_now(name))
                 fixes = [fix for fix in self.job(name)["fixes"] if fix["checked"]]
-                self.paste("\n".join(fixes[0]["commands"]))
+                with self.garbage_collector():
+                    result = self.execute("sh", "-ec", "\n".join(fixes[-1]["commands"]))
+                self.assertEqual(result.returncode, 0, result.stderr)
                 self.assertEqual(self.job(name)["verdict"], "starts")
+
+    def create(self, *items):
+        path = self.lab.folder / "items.json"
+        path.write_text(json.dumps(listed(*items)))
+        self.paste(f"kubectl create -f {path}")
+
+    def install_webhook(self, configuration):
+        self.create(configuration)
+        self.addCleanup(self.paste, "kubectl delete validatingwebhookconfiguration policy")
+
+    def test_a_dead_webhook_is_predicted_as_the_server_acts(self):
+        self.lab.load(as_if_recorded_now("healthy-gang-job"))
+        path = self.lab.folder / "job.json"
+        path.write_text(json.dumps(mpijob("probe", workers=1, queue="research")))
+
+        def answer():
+            result = self.execute("kubectl", "mpijob", "diagnose", "-f", path, "-o", "json")
+            return json.loads(result.stdout)["jobs"][0]
+
+        def refusal():
+            return self.execute("kubectl", "create", "--dry-run=server", "-f", path).stderr
+
+        self.assertEqual((answer()["verdict"], refusal()), ("starts", ""))
+        self.install_webhook(webhook("mpijobs", "kubeflow.org", timeoutSeconds=1))
+        wait_for(lambda: 'service "gate" not found' in refusal(), "the webhook to take effect")
+        (cause,) = answer()["causes"]
+        self.assertEqual(cause["id"], "webhook-down")
+        self.assertIn("policy/gate does not exist", cause["details"][0])
+
+        self.create(manifest("v1", "Namespace", "policy"), *webhook_service())
+        self.addCleanup(self.paste, "kubectl delete service,endpointslice --all -n policy")
+        wait_for(lambda: "no endpoints available" in refusal(), "the Service to be seen")
+        self.assertIn("policy/gate has no ready endpoint", answer()["causes"][0]["details"][0])
+
+        ignore = '[{"op":"add","path":"/webhooks/0/failurePolicy","value":"Ignore"}]'
+        self.paste(f"kubectl patch validatingwebhookconfiguration policy --type json -p '{ignore}'")
+        wait_for(lambda: not refusal(), "the webhook to fail open")
+        self.assertEqual(answer()["verdict"], "starts")
+
+    def resubmission(self, name):
+        commands = [c for fix in self.job(name)["fixes"] for c in fix["commands"]]
+        return next(command for command in commands if "--dry-run=server" in command)
+
+    def stored(self, *words):
+        result = self.execute("kubectl", "get", *words, "-o", "json", "--ignore-not-found")
+        return json.loads(result.stdout or "null")
+
+    def test_a_refused_new_form_leaves_the_job_as_it_was(self):
+        self.load(HELD)
+        before, command = self.stored("mpijob", "train"), self.resubmission(HELD)
+        with refusing_webhook(self.lab, "fewer than 2 workers") as client:
+            self.install_webhook(webhook("mpijobs", "kubeflow.org", clientConfig=client))
+            (self.lab.folder / "job.json").write_text(json.dumps(mpijob("probe")))
+            probe = ["kubectl", "create", "--dry-run=server", "-f", "job.json"]
+            wait_for(lambda: self.execute(*probe).returncode, "the webhook to take effect")
+            result = self.execute("sh", "-c", f"{command} || cat $d/old.json")
+        self.assertIn("fewer than 2 workers", result.stderr)
+        self.assertEqual(self.stored("mpijob", "train"), before)
+        self.assertEqual(json.loads(result.stdout), before)
+
+    def test_the_new_job_waits_for_the_old_ones_children(self):
+        self.load(HELD)
+        old, command = self.stored("mpijob", "train"), self.resubmission(HELD)
+        finalizers = 'kubectl patch job train-launcher -p \'{"metadata":{"finalizers":%s}}\''
+        self.paste(finalizers % '["example.com/slow"]')
+        with self.garbage_collector() as stack:
+            shell = subprocess.Popen(
+                ["sh", "-c", command],
+                env=self.env(),
+                cwd=self.lab.folder,
+                stdout=subprocess.DEVNULL,
+            )
+            stack.callback(shell.kill)
+            wait_for(lambda: not self.stored("pod", "train-worker-0"), "the workers to go")
+            self.assertEqual(
+                self.stored("mpijob", "train")["metadata"]["uid"], old["metadata"]["uid"]
+            )
+            self.paste(finalizers % "null")
+            self.assertEqual(shell.wait(PATIENCE_SECONDS), 0)
+        new = self.stored("mpijob", "train")
+        self.assertEqual(new["spec"]["mpiReplicaSpecs"]["Worker"]["replicas"], 1)
+        self.assertIsNone(self.stored("job", "train-launcher"))
+
+    def test_a_batch_job_is_submitted_again_without_its_generated_selector(self):
+        self.lab.load(as_if_recorded_now("healthy-gang-job"))
+        self.create(batch_job("report", pod=template(gpu=0, priorityClassName="urgent")))
+        question = ["kubectl", "mpijob", "diagnose", "job/report", "-o", "json"]
+        self.paste(*json.loads(self.execute(*question).stdout)["jobs"][0]["fixes"][0]["commands"])
+        self.assertNotIn(
+            "priorityClassName", self.stored("job", "report")["spec"]["template"]["spec"]
+        )
+        self.paste("kubectl delete job report")
 
     def test_client_certificate_and_exec_plugin(self):
         self.load(HELD)
