@@ -68,28 +68,40 @@ static bool can_list(const struct question *question, const char *namespace,
 	return true;
 }
 
+static enum exit_status list_jobs(const struct request *request, const struct question *question,
+                                  struct failure *failure)
+{
+	const struct snapshot *snapshot = question->snapshot;
+	const char *namespace = request->namespace;
+	if (!can_list(question, namespace, failure))
+		return EXIT_TROUBLE;
+	diagnosis_list diagnoses = answer_all(question, namespace);
+	struct stoppages stoppages = find_stoppages(question);
+	if (!namespace && snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE)
+	namespace = snapshot->namespace;
+	if (wants_json(request))
+		print_job_list_json(question, diagnoses, &stoppages);
+	else
+		print_job_list(question, diagnoses, &stoppages, namespace);
+	enum exit_status status = stoppages.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
+	return status == EXIT_FINE && stoppages.doubts.count ? EXIT_UNKNOWN : status;
+}
+
 static enum exit_status diagnose_once(struct arena *arena, const struct request *request,
                                       struct failure *failure)
 {
 	struct question question;
 	object_list subjects = {0};
 	diagnosis_list diagnoses = {0};
-	if (!request_ask(arena, request, &question, &subjects, failure) ||
-	    (!subjects.count && !can_list(&question, request->namespace, failure)))
+	if (!request_ask(arena, request, &question, &subjects, failure))
 		return EXIT_TROUBLE;
+	if (!subjects.count)
+		return list_jobs(request, &question, failure);
 	EACH(subject, subjects)
 		PUSH(arena, diagnoses, answer_one(&question, subject));
-	if (!subjects.count)
-		diagnoses = answer_all(&question, request->namespace);
 	if (wants_json(request))
 		print_json(&question, diagnoses, false, false);
-	else if (!subjects.count)
-		print_job_list(&question, diagnoses,
-		               request->namespace ? request->namespace
-		               : question.snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE
-		                   ? question.snapshot->namespace
-		                   : NULL);
-	for (size_t i = 0; !wants_json(request) && subjects.count && i < diagnoses.count; i++) {
+	for (size_t i = 0; !wants_json(request) && i < diagnoses.count; i++) {
 		if (i)
 			putchar('\n');
 		print_diagnosis(&question, diagnoses.items[i], false);

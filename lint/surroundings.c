@@ -17,7 +17,7 @@ static const enum kind kinds[] = {
 	KIND_COHORT,          KIND_LOCAL_QUEUE,    KIND_RESOURCE_FLAVOR,
 	KIND_ADMISSION_CHECK, KIND_PRIORITY_CLASS, KIND_WORKLOAD_PRIORITY_CLASS,
 	KIND_RESOURCE_QUOTA,  KIND_LIMIT_RANGE,    KIND_NAMESPACE,
-	KIND_CONFIG_MAP,      KIND_DEPLOYMENT,
+	KIND_CONFIG_MAP,      KIND_DEPLOYMENT,     KIND_COSCHEDULING_GROUP,
 };
 
 struct gatherer {
@@ -31,7 +31,7 @@ bool is_surrounding(const struct object *object)
 {
 	if (object && object->kind == KIND_CONFIG_MAP)
 		return survey_reads(AS(config_map, object));
-	if (object && object->kind == KIND_DEPLOYMENT)
+	if (object && kind_runs_components(object->kind))
 		return AS(deployment, object)->component != COMPONENT_NONE;
 	for (size_t i = 0; object && i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i] == object->kind)

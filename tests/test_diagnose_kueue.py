@@ -399,3 +399,45 @@ class AfterReservation(Scenario):
         cluster = held(kueue_cluster(sized("research", 2), base=base), NEVER, queue="research")
         answer = self.check(cluster, "blocked", "kueue-quota")
         self.assertIn("queue-capability", ids(answer["causes"]))
+
+
+class HiddenReasons(Scenario):
+    def lint(self, cluster, *more):
+        kinds = ("ClusterQueue", "LocalQueue", "ResourceFlavor", "LimitRange")
+        written = [item for kind in kinds for item in cluster.every(kind)]
+        findings = self.document("lint", *written, *more)["findings"]
+        return " ".join(f"{finding['message']} {finding['hint']}" for finding in findings)
+
+    def test_the_limit_range_that_adds_an_uncovered_resource_is_named(self):
+        cluster = kueue_cluster(limit_range(defaultRequest={"ephemeral-storage": "1Gi"}))
+        uncovered = {"resource": "ephemeral-storage", **OWN}
+        answer = self.predict(cluster, job(), "blocked", "resource-not-covered", **uncovered)
+        self.assertIn('LimitRange "limits"', answer["causes"][0]["message"])
+        self.assertIn('LimitRange "limits"', self.lint(cluster, job()))
+        answer = self.diagnose(held(cluster))
+        self.assertIn('LimitRange "limits"', answer["causes"][0]["message"])
+
+    def test_a_request_of_the_job_s_own_blames_no_limit_range(self):
+        storage = {"ephemeral-storage": "1Gi"}
+        cluster = kueue_cluster(limit_range(defaultRequest=storage))
+        own = job(worker=template(more=storage), launcher=template(gpu=0, more=storage))
+        answer = self.predict(cluster, own, "blocked", "resource-not-covered")
+        self.assertNotIn("LimitRange", json.dumps(answer))
+
+    def cohort(self):
+        lender = cluster_queue("lender", flavor_quota("h100", gpu=8), cohortName="lab")
+        return kueue_cluster(sized("research", 2, cohortName="lab"), lender, flavor("h100"))
+
+    def test_idle_quota_in_a_flavor_that_the_queue_does_not_list(self):
+        answer = self.predict(self.cohort(), job(), "blocked", "kueue-quota", **OWN)
+        said = f'has 8 {GPU} idle in flavor "h100", as in ClusterQueue lender'
+        self.assertIn(said, answer["causes"][0]["details"][0])
+        self.assertTrue(any('"h100"' in command for command in checked_commands(answer)))
+        self.assertIn('list flavor "h100"', self.lint(self.cohort(), job()))
+
+    def test_quota_in_such_a_flavor_that_is_in_use_is_not_mentioned(self):
+        cluster = self.cohort()
+        cluster.add(local_queue("theirs", "lender"))
+        cluster.run(cluster.admit(job("other", 4, "theirs"), "lender", "h100"))
+        answer = self.predict(cluster, job(), "blocked", "kueue-quota", **OWN)
+        self.assertNotIn("h100", json.dumps(answer))

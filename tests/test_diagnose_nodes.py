@@ -304,11 +304,14 @@ class Coscheduling(Scenario):
             pod["status"] = {"phase": "Pending"}
         self.check(cluster, "blocked", "scheduler-down", object=f"Deployment/{self.NAME}")
 
-    def test_an_elastic_quota(self):
+    def test_without_its_configuration_only_a_refusal_shows_that_quotas_apply(self):
         cluster = self.cluster(mpijob())
         spec = {"min": amounts(64, 256, 2), "max": amounts(64, 256, 2)}
         cluster.add(manifest(COSCHEDULING, "ElasticQuota", "team", "ml", spec=spec))
-        self.check(cluster, "blocked", "namespace-quota", object="ElasticQuota/team", resource=GPU)
+        self.judge(self.diagnose(cluster), "unknown", "namespace-quota")
+        refusal = cluster.every("Pod")[0]["status"]["conditions"][0]
+        refusal["message"] = "is rejected in PreFilter because ElasticQuota ml is more than Max"
+        self.judge(self.diagnose(cluster), "blocked", "namespace-quota", object="ElasticQuota/team")
 
     def test_a_queue_means_nothing_to_it(self):
         self.assertEqual(ids(self.diagnose(self.cluster(mpijob(queue="gone")))["causes"]), [])

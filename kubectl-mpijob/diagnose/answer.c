@@ -4,17 +4,10 @@
 
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
+#include "kubectl-mpijob/diagnose/eras.h"
 #include "kubectl-mpijob/diagnose/fixes.h"
+#include "kubectl-mpijob/diagnose/inquiry.h"
 #include "rules/model/simulation.h"
-#include "rules/volcano/installation.h"
-
-/* Releases in a row that behave alike. */
-struct era {
-	struct version first, last;
-	struct question question;
-	diagnosis_list diagnoses;
-};
-typedef LIST(struct era) era_list;
 
 /* Whether the release is all that a diagnosis of Volcano lacks. */
 static bool lacks_only_release(const struct diagnosis *diagnosis)
@@ -23,34 +16,13 @@ static bool lacks_only_release(const struct diagnosis *diagnosis)
 	       text_equal(diagnosis->unread.items[0].what, VOLCANO_RELEASE_GAP);
 }
 
-static size_t names_understood(struct arena *arena, const char *config, struct version release)
+/* NULL if it blames none. */
+static const char *defect_blamed(const struct diagnosis *diagnosis)
 {
-	struct scheduler_config parsed = scheduler_config_parse(arena, config, release);
-	return parsed.refusal ? 0 : parsed.plugins.count + parsed.actions.count;
-}
-
-/* A release that lacks a plugin or an action of the configuration is not the one that runs. */
-static era_list plausible_eras(const struct question *question)
-{
-	struct arena *arena = question->arena;
-	const char *config = volcano_config_text(question->snapshot, &question->premises);
-	version_list releases = release_list(arena, PROJECT_VOLCANO);
-	size_t most = 0;
-	EACH(release, releases) {
-		size_t understood = names_understood(arena, config, release);
-		most = GREATER(most, understood);
-	}
-	era_list eras = {0};
-	EACH(release, releases) {
-		if (names_understood(arena, config, release) < most)
-			continue;
-		if (!eras.count ||
-		    volcano_switches(eras.items[eras.count - 1].last) != volcano_switches(release))
-			PUSH(arena, eras, (struct era){.first = release, .question = *question});
-		struct era *era = &eras.items[eras.count - 1];
-		era->last = era->question.premises.releases.chosen[PROJECT_VOLCANO] = release;
-	}
-	return eras;
+	EACH(cause, diagnosis->causes)
+		if (cause->id == CAUSE_SCHEDULER_DEFECT)
+			return text_or(cause->upstream, "unreported");
+	return NULL;
 }
 
 /* An older release may find more, as long as it also finds what the newest leads with. */
@@ -60,7 +32,9 @@ static bool agree(const struct diagnosis *older, const struct diagnosis *newest)
 	bool shares_lead = !lead && !older->lead;
 	EACH(cause, older->causes)
 		shares_lead |= lead && cause->id == lead->id && text_equal(cause->object, lead->object);
-	return shares_lead && older->verdict == newest->verdict;
+	const char *defect = defect_blamed(newest);
+	return shares_lead && older->verdict == newest->verdict &&
+	       (!defect || text_equal(defect, defect_blamed(older)));
 }
 
 /* The cluster shows a job that is stuck, and through its group's phase at which stage. */
@@ -75,23 +49,45 @@ static bool matches_cluster(const struct world *world, const struct diagnosis *d
 	return !text_equal(phase, "Pending") || diagnosis->causes.items[0]->stage <= STAGE_ENQUEUE;
 }
 
-static const char *ranges_text(struct arena *arena, era_list eras, const bool *included)
+/* A job that is only new may be about to start, and so says nothing of the release. */
+static bool was_turned_down(const struct world *world, const struct diagnosis *diagnosis)
 {
-	string_list ranges = {0};
+	const struct work *work = world_work_of(world, diagnosis->subject);
+	if (diagnosis->subject->proposed || !work)
+		return false;
+	EACH(gang, work->gangs)
+		if (object_is(&gang->group->meta, "Unschedulable"))
+			return true;
+	return diagnosis->evidence.count ||
+	       world->snapshot->time - diagnosis->subject->created >= PATIENCE_SECONDS;
+}
+
+/*
+ * Of the eras that match the cluster, the newest; but a defect is shown only if they all blame it.
+ * NULL if none matches.
+ */
+static struct era *era_to_show(const struct world *world, era_list eras, const bool *matches,
+                               size_t index)
+{
+	struct era *newest = NULL, *blameless = NULL;
+	bool is_settled = true;
 	for (size_t i = 0; i < eras.count; i++) {
-		if (!included[i])
+		if (!matches[i])
 			continue;
-		struct version first = eras.items[i].first;
-		while (i + 1 < eras.count && included[i + 1])
-			i++;
-		struct version last = eras.items[i].last;
-		PUSH(arena, ranges,
-		     version_compare(first, last)
-		         ? arena_printf(arena, "%s to %s", version_text(arena, first),
-		                        version_text(arena, last))
-		         : version_text(arena, first));
+		const struct diagnosis *diagnosis = eras.items[i].diagnoses.items[index];
+		const char *defect = defect_blamed(diagnosis);
+		is_settled = is_settled && defect && was_turned_down(world, diagnosis) &&
+		             (!newest || text_equal(defect, defect_blamed(newest->diagnoses.items[index])));
+		newest = &eras.items[i];
+		blameless = defect ? blameless : newest;
 	}
-	return text_join(arena, ranges, " and ", ranges.count);
+	if (blameless || !newest)
+		return blameless;
+	if (!is_settled) {
+		newest->diagnoses.items[index]->causes.count = 0;
+		newest->diagnoses.items[index]->lead = NULL;
+	}
+	return newest;
 }
 
 /* Returns the era whose answer, the one at `index`, is to be shown, having amended that answer. */
@@ -101,14 +97,14 @@ static struct era *reconcile(const struct question *question, const struct world
 	assert(eras.count && eras.items);
 	struct arena *arena = question->arena;
 	bool *matches = NEW_ARRAY(arena, bool, eras.count), all_agree = true;
-	struct era *newest = &eras.items[eras.count - 1], *shown = NULL;
+	struct era *newest = &eras.items[eras.count - 1];
 	for (size_t i = 0; i < eras.count; i++) {
 		const struct diagnosis *diagnosis = eras.items[i].diagnoses.items[index];
 		all_agree = all_agree && agree(diagnosis, newest->diagnoses.items[index]);
 		matches[i] = matches_cluster(world, diagnosis);
-		shown = matches[i] ? &eras.items[i] : shown;
 	}
-	struct era *era = all_agree || !shown ? newest : shown;
+	struct era *shown = all_agree ? NULL : era_to_show(world, eras, matches, index);
+	struct era *era = shown ? shown : newest;
 	struct diagnosis *diagnosis = era->diagnoses.items[index];
 	const char *used = version_text(arena, era->last);
 	if (all_agree) {
@@ -126,7 +122,7 @@ static struct era *reconcile(const struct question *question, const struct world
 	                       : diagnosis->subject->proposed
 	                           ? arena_printf(arena, "this is the answer of %s", used)
 	                           : arena_printf(arena, "what the cluster shows matches %s",
-	                                          ranges_text(arena, eras, matches));
+	                                          era_ranges_text(arena, eras, matches));
 	PUSH(arena, diagnosis->unread,
 	     (struct gap){.what = arena_printf(arena, "%s, on which the answer depends; %s",
 	                                       VOLCANO_RELEASE_GAP, matching),
@@ -180,14 +176,14 @@ struct diagnosis *answer_one(const struct question *question, const struct objec
 		find_fixes(question, diagnosis);
 		return diagnosis;
 	}
-	era_list eras = plausible_eras(question);
+	struct arena scratch = {0};
+	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
+	era_list eras = plausible_eras(question, world);
 	version_list releases = {0};
 	EACH_AT(era, eras) {
 		PUSH(question->arena, era->diagnoses, assess_one(&era->question, subject));
 		PUSH(question->arena, releases, era->last);
 	}
-	struct arena scratch = {0};
-	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
 	struct era *era = reconcile(question, world, eras, 0);
 	world_close(world);
 	arena_release(&scratch);
@@ -205,11 +201,11 @@ diagnosis_list answer_all(const struct question *question, const char *namespace
 		any_lacks_release = any_lacks_release || lacks_only_release(diagnosis);
 	if (!any_lacks_release)
 		return diagnoses;
-	era_list eras = plausible_eras(question);
-	EACH_AT(era, eras)
-		era->diagnoses = assess_all(&era->question, namespace);
 	struct arena scratch = {0};
 	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
+	era_list eras = plausible_eras(question, world);
+	EACH_AT(era, eras)
+		era->diagnoses = assess_all(&era->question, namespace);
 	for (size_t i = 0; i < diagnoses.count; i++)
 		if (lacks_only_release(diagnoses.items[i]))
 			diagnoses.items[i] = reconcile(question, world, eras, i)->diagnoses.items[i];

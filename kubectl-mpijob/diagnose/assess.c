@@ -194,7 +194,7 @@ static void conclude(struct arena *arena, struct diagnosis *diagnosis)
 static void finish(struct study *study, diagnosis_list diagnoses)
 {
 	drain(study, diagnoses);
-	study->felt |= study->world->volcano->rules.felt;
+	study->felt |= volcano_felt(study->world);
 	study_close(study);
 	EACH(diagnosis, diagnoses)
 		conclude(study->question->arena, diagnosis);
@@ -216,7 +216,7 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 {
 	struct study study = {.question = question, .in_depth = true};
 	struct diagnosis *diagnosis = begin_one(&study, subject);
-	study.felt = study.world->volcano->rules.felt;
+	study.felt = volcano_felt(study.world);
 	look_past_gates(&study, diagnosis);
 	struct inquiry inquiry = inquiry_into(&study, diagnosis);
 	add_other_warnings(&inquiry);

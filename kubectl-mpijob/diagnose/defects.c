@@ -116,6 +116,7 @@ void blame_defect(struct arena *arena, struct cause *cause, const struct defect 
 struct suspect {
 	struct diagnosis *diagnosis;
 	bool starts;
+	struct version release; /* of its scheduler; zeroed if that is not known */
 };
 typedef LIST(struct suspect) suspect_list;
 
@@ -145,13 +146,16 @@ static uint64_t try_without(const struct question *question, uint64_t mended, su
 	while (any_blocked && world_drain(world))
 		;
 	EACH_AT(suspect, suspects) {
-		int round = world_work_of(world, suspect->diagnosis->subject)->started;
+		const struct work *work = world_work_of(world, suspect->diagnosis->subject);
+		const struct volcano_scheduler *scheduler = volcano_for_work(world, work);
+		int round = work->started;
+		suspect->release = scheduler->release_is_known ? scheduler->release : (struct version){0};
 		suspect->starts =
 			round == 0 ||
 			(round != NOT_STARTED && suspect->diagnosis->verdict == VERDICT_BLOCKED) ||
 			gets_as_far_as_is_known(world, suspect->diagnosis);
 	}
-	uint64_t felt = world->volcano->rules.felt;
+	uint64_t felt = volcano_felt(world);
 	world_close(world);
 	arena_release(&arena);
 	return felt;
@@ -166,12 +170,12 @@ static suspect_list those_that_start(struct arena *arena, suspect_list suspects)
 	return kept;
 }
 
-static void blame_lead(const struct question *question, struct diagnosis *diagnosis,
+static void blame_lead(const struct question *question, const struct suspect *suspect,
                        const struct defect *defect)
 {
-	struct version release = volcano_release(question->snapshot, &question->premises.releases);
-	if (diagnosis->lead->id != CAUSE_SCHEDULER_DEFECT)
-		blame_defect(question->arena, diagnosis->lead, defect, release);
+	struct cause *lead = suspect->diagnosis->lead;
+	if (lead->id != CAUSE_SCHEDULER_DEFECT && version_known(suspect->release))
+		blame_defect(question->arena, lead, defect, suspect->release);
 }
 
 static bool is_known_to_be_held(const struct diagnosis *diagnosis)
@@ -189,7 +193,8 @@ void attribute_defects(const struct question *question, diagnosis_list diagnoses
 	EACH(diagnosis, diagnoses)
 		if (felt && is_known_to_be_held(diagnosis) &&
 		    (diagnosis->lead->stage == STAGE_ENQUEUE || diagnosis->lead->stage == STAGE_ALLOCATE))
-			PUSH(question->arena, suspects, (struct suspect){diagnosis, true});
+			PUSH(question->arena, suspects,
+			     (struct suspect){.diagnosis = diagnosis, .starts = true});
 	suspects = those_that_start(question->arena, suspects);
 	/* Mending one defect can bring the model as far as the next. */
 	for (uint64_t more = felt; suspects.count && more; felt |= more)
@@ -206,7 +211,7 @@ void attribute_defects(const struct question *question, diagnosis_list diagnoses
 				try_without(question, alone ? bit : felt & ~bit, suspects);
 			EACH_AT(suspect, suspects) {
 				if (suspect->starts == alone)
-					blame_lead(question, suspect->diagnosis, &defects[i]);
+					blame_lead(question, suspect, &defects[i]);
 				suspect->starts = true;
 			}
 			suspects = those_that_start(question->arena, suspects);

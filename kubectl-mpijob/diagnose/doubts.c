@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/evidence.h"
 #include "kubectl-mpijob/diagnose/placement.h"
+#include "kubectl-mpijob/diagnose/scheduler_plugins.h"
 #include "rules/nodes/kube_scheduler.h"
 #include "rules/volcano/installation.h"
 #include "rules/volcano/usage.h"
@@ -52,18 +53,17 @@ static void doubt(struct inquiry *inquiry, const char *what)
 static void doubt_volcano(struct inquiry *inquiry, const struct task *task)
 {
 	const struct world *world = inquiry->world;
-	const struct deployment *scheduler = world->volcano->scheduler;
-	EACH_AT(plugin, world->volcano->config.plugins)
+	const struct volcano_scheduler *scheduler =
+		volcano_scheduler_named(world, task_scheduler(task));
+	EACH_AT(plugin, scheduler->config.plugins)
 		if (could_refuse(world, plugin, task))
 			doubt(inquiry, say(inquiry, "Volcano's %s plugin", plugin->name));
 	if (task->gang && task->gang->group->has_network_topology)
 		doubt(inquiry, "its networkTopology");
-	if (scheduler && deployment_flag(&inquiry->world->cycle, scheduler, "plugins-dir"))
+	if (scheduler->deployment &&
+	    deployment_flag(&inquiry->world->cycle, scheduler->deployment, "plugins-dir"))
 		doubt(inquiry, "whatever Volcano loads from --plugins-dir");
-	if (scheduler && !text_equal(text_or(deployment_flag(&inquiry->world->cycle, scheduler,
-	                                                     "scheduler-sharding-mode"),
-	                                     "none"),
-	                             "none"))
+	if (scheduler->is_sharded)
 		doubt(inquiry, "Volcano's sharding of the nodes");
 }
 
@@ -91,9 +91,11 @@ void doubt_placement(struct inquiry *inquiry)
 		was_read(inquiry, &inquiry->diagnosis->unread, KIND_NODE, true);
 		was_read(inquiry, &inquiry->diagnosis->unread, KIND_POD, true);
 		doubt_volumes(inquiry, task);
+		doubt_scheduler_plugins(inquiry, task);
 		if (match.kind == SCHEDULER_VOLCANO)
 			doubt_volcano(inquiry, task);
-		if (match.kind == SCHEDULER_FOREIGN && !coscheduled_gang(world, task))
+		if (match.kind == SCHEDULER_FOREIGN && !coscheduled_gang(world, task) &&
+		    !missing_coscheduling_group(world, task))
 			add_gap(inquiry, &inquiry->diagnosis->unread,
 			        say(inquiry, "scheduler \"%s\" is not modelled", task_scheduler(task)), NULL);
 	}

@@ -1,18 +1,19 @@
 #include "kubectl-mpijob/diagnose/eviction.h"
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/limits.h"
 #include "rules/volcano/victims.h"
 
 bool consider_eviction(struct inquiry *inquiry, struct cause *cause, const struct gang *gang,
                        const struct node_policy *policy, task_list needed)
 {
-	struct volcano *volcano = inquiry->world->volcano;
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
 	bool is_about_room = cause->id == CAUSE_NODES_FULL || cause->id == CAUSE_QUEUE_DESERVED ||
 	                     cause->id == CAUSE_QUEUE_CAPABILITY;
 	if (!is_about_room || inquiry->work->waived ||
-	    !(volcano_runs(volcano, "preempt") || volcano_runs(volcano, "reclaim")))
+	    !(volcano_runs(scheduler, "preempt") || volcano_runs(scheduler, "reclaim")))
 		return false;
-	struct eviction eviction = find_eviction(volcano->session, gang, policy, needed);
+	struct eviction eviction = find_eviction(scheduler->session, gang, policy, needed);
 	if (!eviction.victims.count) {
 		add_detail(inquiry, cause,
 		           "eviction cannot help: no pod is one that Volcano may evict for it");

@@ -1,5 +1,6 @@
 #include "kubectl-mpijob/diagnose/funnel.h"
 
+#include "core/escape.h"
 #include "core/text.h"
 
 const struct host *host_out_for(const struct world *world, const struct node_policy *policy,
@@ -120,6 +121,39 @@ const char *blocker_text(struct inquiry *inquiry, const struct misfit *misfit)
 	           : "a host port";
 }
 
+const char *scope_text(struct inquiry *inquiry, const struct node_scope *scope)
+{
+	const char *text = "--node-selector=";
+	EACH_AT(label, scope->any_of)
+		text = say(inquiry, "%s%s%s:%s", text, label == scope->any_of.items ? "" : ",", label->key,
+		           label->value);
+	return text;
+}
+
+void propose_wider_scope(struct inquiry *inquiry, struct cause *cause,
+                         const struct node_scope *scope)
+{
+	const struct label *label = &scope->any_of.items[0];
+	add_remedy(inquiry, cause, BY_ADMINISTRATOR,
+	           "label the nodes that it may use %s=%s, or change the scheduler's --node-selector",
+	           label->key, label->value)
+		->command = say(inquiry, "%s get nodes --label-columns=%s", inquiry->question->kubectl,
+	                    shell_word(inquiry->arena, label->key));
+}
+
+/* Whether a node would do, were it not outside the scheduler's own selector. */
+static bool suits_unselected_node(const struct world *world, const struct node_policy *policy,
+                                  const struct pod_shape *shape)
+{
+	struct node_policy everywhere = *policy;
+	everywhere.scope = NULL;
+	EACH(host, world->hosts)
+		if (policy->scope && !scope_selects(policy->scope, host) &&
+		    host_mismatch(&everywhere, host, shape) == HOST_MATCHES)
+			return true;
+	return false;
+}
+
 struct cause *add_no_match_cause(struct inquiry *inquiry, const struct node_policy *policy,
                                  const struct misfit *misfit)
 {
@@ -128,8 +162,12 @@ struct cause *add_no_match_cause(struct inquiry *inquiry, const struct node_poli
 	const char *noun = task_noun(inquiry, misfit->task), *why = "the scheduler sees no node",
 			   *resource = NULL;
 	const struct host *tainted = host_out_for(world, policy, shape, HOST_TAINTED);
+	bool is_out_of_scope = !misfit->blocker && suits_unselected_node(world, policy, shape);
 	if (misfit->blocker)
 		why = say(inquiry, "no node meets the %s's %s", noun, blocker_text(inquiry, misfit));
+	else if (is_out_of_scope)
+		why = say(inquiry, "the nodes that suit the %s are outside the scheduler's %s", noun,
+		          scope_text(inquiry, policy->scope));
 	else if (tainted)
 		why = say(inquiry, "the %s does not tolerate the taint %s", noun,
 		          taint_text(inquiry->arena,
@@ -155,6 +193,8 @@ struct cause *add_no_match_cause(struct inquiry *inquiry, const struct node_poli
 		add_detail(inquiry, cause, "some nodes have %s=%s", near.found.key, near.found.value);
 	else if (spelling.best)
 		add_detail(inquiry, cause, "some nodes offer %s", spelling.best);
+	if (is_out_of_scope)
+		propose_wider_scope(inquiry, cause, policy->scope);
 	/* A pod that it must be near may yet start. */
 	cause->is_permanent = !misfit->blocker;
 	return cause;

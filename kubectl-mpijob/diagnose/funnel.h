@@ -23,5 +23,9 @@ struct near_label find_near_label(const struct world *world, const struct pod_sh
 /* The first node that is out for that reason, or NULL. */
 const struct host *host_out_for(const struct world *world, const struct node_policy *policy,
                                 const struct pod_shape *shape, enum mismatch reason);
+/* "--node-selector=pool:batch" */
+const char *scope_text(struct inquiry *inquiry, const struct node_scope *scope);
+void propose_wider_scope(struct inquiry *inquiry, struct cause *cause,
+                         const struct node_scope *scope);
 
 #endif

@@ -1,7 +1,8 @@
-/* Puts into words what stops Volcano for the whole cluster. */
+#include "kubectl-mpijob/diagnose/halts.h"
 
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/defects.h"
+#include "kubectl-mpijob/diagnose/funnel.h"
 #include "kubectl-mpijob/diagnose/holders.h"
 #include "kubectl-mpijob/diagnose/limits.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
@@ -85,6 +86,120 @@ struct cause *add_halt_cause(struct inquiry *inquiry, enum stage stage, const st
 	if (inquiry->in_depth)
 		propose_for_halt(inquiry, cause, halt);
 	if (defect)
-		blame_defect(inquiry->arena, cause, defect, inquiry->world->volcano->release);
+		blame_defect(inquiry->arena, cause, defect, examined_scheduler(inquiry)->release);
+	return cause;
+}
+
+bool require_components(struct inquiry *inquiry)
+{
+	const struct snapshot *snapshot = inquiry->world->snapshot;
+	gap_list *unread = &inquiry->diagnosis->unread;
+	if (!was_read(inquiry, unread, KIND_DEPLOYMENT, true))
+		return false;
+	/* Files that do not mention StatefulSets say nothing against their Deployments. */
+	return !snapshot->shelves[KIND_STATEFUL_SET].why_unread ||
+	       was_read(inquiry, unread, KIND_STATEFUL_SET, true);
+}
+
+struct cause *add_down_cause(struct inquiry *inquiry, const struct deployment *deployment,
+                             const char *name)
+{
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE,
+	              deployment ? object_reference(inquiry->arena, &deployment->meta) : NULL, NULL,
+	              deployment ? "%s has no ready replica" : "%s is not installed", name);
+	cause->is_permanent = true;
+	if (deployment)
+		propose_start(inquiry, cause, deployment);
+	else
+		add_remedy(inquiry, cause, BY_ADMINISTRATOR,
+		           "install it, or have the job use another scheduler");
+	return cause;
+}
+
+static const char *scheduler_title(const struct inquiry *inquiry)
+{
+	return inquiry->world->volcano->schedulers.count > 1
+	           ? say(inquiry, "Volcano's scheduler \"%s\"",
+	                 examined_scheduler(inquiry)->names.items[0])
+	           : "Volcano's scheduler";
+}
+
+static struct cause *add_fatal_cause(struct inquiry *inquiry, const struct fatal_setting *fatal)
+{
+	const struct deployment *deployment = examined_scheduler(inquiry)->deployment;
+	const struct object *map =
+		deployment && !inquiry->world->premises->scheduler_config
+			? snapshot_find(inquiry->world->snapshot, KIND_CONFIG_MAP, deployment->meta.namespace,
+	                        deployment->config_map)
+			: NULL;
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE,
+	              deployment ? object_reference(inquiry->arena, &deployment->meta) : NULL, NULL,
+	              "%s exits whenever it starts, because %s", scheduler_title(inquiry), fatal->what);
+	cause->heading = volcano_heading(inquiry, NULL);
+	if (map)
+		add_detail(inquiry, cause, "its configuration is in %s", object_title(inquiry->arena, map));
+	bool may_predate = fatal->is_read_once && !(deployment && !deployment->ready_replicas);
+	if (may_predate)
+		add_gap(inquiry, &inquiry->diagnosis->unread,
+		        "whether the scheduler has started since that argument was set",
+		        "it reads that one only then, and works until it restarts");
+	cause->is_permanent = !may_predate && examined_scheduler(inquiry)->release_is_known;
+	add_remedy(inquiry, cause, BY_ADMINISTRATOR, "%s", fatal->remedy)->command =
+		map ? command_on(inquiry->question, "edit", map) : NULL;
+	return cause;
+}
+
+struct cause *add_outage_cause(struct inquiry *inquiry, enum stage stage)
+{
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
+	const struct halt *halt = &scheduler->session->halt;
+	bool is_meant_to_run = scheduler->deployment ? scheduler->deployment->replicas > 0
+	                                             : inquiry->world->volcano->installed != ANSWER_NO;
+	bool is_down = volcano_scheduler_is_down(scheduler);
+	bool tree_may_crash = halt->reason == HALT_PARENT_CYCLE ||
+	                      (halt->reason && volcano_has(&scheduler->rules, TREE_FAULT_CAN_CRASH));
+	if (is_meant_to_run && scheduler->config.fatal.what)
+		return add_fatal_cause(inquiry, &scheduler->config.fatal);
+	if (is_meant_to_run && scheduler->config_is_known &&
+	    (halt->reason == HALT_CRASH || (tree_may_crash && is_down)))
+		return add_halt_cause(inquiry, stage, halt);
+	return is_down ? add_down_cause(inquiry, scheduler->deployment, scheduler_title(inquiry))
+	               : NULL;
+}
+
+struct cause *add_blindness_cause(struct inquiry *inquiry)
+{
+	const struct node_scope *scope = &examined_scheduler(inquiry)->scope;
+	const struct world *world = inquiry->world;
+	if (!scope->any_of.count || !snapshot_covers(world->snapshot, KIND_NODE, NULL))
+		return NULL;
+	EACH(host, world->hosts)
+		if (scope_selects(scope, host))
+			return NULL;
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_NO_MATCHING_NODE, STAGE_ALLOCATE,
+	              object_reference(inquiry->arena, &examined_scheduler(inquiry)->deployment->meta),
+	              NULL, "%s runs with %s, which no node matches", scheduler_title(inquiry),
+	              scope_text(inquiry, scope));
+	cause->heading = say(inquiry, "%zu node%s → 0 seen by Volcano", world->hosts.count,
+	                     plural(world->hosts.count));
+	cause->is_permanent = true;
+	propose_wider_scope(inquiry, cause, scope);
+	return cause;
+}
+
+struct cause *add_action_cause(struct inquiry *inquiry, enum stage stage, const char *action,
+                               const char *effect)
+{
+	struct cause *cause = add_cause(inquiry, CAUSE_SCHEDULER_DOWN, stage, NULL, NULL,
+	                                "Volcano's actions lack \"%s\", %s", action, effect);
+	if (inquiry->world->volcano->schedulers.count > 1)
+		add_detail(inquiry, cause, "these are the actions of %s", scheduler_title(inquiry));
+	add_remedy(inquiry, cause, BY_ADMINISTRATOR,
+	           "add \"%s\" to the actions in the scheduler's configuration; the usual ones are "
+	           "\"enqueue, allocate, backfill\"",
+	           action);
 	return cause;
 }

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "core/timestamp.h"
+#include "kubectl-mpijob/diagnose/limits.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/kueue/admission.h"
 #include "rules/model/simulation.h"
@@ -122,26 +123,28 @@ struct tally *holders_on_hosts(struct inquiry *inquiry, const host_list *hosts, 
 }
 
 /* With one defect, a group that the queue permits and a later plugin refuses keeps its room. */
-static double kept_though_refused(struct world *world, const struct gang *gang, int dimension)
+static double kept_though_refused(struct volcano_scheduler *scheduler, const struct gang *gang,
+                                  int dimension)
 {
 	if (!gang->vote || gang->vote->passed ||
-	    !volcano_has(&world->volcano->rules, REJECTED_GROUP_RESERVES))
+	    !volcano_has(&scheduler->rules, REJECTED_GROUP_RESERVES))
 		return 0;
 	EACH_AT(ballot, gang->vote->ballots)
 		if (ballot->choice != PERMITS || ballot->test.account)
-			return ballot->choice == PERMITS ? gang_minimum(world, gang).at[dimension] : 0;
+			return ballot->choice == PERMITS ? gang_minimum(scheduler, gang).at[dimension] : 0;
 	return 0;
 }
 
 static void add_queue(struct inquiry *inquiry, struct tally *tally, const struct account *account,
                       int dimension)
 {
+	struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
 	EACH(gang, account->gangs) {
-		struct gang_usage usage = gang_usage(inquiry->world, gang);
+		struct gang_usage usage = gang_usage(scheduler, gang);
 		tally_add(inquiry, tally, gang->work,
-		          dimension_units(dimension,
-		                          usage.allocated.at[dimension] + usage.reserved.at[dimension] +
-		                              kept_though_refused(inquiry->world, gang, dimension)));
+		          dimension_units(dimension, usage.allocated.at[dimension] +
+		                                         usage.reserved.at[dimension] +
+		                                         kept_though_refused(scheduler, gang, dimension)));
 	}
 	EACH(child, account->children)
 		add_queue(inquiry, tally, child, dimension);
@@ -158,15 +161,16 @@ struct tally *holders_in_queue(struct inquiry *inquiry, const struct account *ac
 
 struct tally *holders_in_cluster(struct inquiry *inquiry, int dimension)
 {
-	struct world *world = inquiry->world;
+	struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
 	struct tally *tally;
-	if (!shared_tally(inquiry, world, dimension, &tally))
+	if (!shared_tally(inquiry, scheduler, dimension, &tally))
 		return tally;
-	add_hosts(inquiry, tally, &world->hosts, dimension);
-	EACH(account, world->volcano->session->main->accounts)
+	add_hosts(inquiry, tally, &scheduler->scope.seen, dimension);
+	EACH(account, scheduler->session->main->accounts)
 		EACH(gang, account->gangs)
-			tally_add(inquiry, tally, gang->work,
-			          dimension_units(dimension,
-			                          gang_usage(world, gang).reserved_cluster_wide.at[dimension]));
+			tally_add(
+				inquiry, tally, gang->work,
+				dimension_units(dimension,
+			                    gang_usage(scheduler, gang).reserved_cluster_wide.at[dimension]));
 	return tally;
 }

@@ -15,8 +15,9 @@ struct inquiry {
 	struct world *world;
 	struct work *work;
 	struct diagnosis *diagnosis;
-	bool in_depth;      /* one job was asked about: remedies, notes and workings are wanted */
-	unsigned waiver;    /* what to waive to get past the gate that closed; 0 if nothing can be */
+	bool in_depth;   /* one job was asked about: remedies, notes and workings are wanted */
+	unsigned waiver; /* what to waive to get past the gate that closed; 0 if nothing can be */
+	struct volcano_scheduler *scheduler; /* see examined_scheduler */
 	struct map *shared; /* what the inquiries into this state of the world have worked out */
 };
 

@@ -1,8 +1,10 @@
 #include "kubectl-mpijob/diagnose/kueue_quota.h"
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/cohort_flavors.h"
 #include "kubectl-mpijob/diagnose/holders.h"
 #include "rules/operator/derive.h"
+#include "rules/pod/limit_range.h"
 
 const char *cluster_queue_reference(const struct inquiry *inquiry,
                                     const struct applicant *applicant)
@@ -98,24 +100,61 @@ static struct cause *lack_quota(struct inquiry *inquiry, const struct applicant 
 	return cause;
 }
 
+/* The job's own template, since a Workload's may have the defaults filled in. */
+static const struct pod_spec *written_spec(const struct inquiry *inquiry, const struct role *role)
+{
+	const struct job *job = inquiry->work->job;
+	for (size_t i = 0; job && i < job->roles.count; i++)
+		if (job->roles.count == 1 || text_equal_ignoring_case(job->roles.items[i].name, role->name))
+			return job->roles.items[i].spec;
+	return role->spec;
+}
+
+static struct cause *lack_cover(struct inquiry *inquiry, const struct applicant *applicant)
+{
+	const struct world *world = inquiry->world;
+	const struct assignment *assignment = &applicant->assignment;
+	const char *role = role_word(inquiry, assignment->role), *resource = assignment->resource;
+	const struct pod_spec *spec = written_spec(inquiry, assignment->role);
+	const struct limit_range *range =
+		resource ? limit_range_adding(inquiry->arena, world->snapshot, inquiry->work->namespace,
+	                                  spec, resource)
+				 : NULL;
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_RESOURCE_NOT_COVERED, STAGE_ADMISSION,
+	              cluster_queue_reference(inquiry, applicant), resource,
+	              "%s %s, which ClusterQueue \"%s\" does not cover",
+	              range ? say(inquiry, "LimitRange \"%s\" gives its %s pods a request of",
+	                          range->meta.name, role)
+	                    : say(inquiry, "its %s pods ask for", role),
+	              resource, applicant->queue->name);
+	cause->is_permanent =
+		world->kueue->config || (applicant->workload && applicant->workload->requests.count);
+	if (range)
+		add_remedy(inquiry, cause, BY_ADMINISTRATOR, "take %s out of the LimitRange", resource)
+			->command = command_on(inquiry->question, "edit", &range->meta);
+	else
+		add_remedy(inquiry, cause, BY_OWNER, "submit it again without %s", resource);
+	return cause;
+}
+
+static struct cause *lack_flavor(struct inquiry *inquiry, const struct assignment *assignment)
+{
+	struct cause *cause =
+		add_cause(inquiry, CAUSE_FLAVOR_MISMATCH, STAGE_ADMISSION,
+	              object_reference(inquiry->arena, &assignment->flavor->meta), NULL,
+	              "its %s pod cannot use flavor \"%s\": %s", role_word(inquiry, assignment->role),
+	              assignment->flavor->meta.name, assignment->mismatch);
+	cause->is_permanent = true;
+	return cause;
+}
+
 struct cause *add_misfit_cause(struct inquiry *inquiry, const struct applicant *applicant)
 {
-	const struct assignment *assignment = &applicant->assignment;
-	const char *role = role_word(inquiry, assignment->role);
-	struct cause *cause;
-	if (assignment->fit > FLAVOR_MISMATCH)
-		return lack_quota(inquiry, applicant);
-	if (assignment->fit == RESOURCE_NOT_COVERED)
-		cause = add_cause(inquiry, CAUSE_RESOURCE_NOT_COVERED, STAGE_ADMISSION,
-		                  cluster_queue_reference(inquiry, applicant), assignment->resource,
-		                  "its %s pods ask for %s, which ClusterQueue \"%s\" does not cover", role,
-		                  assignment->resource, applicant->queue->name);
-	else
-		cause = add_cause(inquiry, CAUSE_FLAVOR_MISMATCH, STAGE_ADMISSION,
-		                  object_reference(inquiry->arena, &assignment->flavor->meta), NULL,
-		                  "its %s pod cannot use flavor \"%s\": %s", role,
-		                  assignment->flavor->meta.name, assignment->mismatch);
-	cause->is_permanent = assignment->fit == FLAVOR_MISMATCH || inquiry->world->kueue->config ||
-	                      (applicant->workload && applicant->workload->requests.count);
+	enum flavor_fit fit = applicant->assignment.fit;
+	struct cause *cause = fit == RESOURCE_NOT_COVERED ? lack_cover(inquiry, applicant)
+	                      : fit == FLAVOR_MISMATCH    ? lack_flavor(inquiry, &applicant->assignment)
+	                                                  : lack_quota(inquiry, applicant);
+	note_unlisted_flavors(inquiry, cause, applicant);
 	return cause;
 }

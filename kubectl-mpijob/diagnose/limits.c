@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/funnel.h"
+#include "kubectl-mpijob/diagnose/halts.h"
 #include "kubectl-mpijob/diagnose/holders.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/operator/quota.h"
@@ -11,12 +13,22 @@
 
 enum { MOST_RIVALS = 20 };
 
+struct volcano_scheduler *examined_scheduler(const struct inquiry *inquiry)
+{
+	return inquiry->scheduler ? inquiry->scheduler
+	                          : volcano_for_work(inquiry->world, inquiry->work);
+}
+
 const char *volcano_heading(const struct inquiry *inquiry, const char *plugin)
 {
-	const struct volcano *volcano = inquiry->world->volcano;
-	return say(inquiry, "Volcano%s%s%s%s", volcano->release_is_known ? " " : "",
-	           volcano->release_is_known ? version_text(inquiry->arena, volcano->release) : "",
-	           plugin ? ", " : "", text_or(plugin, ""));
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
+	const char *heading =
+		scheduler->release_is_known
+			? say(inquiry, "Volcano %s", version_text(inquiry->arena, scheduler->release))
+			: "Volcano";
+	if (inquiry->world->volcano->schedulers.count > 1)
+		heading = say(inquiry, "%s, scheduler \"%s\"", heading, scheduler->names.items[0]);
+	return plugin ? say(inquiry, "%s, %s", heading, plugin) : heading;
 }
 
 static double free_of(const struct test_row *row)
@@ -95,7 +107,7 @@ static void add_queue_holder(struct inquiry *inquiry, struct cause *cause,
 static void explain_limit(struct inquiry *inquiry, struct cause *cause,
                           const struct limit_test *test, const struct test_row *row, int d)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	const struct ledger *ledger = session_ledger(session, test->plugin);
 	const struct account *account = test->account, *top = account;
 	const struct amount *written = resources_find(account->queue->capability, row->resource);
@@ -153,7 +165,7 @@ static struct cause *over_capability(struct inquiry *inquiry, enum stage stage,
 		shortage_text(inquiry, row,
 	                  say(inquiry, "%squeue \"%s\"", account->children.count ? "parent " : "",
 	                      account->queue->meta.name)));
-	cause->is_permanent = row->wanted > row->limit && inquiry->world->volcano->config_is_known;
+	cause->is_permanent = row->wanted > row->limit && examined_scheduler(inquiry)->config_is_known;
 	explain_limit(inquiry, cause, test, row, d);
 	if (row->wanted <= row->limit)
 		name_holders(inquiry, cause, holders_in_queue(inquiry, account, d));
@@ -165,7 +177,7 @@ static struct cause *over_capability(struct inquiry *inquiry, enum stage stage,
 static struct cause *over_share(struct inquiry *inquiry, const struct limit_test *test,
                                 const struct test_row *row, int d)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	const struct account *account = test->account;
 	const char *name = account->queue->meta.name;
 	bool is_own_use = row->allocated > 0 && row->wanted <= row->limit;
@@ -203,7 +215,7 @@ static struct cause *over_share(struct inquiry *inquiry, const struct limit_test
 
 static struct cause *over_cluster(struct inquiry *inquiry, const struct test_row *row, int d)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	struct cause *cause =
 		add_cause(inquiry, CAUSE_CLUSTER_OVERCOMMITTED, STAGE_ENQUEUE, NULL, row->resource, "%s",
 	              shortage_text(inquiry, row, "Volcano's allowance for the cluster"));
@@ -267,15 +279,15 @@ static bool share_is_capped(const struct session *session, const struct account 
 struct cause *add_limit_cause(struct inquiry *inquiry, enum stage stage,
                               const struct limit_test *test)
 {
-	const struct volcano *volcano = inquiry->world->volcano;
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
 	const struct test_row *row = worst_row(test);
 	if (stage == STAGE_ALLOCATE && was_said(inquiry, test))
 		return NULL;
 	int d = test->quota ? NO_DIMENSION : dimension_of(&inquiry->world->dimensions, row->resource);
 	bool is_capability =
 		test->account &&
-		(!is_share(test, stage) || share_is_capped(volcano->session, test->account, row, d));
-	if (!volcano->config_is_known && !is_capability)
+		(!is_share(test, stage) || share_is_capped(scheduler->session, test->account, row, d));
+	if (!scheduler->config_is_known && !is_capability)
 		return NULL;
 	struct cause *cause;
 	if (test->quota) {
@@ -293,9 +305,10 @@ struct cause *add_limit_cause(struct inquiry *inquiry, enum stage stage,
 	/* The sla plugin may yet let it past; taking work away, which also lets time pass, will tell.
 	 */
 	EACH(gang, inquiry->work->gangs)
-		if (stage == STAGE_ENQUEUE && sla_deadline(volcano, gang) > inquiry->world->snapshot->time)
+		if (stage == STAGE_ENQUEUE &&
+		    sla_deadline(scheduler, gang) > inquiry->world->snapshot->time)
 			cause->is_permanent = false;
-	cause->heading = volcano_heading(inquiry, volcano->config_is_known ? test->plugin : NULL);
+	cause->heading = volcano_heading(inquiry, scheduler->config_is_known ? test->plugin : NULL);
 	cause->table = limit_table(inquiry, test, stage, true);
 	return cause;
 }
@@ -321,22 +334,42 @@ struct cause *add_closed_cause(struct inquiry *inquiry, const struct queue *queu
 	return cause;
 }
 
+void note_scope(struct inquiry *inquiry, size_t first)
+{
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
+	const struct node_scope *scope = &scheduler->scope;
+	cause_list causes = inquiry->diagnosis->causes;
+	for (size_t i = first; i < causes.count; i++) {
+		struct cause *cause = causes.items[i];
+		if (inquiry->world->volcano->schedulers.count > 1)
+			add_detail(inquiry, cause, "its scheduler is \"%s\", %s", scheduler->names.items[0],
+			           object_title(inquiry->arena, &scheduler->deployment->meta));
+		bool is_about_amounts = cause->resource && cause->id != CAUSE_NAMESPACE_QUOTA;
+		if (!is_about_amounts || !scope->any_of.count || !scope->unseen.count)
+			continue;
+		add_detail(inquiry, cause, "with %s, the scheduler counts only %zu of the %zu nodes",
+		           scope_text(inquiry, scope), scope->seen.count, inquiry->world->hosts.count);
+		if (cause->id == CAUSE_NODES_TOO_SMALL)
+			propose_wider_scope(inquiry, cause, scope);
+	}
+}
+
 void require_volcano_inputs(struct inquiry *inquiry)
 {
-	const struct volcano *volcano = inquiry->world->volcano;
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
 	gap_list *unread = &inquiry->diagnosis->unread;
 	was_read(inquiry, unread, KIND_QUEUE, true);
 	was_read(inquiry, unread, KIND_POD_GROUP, true);
 	was_read(inquiry, unread, KIND_POD, true);
 	was_read(inquiry, unread, KIND_NODE, true);
-	if (!volcano->config_is_known) {
-		if (!volcano->scheduler)
-			was_read(inquiry, unread, KIND_DEPLOYMENT, true);
+	if (!scheduler->config_is_known) {
+		if (!scheduler->deployment)
+			require_components(inquiry);
 		push_gap(inquiry, unread,
 		         (struct gap){.what = "Volcano's scheduler configuration",
 		                      .kind = KIND_CONFIG_MAP,
 		                      .hint = "pass a copy of it with --scheduler-config FILE"});
 	}
-	if (!volcano->release_is_known)
+	if (!scheduler->release_is_known)
 		add_gap(inquiry, unread, VOLCANO_RELEASE_GAP, "name it with --release volcano=VERSION");
 }

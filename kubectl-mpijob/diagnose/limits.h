@@ -6,6 +6,8 @@
 #include "kubectl-mpijob/diagnose/inquiry.h"
 #include "rules/volcano/session.h"
 
+/* The one whose decision is being examined; by default, the one that the work names. */
+struct volcano_scheduler *examined_scheduler(const struct inquiry *inquiry);
 /* Lists as unread whatever Volcano's sums need and lack. */
 void require_volcano_inputs(struct inquiry *inquiry);
 /* "Volcano v1.15.1, proportion" */
@@ -17,9 +19,7 @@ struct table limit_table(struct inquiry *inquiry, const struct limit_test *test,
 struct cause *add_limit_cause(struct inquiry *inquiry, enum stage stage,
                               const struct limit_test *test);
 struct cause *add_closed_cause(struct inquiry *inquiry, const struct queue *queue);
-/* A failed tree check or a crash. */
-struct cause *add_halt_cause(struct inquiry *inquiry, enum stage stage, const struct halt *halt);
-const char *halt_text(struct arena *arena, const struct dimensions *dimensions,
-                      const struct halt *halt);
+/* Tells, on the causes from `first` on, which scheduler decided and over which nodes. */
+void note_scope(struct inquiry *inquiry, size_t first);
 
 #endif

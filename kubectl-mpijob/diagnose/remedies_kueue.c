@@ -165,7 +165,6 @@ static void propose_covering(struct inquiry *inquiry, struct cause *cause,
 		         say(inquiry, "/spec/resourceGroups/0/flavors/%zu/resources/-", i),
 		         json_value(arena, "{\"name\":%s,\"nominalQuota\":\"%s\"}",
 		                    json_quoted(arena, cause->resource), amount));
-	add_remedy(inquiry, cause, BY_OWNER, "submit it again without %s", cause->resource);
 }
 
 static void propose_matching(struct inquiry *inquiry, struct cause *cause,

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/limits.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/volcano/hierarchy.h"
 
@@ -200,7 +201,7 @@ static void propose_moving(struct inquiry *inquiry, struct cause *cause,
 
 void propose_for_halt(struct inquiry *inquiry, struct cause *cause, const struct halt *halt)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	const struct ledger *ledger = session->main;
 	EACH(other, session->ledgers)
 		if (other->halt.reason == halt->reason)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/limits.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/operator/installation.h"
 #include "rules/volcano/hierarchy.h"
@@ -51,8 +52,8 @@ static void propose_familiar_queues(struct inquiry *inquiry, struct cause *cause
 		    !text_equal(name, current) && names.count < MOST_OTHER_QUEUES)
 			string_list_add_once(inquiry->arena, &names, name);
 	}
-	if (!text_equal(current, inquiry->world->volcano->default_queue))
-		string_list_add_once(inquiry->arena, &names, inquiry->world->volcano->default_queue);
+	if (!text_equal(current, examined_scheduler(inquiry)->default_queue))
+		string_list_add_once(inquiry->arena, &names, examined_scheduler(inquiry)->default_queue);
 	size_t first = cause->remedies.count;
 	EACH(name, names)
 		propose_other_queue(inquiry, cause, name);
@@ -102,7 +103,7 @@ static bool caps_below(const struct queue *queue, const struct test_row *row)
 static void propose_raising(struct inquiry *inquiry, struct cause *cause,
                             const struct limit_test *test)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	bool omits_as_zero = test->queue->capability.count &&
 	                     (volcano_has(session->rules, OMITTED_CAPABILITY_IS_ZERO) ||
 	                      volcano_has(session->rules, CAPABILITY_ZEROES_OTHER_SCALARS));
@@ -178,7 +179,7 @@ static void propose_naming(struct inquiry *inquiry, struct cause *cause,
 static void propose_freeing_guarantees(struct inquiry *inquiry, struct cause *cause,
                                        const struct limit_test *test, const struct test_row *row)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	const struct ledger *ledger = session_ledger(session, test->plugin);
 	int d = dimension_of(session->rules->dimensions, row->resource);
 	for (const struct account *level = test->account; level; level = level->parent) {
@@ -231,7 +232,7 @@ void propose_for_capability(struct inquiry *inquiry, struct cause *cause,
 void propose_for_deserved(struct inquiry *inquiry, struct cause *cause,
                           const struct limit_test *test)
 {
-	struct session *session = inquiry->world->volcano->session;
+	struct session *session = examined_scheduler(inquiry)->session;
 	struct ledger *ledger = session_ledger(session, "proportion");
 	struct account *account = ledger_account(ledger, test->queue->meta.name);
 	int64_t weight = 0;

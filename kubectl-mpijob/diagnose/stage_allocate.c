@@ -4,9 +4,11 @@
 
 #include "core/text.h"
 #include "kubectl-mpijob/diagnose/eviction.h"
+#include "kubectl-mpijob/diagnose/halts.h"
 #include "kubectl-mpijob/diagnose/limits.h"
 #include "kubectl-mpijob/diagnose/placement.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
+#include "kubectl-mpijob/diagnose/scheduler_plugins.h"
 #include "rules/nodes/kube_scheduler.h"
 #include "rules/operator/reconcile.h"
 #include "rules/volcano/allocate.h"
@@ -62,6 +64,7 @@ static void lack_members(struct inquiry *inquiry, const struct gang *gang,
                          const struct gang_shortfall *lack)
 {
 	const struct work *work = inquiry->work;
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
 	int64_t members =
 		(int64_t)(count_tasks(gang->tasks, TASK_PENDING) + count_tasks(gang->tasks, TASK_BOUND));
 	struct cause *cause =
@@ -74,19 +77,18 @@ static void lack_members(struct inquiry *inquiry, const struct gang *gang,
 		work->job && (snapshot_covers(inquiry->world->snapshot, KIND_POD, work->namespace) ||
 	                  gang->group->min_member > job_pod_count(work->job));
 	EACH(task, gang->tasks) {
-		if (task->state != TASK_PENDING || volcano_sees_pending(inquiry->world, task) ||
+		if (task->state != TASK_PENDING || scheduler_sees_pending(scheduler, task) ||
 		    gang->group->meta.kind != KIND_POD_GROUP)
 			continue;
 		add_detail(inquiry, cause, "Volcano does not count the %s, whose schedulerName is \"%s\"",
 		           task_noun(inquiry, task), task_scheduler(task));
 		if (task->role)
-			edit_template(inquiry,
-			              add_remedy(inquiry, cause, BY_OWNER,
-			                         "submit it again with one scheduler for every pod"),
-			              task->role, "/spec/schedulerName",
-			              node_new_string(inquiry->arena,
-			                              say(inquiry, "%s",
-			                                  inquiry->world->volcano->scheduler_names.items[0])));
+			edit_template(
+				inquiry,
+				add_remedy(inquiry, cause, BY_OWNER,
+			               "submit it again with one scheduler for every pod"),
+				task->role, "/spec/schedulerName",
+				node_new_string(inquiry->arena, say(inquiry, "%s", scheduler->names.items[0])));
 		return;
 	}
 	propose_smaller_gang(inquiry, cause, gang, members);
@@ -116,18 +118,15 @@ static void examine_gates(struct inquiry *inquiry)
 static void examine_queue(struct inquiry *inquiry, const struct gang *gang, task_list needed)
 {
 	struct world *world = inquiry->world;
-	struct session *session = world->volcano->session;
+	struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
+	struct session *session = scheduler->session;
 	const struct account *account = ledger_account(session->main, gang_queue(world, gang));
 	const struct task *idle =
-		world->volcano->config_is_known ? task_without_action(world, needed) : NULL;
-	if (idle) {
-		const char *action = task_is_best_effort(world, idle) ? "backfill" : "allocate";
-		struct cause *cause = add_cause(inquiry, CAUSE_SCHEDULER_DOWN, STAGE_ALLOCATE, NULL, NULL,
-		                                "Volcano's actions lack \"%s\", which places its %s",
-		                                action, task_noun(inquiry, idle));
-		add_remedy(inquiry, cause, BY_ADMINISTRATOR,
-		           "add \"%s\" to the actions in the scheduler's configuration", action);
-	}
+		scheduler->config_is_known ? task_without_action(scheduler, needed) : NULL;
+	if (idle)
+		add_action_cause(inquiry, STAGE_ALLOCATE,
+		                 task_is_best_effort(scheduler, idle) ? "backfill" : "allocate",
+		                 say(inquiry, "which places its %s", task_noun(inquiry, idle)));
 	if (!account || inquiry->work->waived & WAIVE_SCHEDULER)
 		return;
 	if (session->halt.reason) {
@@ -163,23 +162,25 @@ static void share_failures(struct inquiry *inquiry)
 static void examine_volcano_gang(struct inquiry *inquiry, const struct gang *gang)
 {
 	struct world *world = inquiry->world;
+	struct volcano_scheduler *scheduler = inquiry->scheduler = volcano_for_gang(world, gang);
 	size_t known = inquiry->diagnosis->causes.count;
-	struct gang_shortfall lack = gang_invalidity(world, gang);
+	struct gang_shortfall lack = gang_invalidity(scheduler, gang);
 	if (lack.reason &&
 	    (inquiry->work->job || was_read(inquiry, &inquiry->diagnosis->unread, KIND_POD, false)))
 		lack_members(inquiry, gang, &lack);
-	task_list needed = gang_needed_tasks(&world->cycle, world, gang);
+	task_list needed = gang_needed_tasks(&world->cycle, scheduler, gang);
 	if (!needed.count)
 		return;
-	struct node_policy policy = volcano_node_policy(world, gang);
+	struct node_policy policy = volcano_node_policy(scheduler, gang);
 	examine_queue(inquiry, gang, needed);
-	if (shared_failures_leave_no_node(world, &policy, needed))
+	if (shared_failures_leave_no_node(scheduler, &policy, needed))
 		share_failures(inquiry);
 	examine_placement(inquiry, &policy, needed);
 	if (known == inquiry->diagnosis->causes.count &&
-	    world->volcano->rules.felt & BIT(FIRST_MISFIT_ENDS_TURN))
+	    scheduler->rules.felt & BIT(FIRST_MISFIT_ENDS_TURN))
 		examine_placement(inquiry, &policy,
 		                  tasks_in_state(&world->cycle, gang->tasks, TASK_PENDING));
+	note_scope(inquiry, known);
 	for (size_t i = known; i < inquiry->diagnosis->causes.count && inquiry->in_depth; i++)
 		if (consider_eviction(inquiry, inquiry->diagnosis->causes.items[i], gang, &policy, needed))
 			break;
@@ -196,17 +197,7 @@ static void examine_coscheduling(struct inquiry *inquiry, const struct gang *gan
 		lack_members(inquiry, gang,
 		             &(struct gang_shortfall){GANG_LACKS_PODS, NULL, (int64_t)gang->tasks.count,
 		                                      gang->group->min_member});
-	if (refusal.reason == GROUP_OVER_ELASTIC_QUOTA) {
-		struct cause *cause = add_cause(
-			inquiry, CAUSE_NAMESPACE_QUOTA, STAGE_ENQUEUE,
-			object_reference(inquiry->arena, &refusal.quota->meta), resource,
-			"it needs %s and ElasticQuota \"%s\" leaves it %s",
-			say_amount(inquiry, resource, dimension_units(d, refusal.wanted)),
-			refusal.quota->meta.name,
-			say_number(inquiry, resource, dimension_units(d, refusal.limit - refusal.used)));
-		add_remedy(inquiry, cause, BY_ADMINISTRATOR,
-		           "raise the quota's max, and its min if the namespaces together are over theirs");
-	}
+	examine_elastic_quota(inquiry, pending);
 	examine_placement(inquiry, &kube_scheduler_policy, pending);
 	if (refusal.reason != GROUP_LACKS_RESOURCES || known < inquiry->diagnosis->causes.count)
 		return;
@@ -229,11 +220,17 @@ static void examine_other_pods(struct inquiry *inquiry)
 		if (task->state == TASK_PENDING && !volcano_sees_pending(world, task) &&
 		    !task_is_gated(task))
 			PUSH(&world->cycle, pending, task);
-	const struct gang *gang = pending.count ? coscheduled_gang(world, pending.items[0]) : NULL;
-	if (gang)
-		examine_coscheduling(inquiry, gang, pending);
-	else if (pending.count)
-		examine_placement(inquiry, &kube_scheduler_policy, pending);
+	while (pending.count) {
+		task_list alike = take_pods_scheduled_alike(world, &pending);
+		const struct gang *gang = coscheduled_gang(world, alike.items[0]);
+		if (gang) {
+			examine_coscheduling(inquiry, gang, alike);
+			continue;
+		}
+		examine_elastic_quota(inquiry, alike);
+		examine_placement(inquiry, &kube_scheduler_policy, alike);
+		examine_group_label(inquiry, alike.items[0]);
+	}
 }
 
 bool examine_allocate(struct inquiry *inquiry)

@@ -291,7 +291,8 @@ static bool examine_grouping(struct inquiry *inquiry)
 	const struct deployment *controller = inquiry->world->volcano->controller;
 	EACH(task, inquiry->work->tasks) {
 		if (task->gang || !volcano_sees_pending(inquiry->world, task) ||
-		    task_annotation(task, VOLCANO_GROUP_ANNOTATION) || !controller)
+		    task_annotation(task, VOLCANO_GROUP_ANNOTATION) || !controller ||
+		    controller->ready_replicas)
 			continue;
 		struct cause *cause =
 			add_cause(inquiry, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR,

@@ -5,6 +5,7 @@
 
 #include "kubectl-mpijob/diagnose/diagnosis.h"
 #include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/diagnose/stoppages.h"
 
 /* "MPIJob ml/train is waiting: ...", wrapped, with its line ended. */
 void print_headline(struct page *page, const struct question *question,
@@ -14,7 +15,9 @@ void print_diagnosis(const struct question *question, const struct diagnosis *di
                      bool with_workings);
 /* Grouped by the cause to act on. A NULL namespace means all. */
 void print_job_list(const struct question *question, diagnosis_list diagnoses,
-                    const char *namespace);
+                    const struct stoppages *stoppages, const char *namespace);
+void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
+                         const struct stoppages *stoppages);
 void print_json(const struct question *question, diagnosis_list diagnoses, bool with_workings,
                 bool on_one_line);
 

@@ -85,17 +85,42 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
 	return map;
 }
 
+static struct node *jobs_json(struct arena *arena, const struct question *question,
+                              diagnosis_list diagnoses, bool with_workings)
+{
+	struct node *document = node_new(arena, NODE_MAP),
+				*jobs = node_add(document, "jobs", node_new(arena, NODE_LIST));
+	EACH(diagnosis, diagnoses) {
+		struct node *job = node_add(jobs, NULL, diagnosis_json(arena, question, diagnosis));
+		if (with_workings)
+			add_workings(arena, job, diagnosis);
+	}
+	return document;
+}
+
 void print_json(const struct question *question, diagnosis_list diagnoses, bool with_workings,
                 bool on_one_line)
 {
 	struct arena arena = {0};
-	struct node *document = node_new(&arena, NODE_MAP),
-				*jobs = node_add(document, "jobs", node_new(&arena, NODE_LIST));
-	EACH(diagnosis, diagnoses) {
-		struct node *job = node_add(jobs, NULL, diagnosis_json(&arena, question, diagnosis));
-		if (with_workings)
-			add_workings(&arena, job, diagnosis);
+	json_print(jobs_json(&arena, question, diagnoses, with_workings),
+	           on_one_line ? JSON_COMPACT : JSON_INDENTED);
+	arena_release(&arena);
+}
+
+void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
+                         const struct stoppages *stoppages)
+{
+	struct arena arena = {0};
+	struct node *document = jobs_json(&arena, question, diagnoses, false);
+	struct node *stopped = node_add(document, "stopped", node_new(&arena, NODE_LIST));
+	EACH(cause, stoppages->causes) {
+		struct node *map = add_map(&arena, stopped);
+		node_add_text(&arena, map, "id", cause_info(cause->id)->id);
+		node_add_text(&arena, map, "object", cause->object);
+		node_add_text(&arena, map, "message", cause->message);
+		node_add_text(&arena, map, "upstream", cause->upstream);
 	}
-	json_print(document, on_one_line ? JSON_COMPACT : JSON_INDENTED);
+	node_add_texts(&arena, document, "unread", gap_texts(&arena, stoppages->doubts));
+	json_print(document, JSON_INDENTED);
 	arena_release(&arena);
 }

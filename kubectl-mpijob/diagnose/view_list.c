@@ -65,8 +65,27 @@ static void print_group(struct page *page, struct arena *arena, const struct gro
 	page_end_line(page);
 }
 
+static void print_stoppages(struct page *page, struct arena *arena,
+                            const struct stoppages *stoppages)
+{
+	EACH(cause, stoppages->causes) {
+		page_add(page, TONE_BAD, "Stopped:");
+		page_wrap(page, TONE_PLAIN, 2, " %s [%s%s%s]", cause->message, cause_info(cause->id)->id,
+		          cause->object ? ", " : "", text_or(cause->object, ""));
+		page_end_line(page);
+	}
+	string_list doubts = gap_texts(arena, stoppages->doubts);
+	EACH(doubt, doubts) {
+		page_add(page, TONE_WARNING, "Unknown:");
+		page_wrap(page, TONE_PLAIN, 2, " %s", doubt);
+		page_end_line(page);
+	}
+	if (stoppages->causes.count || doubts.count)
+		page_end_line(page);
+}
+
 void print_job_list(const struct question *question, diagnosis_list diagnoses,
-                    const char *namespace)
+                    const struct stoppages *stoppages, const char *namespace)
 {
 	struct arena *arena = question->arena;
 	struct page page = page_for(stdout);
@@ -91,9 +110,13 @@ void print_job_list(const struct question *question, diagnosis_list diagnoses,
 	}
 	SORT(groups, by_urgency);
 	const char *where = namespace ? arena_printf(arena, " in namespace \"%s\"", namespace) : "";
+	print_stoppages(&page, arena, stoppages);
 	if (diagnoses.count)
 		page_add(&page, TONE_STRONG, "%zu job%s not running%s", diagnoses.count,
 		         diagnoses.count == 1 ? " is" : "s are", where);
+	else if (stoppages->causes.count || stoppages->doubts.count)
+		page_add(&page, TONE_STRONG, "No job%s is waiting now, but the next one %s", where,
+		         stoppages->causes.count ? "that goes there will not start" : "may not start");
 	else
 		page_add(&page, TONE_GOOD, "No job is held up%s", where);
 	page_end_line(&page);

@@ -8,6 +8,7 @@
 #include "kubectl-mpijob/diagnose/evidence.h"
 #include "kubectl-mpijob/diagnose/remedies.h"
 #include "rules/operator/installation.h"
+#include "rules/volcano/gang.h"
 
 static const struct gang *stray_gang(const struct inquiry *inquiry)
 {
@@ -107,13 +108,22 @@ static void warn_of_release(struct inquiry *inquiry, enum project project, struc
 
 static void warn_of_volcano(struct inquiry *inquiry)
 {
-	const struct volcano *volcano = inquiry->world->volcano;
-	warn_of_release(inquiry, PROJECT_VOLCANO, volcano->release);
-	if (volcano->config.refusal)
+	const struct volcano_scheduler *scheduler = volcano_for_work(inquiry->world, inquiry->work);
+	const struct job *job = inquiry->work->job;
+	int64_t minimums = job ? ignored_task_minimums(job) : 0;
+	warn_of_release(inquiry, PROJECT_VOLCANO, scheduler->release);
+	if (minimums)
+		add_warning(
+			inquiry, "task-minimums-ignored",
+			"its minAvailable of %" PRId64 " is below the %" PRId64
+			" that its tasks' minimums add up to, so Volcano ignores those and may start it "
+			"with any %" PRId64 " of its pods",
+			job->policy.min_available, minimums, job->policy.min_available);
+	if (scheduler->config.refusal && !scheduler->config.fatal.what)
 		add_warning(inquiry, "scheduler-config-refused",
 		            "Volcano refuses its configuration (%s), and keeps the last good one; the "
 		            "built-in one is assumed here",
-		            volcano->config.refusal);
+		            scheduler->config.refusal);
 	EACH(gang, inquiry->work->gangs)
 		if (snapshot_lacks(inquiry->world->snapshot, KIND_PRIORITY_CLASS, NULL,
 		                   gang->group->priority_class) &&

@@ -26,19 +26,33 @@ static bool require_queue(const struct question *question, enum kind kind, const
 	            : fail_hint(failure, name ? "explain queues lists them" : "check --context");
 }
 
+static struct node *other_schedulers_json(struct inquiry *inquiry, bool has_volcano,
+                                          const char *name)
+{
+	struct arena *arena = inquiry->arena;
+	struct node *list = node_new(arena, NODE_LIST);
+	for (size_t i = 1; has_volcano && i < inquiry->world->volcano->schedulers.count; i++) {
+		inquiry->scheduler = inquiry->world->volcano->schedulers.items[i];
+		struct node *map = node_add(list, NULL, node_new(arena, NODE_MAP));
+		node_add_texts(arena, map, "names", inquiry->scheduler->names);
+		node_add(map, "queues", volcano_queues_json(inquiry, name));
+		node_add_text(arena, map, "stopped", volcano_stopped_text(inquiry));
+	}
+	return list;
+}
+
 static void print_as_json(struct inquiry *inquiry, bool has_volcano, bool has_kueue,
                           const char *name)
 {
 	struct arena *arena = inquiry->arena;
-	struct world *world = inquiry->world;
 	struct node *document = node_new(arena, NODE_MAP);
-	const struct halt *halt = has_volcano ? &world->volcano->session->halt : NULL;
+	inquiry->scheduler = inquiry->world->volcano->schedulers.items[0];
 	node_add(document, "queues",
 	         has_volcano ? volcano_queues_json(inquiry, name) : node_new(arena, NODE_LIST));
 	node_add(document, "clusterQueues",
 	         has_kueue ? cluster_queues_json(inquiry, name) : node_new(arena, NODE_LIST));
-	node_add_text(arena, document, "stopped",
-	              halt && halt->reason ? halt_text(arena, &world->dimensions, halt) : NULL);
+	node_add_text(arena, document, "stopped", has_volcano ? volcano_stopped_text(inquiry) : NULL);
+	node_add(document, "otherSchedulers", other_schedulers_json(inquiry, has_volcano, name));
 	node_add_texts(arena, document, "unread", gap_texts(arena, inquiry->diagnosis->unread));
 	json_print(document, JSON_INDENTED);
 }
@@ -47,9 +61,13 @@ static void print_as_text(struct inquiry *inquiry, bool has_volcano, bool has_ku
                           const char *name)
 {
 	struct page page = page_for(stdout);
-	string_list gaps = gap_texts(inquiry->arena, inquiry->diagnosis->unread);
-	if (has_volcano)
+	for (size_t i = 0; has_volcano && i < inquiry->world->volcano->schedulers.count; i++) {
+		inquiry->scheduler = inquiry->world->volcano->schedulers.items[i];
+		if (i)
+			page_end_line(&page);
 		print_volcano_queues(inquiry, &page, name);
+	}
+	string_list gaps = gap_texts(inquiry->arena, inquiry->diagnosis->unread);
 	if (has_volcano && has_kueue)
 		page_end_line(&page);
 	if (has_kueue)
@@ -81,8 +99,9 @@ enum exit_status explain_queues(const struct question *question, enum kind kind,
 	                          .world = world_open(question->arena, snapshot, &question->premises),
 	                          .work = &nobody,
 	                          .diagnosis = &findings};
-	if (has_volcano) {
-		session_open(inquiry.world);
+	for (size_t i = 0; has_volcano && i < inquiry.world->volcano->schedulers.count; i++) {
+		inquiry.scheduler = inquiry.world->volcano->schedulers.items[i];
+		session_open(inquiry.scheduler);
 		require_volcano_inputs(&inquiry);
 	}
 	if (has_kueue) {

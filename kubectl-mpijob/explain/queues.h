@@ -7,6 +7,8 @@
 
 /* The inquiry is about no job. `only` is a queue's name, or NULL for the whole tree. */
 void print_volcano_queues(struct inquiry *inquiry, struct page *page, const char *only);
+/* Why the examined scheduler starts no job, or NULL. */
+const char *volcano_stopped_text(struct inquiry *inquiry);
 struct node *volcano_queues_json(struct inquiry *inquiry, const char *only);
 void print_cluster_queues(struct inquiry *inquiry, struct page *page, const char *only);
 struct node *cluster_queues_json(struct inquiry *inquiry, const char *only);

@@ -2,8 +2,11 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "kubectl-mpijob/diagnose/funnel.h"
+#include "kubectl-mpijob/diagnose/halts.h"
 #include "kubectl-mpijob/diagnose/holders.h"
 #include "kubectl-mpijob/diagnose/limits.h"
+#include "kubectl-mpijob/diagnose/stoppages.h"
 #include "kubectl-mpijob/explain/bars.h"
 #include "kubectl-mpijob/explain/queues.h"
 #include "rules/volcano/proportion.h"
@@ -32,7 +35,7 @@ static double limit_of(const struct session *session, const struct account *acco
 /* cpu, memory, and whatever else the queue asks for or is given. */
 static uint64_t dimensions_shown(const struct inquiry *inquiry, const struct account *account)
 {
-	struct volcano_rules *rules = &inquiry->world->volcano->rules;
+	struct volcano_rules *rules = &examined_scheduler(inquiry)->rules;
 	uint64_t shown = ALWAYS_PRESENT | volcano_vector(rules, account->queue->capability).scalars;
 	EACH_DIMENSION(d,
 	               account->request.scalars | account->inqueue.scalars | account->deserved.scalars)
@@ -51,7 +54,7 @@ static void add_queue_rows(struct inquiry *inquiry, struct table *table,
                            const struct account *account, struct branch branch)
 {
 	struct arena *arena = inquiry->arena;
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	const char *state = account->queue->state;
 	const char *label =
 		say(inquiry, "%s%s%s", branch.own, account->queue->meta.name,
@@ -138,7 +141,7 @@ static struct vector limits_of(const struct session *session, const struct accou
 static void print_limit(struct inquiry *inquiry, struct page *page, const struct ledger *ledger,
                         const struct account *account)
 {
-	const struct session *session = inquiry->world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	struct worksheet sheet = new_worksheet(inquiry, account, "Its limit");
 	struct vector promised = {0}, capability = account->capability;
 	EACH(other, ledger->accounts)
@@ -208,11 +211,11 @@ static void add_group_rows(struct inquiry *inquiry, struct worksheet *sheet,
                            const struct account *account)
 {
 	EACH(gang, account->gangs) {
-		struct gang_usage usage = gang_usage(inquiry->world, gang);
+		struct gang_usage usage = gang_usage(examined_scheduler(inquiry), gang);
 		struct holder holder = holder_of(inquiry, gang->work, 0);
 		bool holds = !vector_is_empty(&usage.allocated),
 			 reserves = !vector_is_empty(&usage.reserved);
-		struct vector minimum = gang_minimum(inquiry->world, gang);
+		struct vector minimum = gang_minimum(examined_scheduler(inquiry), gang);
 		const char *name = say(inquiry, "  %s", holder.title);
 		if (holds)
 			add_line(sheet, say(inquiry, "%s holds", name), &usage.allocated);
@@ -225,10 +228,33 @@ static void add_group_rows(struct inquiry *inquiry, struct worksheet *sheet,
 		add_group_rows(inquiry, sheet, child);
 }
 
+const char *volcano_stopped_text(struct inquiry *inquiry)
+{
+	const struct halt *halt = &examined_scheduler(inquiry)->session->halt;
+	if (halt->reason)
+		return halt_text(inquiry->arena, &inquiry->world->dimensions, halt);
+	const struct cause *cause = add_stoppage_cause(inquiry);
+	return cause ? cause->message : NULL;
+}
+
+static void print_state(struct inquiry *inquiry, struct page *page)
+{
+	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
+	const struct node_scope *scope = &scheduler->scope;
+	const char *stopped = volcano_stopped_text(inquiry);
+	if (stopped)
+		page_line(page, TONE_BAD, 0, "%s: %s",
+		          scheduler->session->halt.reason == HALT_CRASH ? "The scheduler crashes"
+		                                                        : "Every queue is stopped",
+		          stopped);
+	if (scope->any_of.count && scope->seen.count)
+		page_line(page, TONE_PLAIN, 0, "With %s, it counts %zu of the %zu nodes.",
+		          scope_text(inquiry, scope), scope->seen.count, inquiry->world->hosts.count);
+}
+
 void print_volcano_queues(struct inquiry *inquiry, struct page *page, const char *only)
 {
-	struct world *world = inquiry->world;
-	const struct session *session = world->volcano->session;
+	const struct session *session = examined_scheduler(inquiry)->session;
 	struct ledger *ledger = session->main;
 	const struct account *account = ledger_account(ledger, only);
 	const char *plugin = ledger->hierarchical
@@ -239,11 +265,7 @@ void print_volcano_queues(struct inquiry *inquiry, struct page *page, const char
 		account ? say(inquiry, "Queue %s (%s): ", only, text_or(account->queue->state, "no state"))
 				: "",
 		volcano_heading(inquiry, plugin));
-	if (session->halt.reason)
-		page_line(page, TONE_BAD, 0, "%s: %s",
-		          session->halt.reason == HALT_CRASH ? "The scheduler crashes"
-		                                             : "Every queue is stopped",
-		          halt_text(inquiry->arena, &world->dimensions, &session->halt));
+	print_state(inquiry, page);
 	if (!account) {
 		page_end_line(page);
 		print_tree(inquiry, page, ledger);
@@ -273,7 +295,7 @@ static void add_amounts(struct inquiry *inquiry, struct node *map, const char *k
 struct node *volcano_queues_json(struct inquiry *inquiry, const char *only)
 {
 	struct arena *arena = inquiry->arena;
-	const struct ledger *ledger = inquiry->world->volcano->session->main;
+	const struct ledger *ledger = examined_scheduler(inquiry)->session->main;
 	struct node *list = node_new(arena, NODE_LIST);
 	EACH(account, ledger->accounts) {
 		const struct queue *queue = account->queue;

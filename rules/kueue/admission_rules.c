@@ -35,7 +35,8 @@ static const struct rule not_covered = {
 	.summary = "the pods request a resource that their ClusterQueue does not cover",
 	.why = "Kueue admits a job only if it has quota for every resource that the pods request, "
 		   "ephemeral storage and RDMA devices included. A limit counts as a request. The "
-		   "exception is a resource that Kueue's own configuration excludes.",
+		   "exception is a resource that Kueue's own configuration excludes. A LimitRange's "
+           "defaults count too.",
 	.bad = EXAMPLE_CLUSTER_QUEUE("cpu") "[{name: cpu, nominalQuota: 64}]\n" QUEUED_JOB,
 	.good = GPU_QUOTA("8") QUEUED_JOB,
 };
@@ -176,10 +177,17 @@ static void report_uncovered(struct review *review, const struct cluster_queue *
 		EACH(name, group->covered)
 			if (text_equal(resource_meant(name), result->resource) && queue->meta.proposed)
 				return;
-	report_key(review, &not_covered, demand_node(review, result->role, result->resource),
-	           "%s requests %s, which ClusterQueue \"%s\" does not cover, so it is never admitted",
-	           result->role->name, result->resource, queue->meta.name);
-	hint(review, "add it to the queue's coveredResources and flavors, or drop the request");
+	const struct limit_range *range =
+		limit_range_adding(review->arena, review->setting->known, review->object->namespace,
+	                       result->role->spec, result->resource);
+	report_key(
+		review, &not_covered, demand_node(review, result->role, result->resource),
+		"%s requests %s%s, which ClusterQueue \"%s\" does not cover, so it is never admitted",
+		result->role->name, result->resource,
+		range ? arena_printf(review->arena, " through LimitRange \"%s\"", range->meta.name) : "",
+		queue->meta.name);
+	hint(review, "add it to the queue's coveredResources and flavors, or %s",
+	     range ? "take it out of the LimitRange" : "drop the request");
 }
 
 static void report_mismatch(struct review *review, const struct cluster_queue *queue,
@@ -222,7 +230,14 @@ static void report_excess(struct review *review, const struct cluster_queue *que
 	       quantity_text(review->arena, cell->resource, quota_potential(cell)), cell->flavor,
 	       queue->parent ? ", borrowing what the files show" : "")
 		->severity = excess_severity(review, queue, cell, needed);
-	hint(review, "shrink the job, or raise that nominalQuota to %s", needed_text);
+	lender_list lenders = quota_in_unlisted_flavors(review->arena, cell->node, cell->resource);
+	if (lenders.count)
+		hint(review,
+		     "raise that nominalQuota to %s, or list flavor \"%s\", without which the queue cannot "
+		     "borrow the cohort's quota in it",
+		     needed_text, lenders.items[0].flavor);
+	else
+		hint(review, "shrink the job, or raise that nominalQuota to %s", needed_text);
 }
 
 static void check_fit(struct review *review, const struct cluster_queue *queue)

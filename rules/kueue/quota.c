@@ -140,3 +140,33 @@ quantity quota_potential(const struct quota_cell *cell)
 	quantity reachable = quota_kept(cell) + quota_potential(cell->parent);
 	return cell->borrowing ? LESSER(reachable, cell->subtree + cell->borrowing->value) : reachable;
 }
+
+/* Adds each flavor with an entry for the resource to `seen`, and if it is new to `lenders`. */
+static void find_lenders(struct arena *arena, const struct quota_node *node, const char *resource,
+                         struct map *seen, lender_list *lenders)
+{
+	for (size_t i = 0; node->object && i < node->object->groups.count; i++) {
+		EACH_AT(quota, node->object->groups.items[i].flavors) {
+			const struct amount *nominal = resources_find(quota->nominal, resource);
+			if (!nominal || map_get(seen, quota->flavor) || (lenders && !nominal->value))
+				continue;
+			map_put(arena, seen, quota->flavor, node);
+			if (lenders)
+				PUSH(arena, *lenders, (struct lender){quota->flavor, node->object});
+		}
+	}
+	EACH(child, node->children)
+		find_lenders(arena, child, resource, seen, lenders);
+}
+
+lender_list quota_in_unlisted_flavors(struct arena *arena, const struct quota_node *queue,
+                                      const char *resource)
+{
+	struct map seen = {0};
+	lender_list lenders = {0};
+	if (!resource || !queue->parent)
+		return lenders;
+	find_lenders(arena, queue, resource, &seen, NULL);
+	find_lenders(arena, quota_root(queue), resource, &seen, &lenders);
+	return lenders;
+}

@@ -48,4 +48,14 @@ quantity quota_available(const struct quota_cell *cell);
 /* What it could use if nothing else ran. */
 quantity quota_potential(const struct quota_cell *cell);
 
+/* A flavor, and the first ClusterQueue or Cohort that has quota in it. */
+struct lender {
+	const char *flavor;
+	const struct cluster_queue *owner;
+};
+typedef LIST(struct lender) lender_list;
+/* Where the queue's cohort has quota of the resource that the queue cannot ask for. */
+lender_list quota_in_unlisted_flavors(struct arena *arena, const struct quota_node *queue,
+                                      const char *resource);
+
 #endif

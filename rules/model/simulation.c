@@ -24,7 +24,7 @@ struct world *world_open(struct arena *arena, const struct snapshot *snapshot,
 	*world = (struct world){
 		.arena = arena, .snapshot = snapshot, .premises = premises, .dimensions = dimensions_new()};
 	world_populate(world);
-	world->volcano = volcano_open(world);
+	volcano_open(world);
 	kueue_open(world);
 	EACH(object, premises->withdrawn) {
 		struct work *work = world_work_of(world, object);

@@ -19,6 +19,7 @@ enum { NOT_STARTED = -1 };
 /* What a question takes as given, beyond the snapshot. */
 struct premises {
 	struct releases releases;
+	bool guesses_volcano_release; /* so it is only for a scheduler whose image names none */
 	const char *scheduler_config; /* stands in for Volcano's, or NULL */
 	uint64_t mended;              /* Volcano's switches to turn off */
 	object_list submitted;        /* new jobs, which join the end of the line */
@@ -29,9 +30,9 @@ struct premises {
 /* What the pods of one spec have in common. */
 struct pod_shape {
 	const struct pod_spec *spec;
-	struct demand demand;         /* on a node */
-	struct demand volcano_demand; /* on a queue; filled on first use */
-	resources quota_usage;        /* likewise */
+	struct demand demand;           /* on a node */
+	struct demand *volcano_demands; /* on a queue, by scheduler; filled on first use */
+	resources quota_usage;          /* likewise */
 };
 
 enum task_state {
@@ -105,7 +106,6 @@ struct host {
 	const struct cluster_node *node;
 	struct vector allocatable, used, trial;
 	task_list tasks;
-	bool hidden_from_volcano;
 };
 typedef LIST(struct host *) host_list;
 

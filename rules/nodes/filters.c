@@ -10,6 +10,14 @@ static bool term_holds(const struct node_term *term, const struct object *node)
 	return term->labels.count + term->fields.count && selector_matches(term->labels, node->labels);
 }
 
+bool scope_selects(const struct node_scope *scope, const struct host *host)
+{
+	EACH_AT(label, scope->any_of)
+		if (text_equal(label_value(host->node->meta.labels, label->key), label->value))
+			return true;
+	return !scope->any_of.count;
+}
+
 bool host_is_selected(const struct host *host, const struct pod_spec *spec)
 {
 	const struct object *node = &host->node->meta;
@@ -35,7 +43,7 @@ enum mismatch host_mismatch(const struct node_policy *policy, const struct host 
 {
 	static const struct taint cordon = {"node.kubernetes.io/unschedulable", NULL, "NoSchedule"};
 	const struct pod_spec *spec = shape->spec;
-	if (policy->filters & FILTER_HIDDEN && host->hidden_from_volcano)
+	if (policy->scope && policy->scope->unseen.count && map_get_at(&policy->scope->unseen, host))
 		return HOST_HIDDEN;
 	if (host_lacks(host, shape) != NO_DIMENSION)
 		return HOST_LACKS_RESOURCE;

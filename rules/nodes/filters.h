@@ -25,18 +25,26 @@ enum node_filter {
 	FILTER_POD_AFFINITY = 1 << 4,
 	FILTER_SPREAD = 1 << 5,
 	FILTER_CLAIMS = 1 << 6,
-	FILTER_HIDDEN = 1 << 7, /* Volcano does not see every node */
-	KUBE_SCHEDULER_FILTERS = FILTER_HIDDEN - 1,
+	KUBE_SCHEDULER_FILTERS = 2 * FILTER_CLAIMS - 1,
+};
+
+/* The nodes that a scheduler works with. */
+struct node_scope {
+	label_set any_of; /* its own selector; empty selects all */
+	host_list seen;
+	struct map unseen; /* by address */
 };
 
 /* How one scheduler filters nodes for one group. */
 struct node_policy {
 	uint64_t filters;
+	const struct node_scope *scope; /* NULL for all nodes */
 	/* Volcano's nodegroup plugin, or NULL. */
 	bool (*admits)(const void *context, const struct host *host);
 	const void *context;
 };
 
+bool scope_selects(const struct node_scope *scope, const struct host *host);
 bool host_is_selected(const struct host *host, const struct pod_spec *spec);
 /* A dimension that the pod asks for and the node does not offer at all, or NO_DIMENSION. */
 int host_lacks(const struct host *host, const struct pod_shape *shape);

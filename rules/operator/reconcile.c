@@ -187,15 +187,26 @@ static struct hold ensure_group(struct world *world, struct work *work)
 	                   volcano_has(rules, POD_NEEDS_OPEN_QUEUE));
 }
 
+const char *predicted_scheduler_name(struct world *world, const struct work *work,
+                                     const struct role *role)
+{
+	const struct controller *controller = controller_of(world, work->job);
+	const char *written = role->spec->scheduler_name;
+	if (work->job->api == JOB_VOLCANO)
+		return text_or(written,
+		               text_or(work->job->scheduler_name, world->volcano->job_scheduler_name));
+	bool is_set = gang_scheduler_of(world, work) >= GANG_VOLCANO &&
+	              (has(controller, OVERWRITES_SCHEDULER_NAME) ||
+	               (text_empty(written) && has(controller, FILLS_SCHEDULER_NAME)));
+	return is_set ? text_or(controller->gang_scheduler_name, "volcano") : written;
+}
+
 struct pod_shape *predicted_shape(struct world *world, const struct work *work,
                                   const struct role *role)
 {
 	const struct controller *controller = controller_of(world, work->job);
 	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, work->job, role);
-	if (gang_scheduler_of(world, work) >= GANG_VOLCANO &&
-	    (has(controller, OVERWRITES_SCHEDULER_NAME) ||
-	     (text_empty(spec->scheduler_name) && has(controller, FILLS_SCHEDULER_NAME))))
-		spec->scheduler_name = text_or(controller->gang_scheduler_name, "volcano");
+	spec->scheduler_name = predicted_scheduler_name(world, work, role);
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
 	bool misses_flavor = work->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher") &&
 	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);

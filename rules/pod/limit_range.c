@@ -61,6 +61,20 @@ const struct pod_spec *limit_range_defaulted(struct arena *arena, const struct s
 	return filled;
 }
 
+const struct limit_range *limit_range_adding(struct arena *arena, const struct snapshot *snapshot,
+                                             const char *namespace, const struct pod_spec *spec,
+                                             const char *resource)
+{
+	if (resources_find(pod_requests(arena, spec), resource))
+		return NULL;
+	EACH_OBJECT(limit_range, range, snapshot, KIND_LIMIT_RANGE)
+		EACH_AT(item, range->limits)
+			if (applies(range, namespace) && text_equal(item->type, "Container") &&
+			    resources_find(default_requests(arena, item), resource))
+				return range;
+	return NULL;
+}
+
 /* One container, or one whole pod, against one item of a LimitRange. */
 struct trial {
 	struct arena *arena;

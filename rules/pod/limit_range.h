@@ -19,6 +19,11 @@ const struct pod_spec *limit_range_defaulted(struct arena *arena, const struct s
                                              const char *namespace, const struct pod_spec *spec,
                                              enum limit_reader reader);
 
+/* The LimitRange that gives the pod a request of a resource that it does not name, or NULL. */
+const struct limit_range *limit_range_adding(struct arena *arena, const struct snapshot *snapshot,
+                                             const char *namespace, const struct pod_spec *spec,
+                                             const char *resource);
+
 struct limit_breach {
 	const struct limit_range *range;
 	const char *container; /* its name; NULL if the pod as a whole breaks the bound */

@@ -11,7 +11,7 @@
 static bool tests(const struct session *session, const struct ledger *ledger, const char *hook)
 {
 	return ledger->plugin && (!volcano_has(session->rules, LIMITS_CAN_BE_DISABLED) ||
-	                          volcano_plugin(session->world->volcano, ledger->plugin, hook));
+	                          volcano_plugin(session->scheduler, ledger->plugin, hook));
 }
 
 static bool part_fits(struct volcano_rules *rules, const struct demand_part *part,
@@ -43,9 +43,9 @@ static struct limit_test test_account(struct session *session, struct arena *are
 	struct vector allocated = account->allocated, wanted = {0};
 	uint64_t short_of = 0;
 	EACH(task, tasks) {
-		if (task_is_best_effort(session->world, task))
+		if (task_is_best_effort(session->scheduler, task))
 			continue;
-		struct demand demand = volcano_demand(session->world, task->shape);
+		struct demand demand = volcano_demand(session->scheduler, task->shape);
 		EACH_AT(part, demand)
 			if ((is_overused && part->amount > 0) ||
 			    (tests_pods && !part_fits(session->rules, part, &allocated, limit)))
@@ -86,11 +86,11 @@ struct limit_test allocatable_test(struct session *session, struct arena *arena,
 	return result;
 }
 
-const struct task *task_without_action(struct world *world, task_list tasks)
+const struct task *task_without_action(struct volcano_scheduler *scheduler, task_list tasks)
 {
 	EACH(task, tasks)
-		if (!volcano_runs(world->volcano,
-		                  task_is_best_effort(world, task) ? "backfill" : "allocate"))
+		if (!volcano_runs(scheduler,
+		                  task_is_best_effort(scheduler, task) ? "backfill" : "allocate"))
 			return task;
 	return NULL;
 }
@@ -101,9 +101,9 @@ static bool queue_allows(struct session *session, const struct gang *gang, task_
 	bool is_shut = session->halt.reason || (session->main->plugin &&
 	                                        queue_blocks_as_closed(session->rules, account->queue));
 	EACH(task, tasks)
-		if (is_shut && !task_is_best_effort(session->world, task))
+		if (is_shut && !task_is_best_effort(session->scheduler, task))
 			return false;
-	return !task_without_action(session->world, tasks) &&
+	return !task_without_action(session->scheduler, tasks) &&
 	       !allocatable_test(session, session->arena, gang, tasks).failed;
 }
 
@@ -111,7 +111,7 @@ static void account_for(struct session *session, const struct gang *gang, task_l
                         double sign)
 {
 	EACH(task, tasks)
-		session_add_allocated(session, gang, volcano_demand(session->world, task->shape), sign);
+		session_add_allocated(session, gang, volcano_demand(session->scheduler, task->shape), sign);
 }
 
 /* Pod by pod, for a group that can be ready without all of its pods. */
@@ -131,7 +131,7 @@ static task_list place_some(struct session *session, struct gang *gang,
 			account_for(session, gang, one, 1);
 			PUSH(session->arena, placed, task);
 			refused = NULL;
-		} else if (!gang_is_ready(session->world, gang) &&
+		} else if (!gang_is_ready(session->scheduler, gang) &&
 		           volcano_suffers(session->rules, FIRST_MISFIT_ENDS_TURN)) {
 			break;
 		}
@@ -142,11 +142,11 @@ static task_list place_some(struct session *session, struct gang *gang,
 bool allocate_gang(struct session *session, struct gang *gang)
 {
 	struct world *world = session->world;
-	task_list pending = gang_pending_tasks(session->arena, world, gang), placed = {0};
-	if (!pending.count || gang_invalidity(world, gang).reason)
+	task_list pending = gang_pending_tasks(session->arena, session->scheduler, gang), placed = {0};
+	if (!pending.count || gang_invalidity(session->scheduler, gang).reason)
 		return false;
-	struct node_policy policy = volcano_node_policy(world, gang);
-	if (shared_failures_leave_no_node(world, &policy, pending))
+	struct node_policy policy = volcano_node_policy(session->scheduler, gang);
+	if (shared_failures_leave_no_node(session->scheduler, &policy, pending))
 		return false;
 	if (queue_allows(session, gang, pending) && work_may_find_room(world, gang->work)) {
 		if (place_together(world, &policy, pending))
@@ -158,10 +158,10 @@ bool allocate_gang(struct session *session, struct gang *gang)
 	size_t members = count_tasks(gang->tasks, TASK_BOUND) +
 	                 count_tasks(gang->tasks, TASK_SUCCEEDED) + pending.count;
 	bool may_do_with_fewer = (int64_t)members > gang->group->min_member ||
-	                         !volcano_plugin(world->volcano, "gang", "enableJobReady");
+	                         !volcano_plugin(session->scheduler, "gang", "enableJobReady");
 	if (!placed.count && may_do_with_fewer)
 		placed = place_some(session, gang, &policy, pending);
-	if (gang_is_ready(world, gang))
+	if (gang_is_ready(session->scheduler, gang))
 		return placed.count;
 	account_for(session, gang, placed, -1);
 	EACH(task, placed)

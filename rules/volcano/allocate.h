@@ -12,7 +12,7 @@
 struct limit_test allocatable_test(struct session *session, struct arena *arena,
                                    const struct gang *gang, task_list tasks);
 /* A pod that no configured action would place, or NULL. */
-const struct task *task_without_action(struct world *world, task_list tasks);
+const struct task *task_without_action(struct volcano_scheduler *scheduler, task_list tasks);
 /* Places what it can of the group. True if it placed anything. */
 bool allocate_gang(struct session *session, struct gang *gang);
 

@@ -14,6 +14,7 @@ extern rule_set vcjob_rules, lifecycle_rules, dependency_rules, queue_rules, que
 void check_vcjob(struct review *review);
 void check_lifecycle(struct review *review);
 void check_dependencies(struct review *review);
+void check_task_minimums(struct review *review);
 /* The networkTopology member of a Job, a PodGroup or a part of one. */
 void check_network_topology(struct review *review, const struct node *owner);
 
@@ -27,6 +28,7 @@ void check_job_queue(struct review *review);
 void check_pod_group(struct review *review);
 
 void check_scheduler_config(struct review *review);
+void check_scheduler_flags(struct review *review);
 
 /*
  * The first amount of `inner` that `outer` does not cover, as the queue webhook compares them:

@@ -4,7 +4,9 @@
 
 #include "core/text.h"
 #include "core/yaml_tree.h"
+#include "rules/volcano/arguments.h"
 #include "rules/volcano/switches.h"
+#include "rules/volcano/webhook_switches.h"
 
 const struct released_name volcano_actions[] = {
 	{"enqueue", "1.4+"},
@@ -79,6 +81,24 @@ static const char *read_actions(struct arena *arena, const struct node *actions,
 	return NULL;
 }
 
+/* A value that does not fit the field's type in Go makes the whole text unreadable. */
+static const char *mistyped_field(struct arena *arena, const struct node *entry,
+                                  struct version release)
+{
+	EACH_CHILD(field, entry) {
+		enum node_type wanted = text_equal(field->key, "arguments") ? NODE_MAP : NODE_BOOL;
+		if (field->type != wanted && field->type != NODE_NULL && !text_equal(field->key, "name") &&
+		    release_has_name(plugin_fields, field->key, release))
+			return arena_printf(arena, "%s is %s, not %s", field->key, node_type_name(field->type),
+			                    node_type_name(wanted));
+	}
+	EACH_CHILD(argument, node_get(entry, "arguments"))
+		if (argument->type >= NODE_LIST && volcano_setup_has(release, ARGUMENTS_ARE_TEXT))
+			return arena_printf(arena, "the argument %s is %s", argument->key,
+			                    node_type_name(argument->type));
+	return NULL;
+}
+
 static const char *read_tiers(struct arena *arena, const struct node *tiers, struct version release,
                               struct scheduler_config *config)
 {
@@ -90,6 +110,9 @@ static const char *read_tiers(struct arena *arena, const struct node *tiers, str
 			const char *name = node_text(entry, "name");
 			if (entry->type != NODE_MAP)
 				return "a plugin is not a map with a name";
+			const char *mistyped = mistyped_field(arena, entry, release);
+			if (mistyped)
+				return mistyped;
 			if (release_has_name(volcano_plugins, name, release))
 				PUSH(arena, config->plugins, (struct plugin){name, tier, entry});
 		}
@@ -125,6 +148,9 @@ struct scheduler_config scheduler_config_parse(struct arena *arena, const char *
 	if (refusal)
 		config = read_config(arena, BUILT_IN, release);
 	config.refusal = refusal;
+	EACH_AT(plugin, config.plugins)
+		if (!config.fatal.what)
+			config.fatal = fatal_argument(arena, plugin, release);
 	return config;
 }
 

@@ -12,11 +12,19 @@ struct plugin {
 	const struct node *entry; /* its switches and arguments */
 };
 
+/* A setting over which the scheduler exits, as often as it is started. */
+struct fatal_setting {
+	const struct node *node;
+	const char *what, *remedy; /* NULL if there is no such setting */
+	bool is_read_once;         /* a scheduler that runs already goes on until it restarts */
+};
+
 struct scheduler_config {
 	string_list actions;
 	LIST(struct plugin) plugins; /* in order; only those that the release has */
 	/* Why the scheduler refuses the text, or NULL. The rest is then its built-in configuration. */
 	const char *refusal;
+	struct fatal_setting fatal;
 };
 
 /* NULL text gives the built-in configuration. */

@@ -1,4 +1,4 @@
-/* The Volcano scheduler's configuration, a YAML text inside a ConfigMap. */
+/* The Volcano scheduler's configuration, a YAML text inside a ConfigMap, and its flags. */
 
 #include <string.h>
 
@@ -6,7 +6,9 @@
 #include "core/yaml_tree.h"
 #include "rules/choices.h"
 #include "rules/survey.h"
+#include "rules/volcano/arguments.h"
 #include "rules/volcano/checks.h"
+#include "rules/volcano/scheduler.h"
 #include "rules/volcano/webhook_switches.h"
 
 #define KEEPS_OLD "so the scheduler keeps its previous configuration"
@@ -60,7 +62,21 @@ static const struct rule plugin_conflict = {
 	.good = EXAMPLE_SCHEDULER("allocate", "capacity"),
 };
 
-rule_set config_rules = {&refused_config, &ignored_setting, &missing_step, &plugin_conflict, NULL};
+static const struct rule fatal_argument_rule = {
+	.id = "fatal-plugin-argument",
+	.severity = SEVERITY_ERROR,
+	.stage = AT_SCHEDULING,
+	.summary = "a plugin's argument makes the Volcano scheduler exit",
+	.why =
+		"Some plugins end the process over an argument of the wrong type, such as a quoted number, "
+        "or over two ways to share a GPU. The scheduler then crashes again at each start, and no "
+        "job in the cluster is placed. Which arguments do this depends on the release.",
+	.bad = EXAMPLE_SCHEDULER("allocate", "tdm, arguments: {tdm.evict.period: 60}"),
+	.good = EXAMPLE_SCHEDULER("allocate", "tdm, arguments: {tdm.evict.period: 60s}"),
+};
+
+rule_set config_rules = {&refused_config, &fatal_argument_rule, &ignored_setting,
+                         &missing_step,   &plugin_conflict,     NULL};
 
 /* True for a node of the type, and false for any other; a wrong type is reported. */
 static bool expect(struct review *review, const struct node *node, enum node_type type,
@@ -182,14 +198,41 @@ static void check_plugin_field(struct review *review, const char *plugin, const 
 	}
 }
 
+static void check_arguments(struct review *review, const struct plugin *plugin)
+{
+	struct version release = review_release(review, PROJECT_VOLCANO);
+	const struct node *arguments = node_get(plugin->entry, "arguments");
+	if (!node_is(arguments, NODE_MAP))
+		return;
+	struct fatal_setting fatal = fatal_argument(review->arena, plugin, release);
+	if (fatal.what) {
+		report(review, &fatal_argument_rule, fatal.node, "%s, so the scheduler of Volcano %s exits",
+		       fatal.what, volcano_release_text(review));
+		hint(review, "%s", fatal.remedy);
+	}
+	EACH_CHILD(argument, arguments) {
+		const char *wanted = ignored_argument_wants(plugin, argument, release);
+		if (argument->type >= NODE_LIST && volcano_setup_has(release, ARGUMENTS_ARE_TEXT)) {
+			expect(review, argument, NODE_STRING, "binpack.resources: nvidia.com/gpu, cpu");
+		} else if (wanted) {
+			report(review, &ignored_setting, argument, "Volcano %s ignores %s, which is not %s",
+			       volcano_release_text(review), argument->key, wanted);
+			hint(review, "write %s, without quotes", wanted);
+		}
+	}
+}
+
 static void check_plugin(struct review *review, const struct node *entry)
 {
 	const struct node *name = node_get(entry, "name");
 	EACH_CHILD(field, entry)
 		check_plugin_field(review, node_string(name), field);
-	if (!node_string(name) ||
-	    release_has_name(volcano_plugins, name->text, review_release(review, PROJECT_VOLCANO)))
+	if (!node_string(name))
 		return;
+	if (release_has_name(volcano_plugins, name->text, review_release(review, PROJECT_VOLCANO))) {
+		check_arguments(review, &(struct plugin){.name = name->text, .entry = entry});
+		return;
+	}
 	struct finding *finding =
 		report(review, &ignored_setting, name, "Volcano %s has no plugin \"%s\", and ignores it",
 	           volcano_release_text(review), name->text);
@@ -324,4 +367,23 @@ void check_scheduler_config(struct review *review)
 	EACH_CHILD(text, node_get(review->root, "data"))
 		if (is_scheduler_config_key(text->key) && node_string(text))
 			check_text(review, text);
+}
+
+void check_scheduler_flags(struct review *review)
+{
+	const struct deployment *deployment = AS(deployment, review->object);
+	if (deployment->component != COMPONENT_VOLCANO_SCHEDULER || deployment->words_are_opaque)
+		return;
+	struct node_selector_flag flag = node_selector_flag(review->arena, deployment);
+	if (!flag.ignored)
+		return;
+	const struct node *container = node_item(
+		node_find(review->root, "spec.template.spec.containers"), deployment->container_index);
+	const struct node *at = container;
+	EACH_CHILD(word, node_get(container, "args"))
+		if (text_contains(node_string(word), flag.ignored))
+			at = word;
+	report(review, &ignored_setting, at, "the scheduler ignores \"%s\" in --node-selector%s",
+	       flag.ignored, flag.labels.count ? "" : ", and so uses every node");
+	hint(review, "write each item as key:value, with a colon");
 }

@@ -34,20 +34,21 @@ static struct gang *implicit_gang(struct world *world, const struct task *task)
 
 static void group_loose_pods(struct world *world)
 {
-	const struct deployment *controller = world->volcano->controller;
 	EACH(task, world->tasks) {
 		if (task->gang || !volcano_sees_pending(world, task) ||
 		    task_annotation(task, VOLCANO_GROUP_ANNOTATION))
 			continue;
-		if (!controller || controller->ready_replicas || task->work->waived & WAIVE_OPERATOR)
+		if (volcano_groups_pods_of(world, task_scheduler(task)) ||
+		    task->work->waived & WAIVE_OPERATOR)
 			world_join_gang(world, task, implicit_gang(world, task));
 	}
 }
 
-bool volcano_can_enqueue(const struct volcano *volcano)
+bool volcano_can_enqueue(const struct volcano_scheduler *scheduler)
 {
-	return volcano_runs(volcano, "enqueue") || (volcano_runs(volcano, "allocate") &&
-	                                            volcano_has(&volcano->rules, ALLOCATE_CAN_ENQUEUE));
+	return volcano_runs(scheduler, "enqueue") ||
+	       (volcano_runs(scheduler, "allocate") &&
+	        volcano_has(&scheduler->rules, ALLOCATE_CAN_ENQUEUE));
 }
 
 static bool is_pending(const struct gang *gang)
@@ -61,34 +62,45 @@ static bool awaits_placement(const struct gang *gang)
 	       count_tasks(gang->tasks, TASK_PENDING);
 }
 
+static bool is_own(const struct session *session, const struct gang *gang)
+{
+	return volcano_for_gang(session->world, gang) == session->scheduler;
+}
+
 static bool is_served(const struct session *session, const struct gang *gang)
 {
 	bool is_down =
-		volcano_scheduler_is_down(session->world->volcano) || session->halt.reason == HALT_CRASH;
-	return !is_down || gang->work->waived & WAIVE_SCHEDULER;
+		volcano_scheduler_is_down(session->scheduler) || session->halt.reason == HALT_CRASH;
+	return !is_down || (gang->work->waived & WAIVE_SCHEDULER && is_own(session, gang));
 }
 
-static void set_inqueue(struct world *world, struct gang *gang)
+static void set_inqueue(struct world *world, struct gang *gang, const struct vote *vote)
 {
 	gang->phase = GANG_INQUEUE;
-	gang->admitting_vote = gang->vote ? vote_kept(world->arena, gang->vote) : NULL;
+	gang->admitting_vote = vote ? vote_kept(world->arena, vote) : NULL;
 	world->changes++;
 }
 
+/* A group names no scheduler, so each of them votes on every group, and one vote for it is enough.
+ */
 static void enqueue(struct session *session)
 {
-	struct world *world = session->world;
+	const struct volcano_scheduler *scheduler = session->scheduler;
 	struct lineup lineup = lineup_of(session, is_pending);
 	for (struct gang *gang; (gang = lineup_next(&lineup));) {
 		if (!is_served(session, gang)) {
 			check_quota_crash(session, gang); /* that may be why it is down */
 			continue;
 		}
-		if (volcano_runs(world->volcano, "enqueue"))
-			gang->vote = enqueue_vote(session, gang);
-		bool passes = gang->vote ? gang->vote->passed : volcano_can_enqueue(world->volcano);
+		const struct vote *vote =
+			volcano_runs(scheduler, "enqueue") ? enqueue_vote(session, gang) : NULL;
+		bool passes = vote ? vote->passed : volcano_can_enqueue(scheduler);
+		if (is_own(session, gang))
+			gang->vote = vote;
+		else if (!scheduler->config_is_known)
+			continue;
 		if (passes && is_served(session, gang))
-			set_inqueue(world, gang);
+			set_inqueue(session->world, gang, vote);
 	}
 }
 
@@ -114,9 +126,11 @@ void volcano_cycle(struct world *world)
 		/* With a minimum of no pods a group counts as running, whatever the vote. */
 		if (is_pending(gang) &&
 		    (gang->group->min_member <= 0 || gang->work->waived & WAIVE_ENQUEUE))
-			set_inqueue(world, gang);
+			set_inqueue(world, gang, NULL);
 	}
-	struct session *session = session_open(world);
-	enqueue(session);
-	allocate(session);
+	EACH(scheduler, world->volcano->schedulers) {
+		struct session *session = session_open(scheduler);
+		enqueue(session);
+		allocate(session);
+	}
 }

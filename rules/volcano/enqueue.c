@@ -79,7 +79,7 @@ static struct ballot ask_queue_plugin(struct session *session, const struct ledg
 		ballot.choice = REFUSES_CLOSED;
 	if (ballot.choice)
 		return ballot;
-	struct vector minimum = gang_minimum(session->world, gang);
+	struct vector minimum = gang_minimum(session->scheduler, gang);
 	for (const struct account *account = leaf; account && !ballot.test.failed;
 	     account = account->parent) {
 		struct limit_test test = test_account(session, ledger, account, &minimum);
@@ -94,7 +94,7 @@ static struct ballot ask_queue_plugin(struct session *session, const struct ledg
 static struct ballot ask_overcommit(struct session *session, const struct gang *gang)
 {
 	struct ballot ballot = {.test = {.plugin = "overcommit"}};
-	struct vector minimum = gang_minimum(session->world, gang), allowed = {0};
+	struct vector minimum = gang_minimum(session->scheduler, gang), allowed = {0};
 	vector_add(&allowed, &session->total, session->overcommit_factor);
 	compare(
 		session, &ballot.test,
@@ -105,8 +105,8 @@ static struct ballot ask_overcommit(struct session *session, const struct gang *
 void check_quota_crash(struct session *session, const struct gang *gang)
 {
 	const struct tenancy *tenancy = world_tenancy(session->world, gang->work->namespace);
-	if (config_plugin(&session->world->volcano->config, "resourcequota") &&
-	    !tenancy->quotas.count && !session->halt.reason &&
+	if (config_plugin(&session->scheduler->config, "resourcequota") && !tenancy->quotas.count &&
+	    !session->halt.reason &&
 	    snapshot_covers(session->world->snapshot, KIND_RESOURCE_QUOTA, gang->work->namespace) &&
 	    volcano_suffers(session->rules, QUOTA_PLUGIN_CAN_CRASH))
 		session->halt = (struct halt){.reason = HALT_CRASH,
@@ -142,10 +142,10 @@ static struct ballot ask_resource_quota(struct session *session, const struct ga
 	return ballot;
 }
 
-int64_t sla_deadline(const struct volcano *volcano, const struct gang *gang)
+int64_t sla_deadline(const struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	const struct object *group = &gang->group->meta;
-	const struct plugin *plugin = config_plugin(&volcano->config, "sla");
+	const struct plugin *plugin = config_plugin(&scheduler->config, "sla");
 	const char *wait = text_or(label_value(group->annotations, "volcano.sh/sla-waiting-time"),
 	                           label_value(group->annotations, "sla-waiting-time"));
 	double seconds;
@@ -163,7 +163,7 @@ static bool ask(struct session *session, const struct plugin *plugin, const stru
 {
 	const struct world *world = session->world;
 	const struct ledger *ledger = session_ledger(session, plugin->name);
-	int64_t deadline = text_equal(plugin->name, "sla") ? sla_deadline(world->volcano, gang) : 0;
+	int64_t deadline = text_equal(plugin->name, "sla") ? sla_deadline(session->scheduler, gang) : 0;
 	if (ledger)
 		*ballot = ask_queue_plugin(session, ledger, gang);
 	else if (text_equal(plugin->name, "overcommit"))
@@ -181,7 +181,7 @@ static bool ask(struct session *session, const struct plugin *plugin, const stru
 
 static void reserve(struct session *session, const struct gang *gang, const char *plugin)
 {
-	struct vector minimum = gang_ungated_minimum(session->world, gang);
+	struct vector minimum = gang_ungated_minimum(session->scheduler, gang);
 	struct account *account =
 		ledger_account(session_ledger(session, plugin), gang_queue(session->world, gang));
 	for (; account;
@@ -205,7 +205,7 @@ const struct vote *enqueue_vote(struct session *session, const struct gang *gang
 	/* A group with no minResources skips the vote, and with it the closed queue and the tree. */
 	if (!gang->group->min_resources.items)
 		return vote;
-	EACH_AT(plugin, session->world->volcano->config.plugins) {
+	EACH_AT(plugin, session->scheduler->config.plugins) {
 		struct ballot ballot;
 		if (vote->ballots.count && plugin->tier != tier)
 			break;
@@ -222,7 +222,7 @@ const struct vote *enqueue_vote(struct session *session, const struct gang *gang
 		if (reserves && (vote->passed || volcano_suffers(session->rules, REJECTED_GROUP_RESERVES)))
 			reserve(session, gang, ballot->test.plugin);
 	}
-	struct vector minimum = gang_ungated_minimum(session->world, gang);
+	struct vector minimum = gang_ungated_minimum(session->scheduler, gang);
 	vector_add(&session->reserved, &minimum, vote->passed);
 	return vote;
 }

@@ -24,6 +24,6 @@ const struct vote *vote_kept(struct arena *arena, const struct vote *vote);
 void check_quota_crash(struct session *session, const struct gang *gang);
 bool queue_blocks_as_closed(const struct volcano_rules *rules, const struct queue *queue);
 /* When the sla plugin starts to permit the group, or 0. */
-int64_t sla_deadline(const struct volcano *volcano, const struct gang *gang);
+int64_t sla_deadline(const struct volcano_scheduler *scheduler, const struct gang *gang);
 
 #endif

@@ -13,20 +13,21 @@ const char *task_role_key(const struct task *task)
 	return key || task->pod ? key : label_value(task->labels, "training.kubeflow.org/replica-type");
 }
 
-static bool counts(struct world *world, const struct task *task, enum census census)
+static bool counts(struct volcano_scheduler *scheduler, const struct task *task, enum census census)
 {
 	if (task->state == TASK_BOUND || task->state == TASK_SUCCEEDED)
 		return true;
-	return volcano_sees_pending(world, task) &&
-	       (census == EXISTING || task_is_best_effort(world, task));
+	return scheduler_sees_pending(scheduler, task) &&
+	       (census == EXISTING || task_is_best_effort(scheduler, task));
 }
 
-static int64_t count_members(struct world *world, const struct gang *gang, const char *role,
-                             enum census census)
+static int64_t count_members(struct volcano_scheduler *scheduler, const struct gang *gang,
+                             const char *role, enum census census)
 {
 	int64_t count = 0;
 	EACH(task, gang->tasks)
-		count += counts(world, task, census) && (!role || text_equal(task_role_key(task), role));
+		count +=
+			counts(scheduler, task, census) && (!role || text_equal(task_role_key(task), role));
 	return count;
 }
 
@@ -44,45 +45,59 @@ static resources role_minimums(const struct gang *gang)
 	return gang->group->min_member < sum ? (resources){0} : gang->group->min_task_member;
 }
 
-static int64_t count_subgroups(struct world *world, const struct gang *gang,
+int64_t ignored_task_minimums(const struct job *job)
+{
+	int64_t sum = 0;
+	bool any_is_meant = false;
+	EACH_AT(role, job->roles) {
+		sum += role_minimum(role);
+		/* The webhook fills in the replicas, and with one task there is nothing more to lose. */
+		any_is_meant |= role->min_available > 0 &&
+		                (job->roles.count > 1 || role->min_available != role->replicas);
+	}
+	int64_t own = job->policy.min_available;
+	return job->api == JOB_VOLCANO && any_is_meant && own > 0 && own < sum ? sum : 0;
+}
+
+static int64_t count_subgroups(struct volcano_scheduler *scheduler, const struct gang *gang,
                                const struct subgroup_policy *policy, enum census census)
 {
 	struct map sizes = {0};
 	int64_t whole = 0;
 	EACH(task, gang->tasks) {
-		if (!counts(world, task, census) ||
+		if (!counts(scheduler, task, census) ||
 		    (policy->pods.items && !selector_matches(policy->pods, task->labels)))
 			continue;
 		const char *name = "";
 		EACH(key, policy->match_label_keys)
-			name = arena_printf(&world->cycle, "%s/%s", name,
+			name = arena_printf(&scheduler->world->cycle, "%s/%s", name,
 			                    text_or(label_value(task->labels, key), ""));
 		int64_t *size = map_get(&sizes, name);
 		if (!size) {
-			size = NEW(&world->cycle, int64_t);
-			map_put(&world->cycle, &sizes, name, size);
+			size = NEW(&scheduler->world->cycle, int64_t);
+			map_put(&scheduler->world->cycle, &sizes, name, size);
 		}
 		whole += ++*size == (census == EXISTING ? 1 : GREATER(policy->size, 1));
 	}
 	return whole;
 }
 
-static struct gang_shortfall shortfall(struct world *world, const struct gang *gang,
+static struct gang_shortfall shortfall(struct volcano_scheduler *scheduler, const struct gang *gang,
                                        enum census census)
 {
-	struct volcano_rules *rules = &world->volcano->rules;
-	int64_t members = count_members(world, gang, NULL, census);
+	struct volcano_rules *rules = &scheduler->rules;
+	int64_t members = count_members(scheduler, gang, NULL, census);
 	if (members < gang->group->min_member)
 		return (struct gang_shortfall){GANG_LACKS_PODS, NULL, members, gang->group->min_member};
 	resources minimums = role_minimums(gang);
 	EACH_AT(entry, minimums) {
-		int64_t has = count_members(world, gang, entry->name, census);
+		int64_t has = count_members(scheduler, gang, entry->name, census);
 		if (has < entry_minimum(entry) ||
 		    (!has && census == EXISTING && volcano_suffers(rules, ZERO_ROLE_MINIMUM_IS_INVALID)))
 			return (struct gang_shortfall){GANG_LACKS_ROLE, entry->name, has, entry_minimum(entry)};
 	}
 	EACH_AT(policy, gang->group->subgroups) {
-		int64_t has = count_subgroups(world, gang, policy, census);
+		int64_t has = count_subgroups(scheduler, gang, policy, census);
 		if (has < policy->min_subgroups && volcano_has(rules, HAS_SUBGROUPS))
 			return (struct gang_shortfall){GANG_LACKS_SUBGROUPS, policy->name, has,
 			                               policy->min_subgroups};
@@ -90,16 +105,16 @@ static struct gang_shortfall shortfall(struct world *world, const struct gang *g
 	return (struct gang_shortfall){0};
 }
 
-struct gang_shortfall gang_invalidity(struct world *world, const struct gang *gang)
+struct gang_shortfall gang_invalidity(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
-	return config_plugin(&world->volcano->config, "gang") ? shortfall(world, gang, EXISTING)
-	                                                      : (struct gang_shortfall){0};
+	return config_plugin(&scheduler->config, "gang") ? shortfall(scheduler, gang, EXISTING)
+	                                                 : (struct gang_shortfall){0};
 }
 
-bool gang_is_ready(struct world *world, const struct gang *gang)
+bool gang_is_ready(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
-	return !volcano_plugin(world->volcano, "gang", "enableJobReady") ||
-	       !shortfall(world, gang, PLACED).reason;
+	return !volcano_plugin(scheduler, "gang", "enableJobReady") ||
+	       !shortfall(scheduler, gang, PLACED).reason;
 }
 
 struct ordered_task {
@@ -133,11 +148,12 @@ static double falling_priority(const struct task *task)
 	return -(double)priority;
 }
 
-task_list gang_pending_tasks(struct arena *arena, struct world *world, const struct gang *gang)
+task_list gang_pending_tasks(struct arena *arena, struct volcano_scheduler *scheduler,
+                             const struct gang *gang)
 {
 	task_list pending = {0};
 	EACH(task, gang->tasks)
-		if (volcano_sees_pending(world, task) && !task_is_gated(task))
+		if (scheduler_sees_pending(scheduler, task) && !task_is_gated(task))
 			PUSH(arena, pending, task);
 	return sorted_by(arena, pending, falling_priority);
 }
@@ -153,21 +169,23 @@ static double size_of(const struct task *task)
 	return size;
 }
 
-task_list gang_needed_tasks(struct arena *arena, struct world *world, const struct gang *gang)
+task_list gang_needed_tasks(struct arena *arena, struct volcano_scheduler *scheduler,
+                            const struct gang *gang)
 {
-	task_list pending = gang_pending_tasks(arena, world, gang), needed = {0};
+	task_list pending = gang_pending_tasks(arena, scheduler, gang), needed = {0};
 	int64_t placed =
 		(int64_t)(count_tasks(gang->tasks, TASK_BOUND) + count_tasks(gang->tasks, TASK_SUCCEEDED));
 	int64_t missing = gang->group->min_member - placed;
 	const struct job *job = gang->work->job;
 	bool needs_every_pod = job && job->api != JOB_VOLCANO;
 	if (missing >= (int64_t)pending.count || needs_every_pod || gang->group->subgroups.count ||
-	    gang_is_ready(world, gang))
+	    gang_is_ready(scheduler, gang))
 		return pending;
 	pending = sorted_by(arena, pending, size_of);
 	resources minimums = role_minimums(gang);
 	EACH_AT(entry, minimums) {
-		int64_t lacking = entry_minimum(entry) - count_members(world, gang, entry->name, PLACED);
+		int64_t lacking =
+			entry_minimum(entry) - count_members(scheduler, gang, entry->name, PLACED);
 		EACH_AT(task, pending) {
 			if (*task && lacking > 0 && text_equal(task_role_key(*task), entry->name)) {
 				PUSH(arena, needed, *task);

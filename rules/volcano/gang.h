@@ -11,14 +11,19 @@ struct gang_shortfall {
 	int64_t has, needs;
 };
 
+/* The sum of a Volcano Job's task minimums, if its minAvailable is lower and so voids them; else 0.
+ */
+int64_t ignored_task_minimums(const struct job *job);
 /* The key that minTaskMember knows the pod by, or NULL. */
 const char *task_role_key(const struct task *task);
 /* What keeps the group from being valid. Volcano skips such a group without a word. */
-struct gang_shortfall gang_invalidity(struct world *world, const struct gang *gang);
-bool gang_is_ready(struct world *world, const struct gang *gang);
+struct gang_shortfall gang_invalidity(struct volcano_scheduler *scheduler, const struct gang *gang);
+bool gang_is_ready(struct volcano_scheduler *scheduler, const struct gang *gang);
 /* Its pods that Volcano may place now, in the order that it tries them. */
-task_list gang_pending_tasks(struct arena *arena, struct world *world, const struct gang *gang);
+task_list gang_pending_tasks(struct arena *arena, struct volcano_scheduler *scheduler,
+                             const struct gang *gang);
 /* The smallest pending pods that would make it ready; all of them if it is ready already. */
-task_list gang_needed_tasks(struct arena *arena, struct world *world, const struct gang *gang);
+task_list gang_needed_tasks(struct arena *arena, struct volcano_scheduler *scheduler,
+                            const struct gang *gang);
 
 #endif

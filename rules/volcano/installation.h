@@ -1,38 +1,37 @@
 #ifndef RULES_VOLCANO_INSTALLATION_H
 #define RULES_VOLCANO_INSTALLATION_H
 
-/* The cluster's Volcano: its release, flags and configuration, as far as they can be read. */
+/* The cluster's Volcano: its controller, its webhooks and its schedulers, and who serves whom. */
 
-#include "core/component.h"
-#include "rules/model/world.h"
-#include "rules/volcano/config.h"
-#include "rules/volcano/switches.h"
+#include "rules/volcano/scheduler.h"
 
 struct volcano {
 	enum answer installed;
-	const struct deployment *scheduler, *controller; /* NULL if not found */
-	struct version release;                          /* the newest, unless it is known */
-	bool release_is_known, config_is_known;
-	struct scheduler_config config; /* the built-in one, unless it is known */
+	const struct deployment *controller; /* a ready one if there are several; NULL if not found */
+	struct version release;              /* of the controller; the newest, unless it is known */
+	bool release_is_known;
 	struct volcano_rules rules;
-	string_list scheduler_names;
-	const char *default_queue;
-	bool reads_priority_classes;
-	bool survives_bad_sums;
-	struct session *session; /* of the latest cycle, or NULL */
+	const char *job_scheduler_name; /* what the webhook gives a Volcano Job that names none */
+	/* Never empty. Those that run come first, and of them one that is called "volcano". */
+	LIST(struct volcano_scheduler *) schedulers;
+	struct map groupers; /* by scheduler name: the controller that gives its loose pods a group */
 };
 
-struct volcano *volcano_open(struct world *world);
-/* From --release or the scheduler's image; zeroed if neither tells. */
+/* Sets world->volcano. */
+void volcano_open(struct world *world);
+/* From --release, the controller's image or a scheduler's; zeroed if none tells. */
 struct version volcano_release(const struct snapshot *snapshot, const struct releases *releases);
-/* From --scheduler-config or the ConfigMap; NULL if neither has it. */
-const char *volcano_config_text(const struct snapshot *snapshot, const struct premises *premises);
-bool volcano_scheduler_is_down(const struct volcano *volcano);
-bool volcano_runs(const struct volcano *volcano, const char *action);
-/* The plugin, if it is configured and that switch of it is on. */
-const struct plugin *volcano_plugin(const struct volcano *volcano, const char *name,
-                                    const char *hook);
-/* The queue that a group gets when its creator names none. */
+/* The defects that changed some result, in any scheduler. */
+uint64_t volcano_felt(const struct world *world);
+
+/* The first scheduler that answers to the name, or NULL. */
+struct volcano_scheduler *volcano_scheduler_named(const struct world *world, const char *name);
+/* The one that the pods name, or will once they exist; else the first. */
+struct volcano_scheduler *volcano_for_work(struct world *world, const struct work *work);
+struct volcano_scheduler *volcano_for_gang(struct world *world, const struct gang *gang);
+/* Whether a controller that runs gives a group to pods that name this scheduler and no group. */
+bool volcano_groups_pods_of(const struct world *world, const char *scheduler_name);
+/* The queue that is stored in a group whose creator names none; NULL if it stays empty. */
 const char *volcano_fallback_queue(const struct world *world, const char *namespace);
 
 #endif

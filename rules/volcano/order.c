@@ -20,16 +20,16 @@ struct queue_line {
 	size_t next;
 };
 
-int64_t gang_priority(const struct world *world, const struct gang *gang)
+int64_t gang_priority(const struct volcano_scheduler *scheduler, const struct gang *gang)
 {
-	return world->volcano->reads_priority_classes
-	           ? priority_of_class(world->snapshot, gang->group->priority_class)
+	return scheduler->reads_priority_classes
+	           ? priority_of_class(scheduler->world->snapshot, gang->group->priority_class)
 	           : 0;
 }
 
 static double dominant_share(struct session *session, const struct gang *gang)
 {
-	struct vector allocated = gang_usage(session->world, gang).allocated;
+	struct vector allocated = gang_usage(session->scheduler, gang).allocated;
 	double share = 0;
 	EACH_DIMENSION(d, vector_keys(&allocated))
 		if (session->total.at[d] > 0)
@@ -39,20 +39,19 @@ static double dominant_share(struct session *session, const struct gang *gang)
 
 static struct contender rank(struct session *session, struct gang *gang)
 {
-	struct world *world = session->world;
 	struct contender contender = {.gang = gang};
 	size_t count = 0;
-	EACH_AT(plugin, world->volcano->config.plugins) {
+	EACH_AT(plugin, session->scheduler->config.plugins) {
 		if (count == ORDERING_PLUGINS || !plugin_enables(plugin, "enableJobOrder"))
 			continue;
 		if (text_equal(plugin->name, "priority")) {
-			contender.keys[count++] = -(double)gang_priority(world, gang);
+			contender.keys[count++] = -(double)gang_priority(session->scheduler, gang);
 		} else if (text_equal(plugin->name, "gang")) {
-			contender.keys[count++] = gang_is_ready(world, gang);
+			contender.keys[count++] = gang_is_ready(session->scheduler, gang);
 		} else if (text_equal(plugin->name, "drf")) {
 			contender.keys[count++] = dominant_share(session, gang);
 		} else if (text_equal(plugin->name, "sla")) {
-			int64_t deadline = sla_deadline(world->volcano, gang);
+			int64_t deadline = sla_deadline(session->scheduler, gang);
 			contender.keys[count++] = deadline ? (double)deadline : INFINITY;
 		}
 	}
@@ -118,7 +117,7 @@ struct gang *lineup_next(struct lineup *lineup)
 {
 	const struct session *session = lineup->session;
 	bool plugin_orders =
-		volcano_plugin(session->world->volcano, session->main->plugin, "enableQueueOrder");
+		volcano_plugin(session->scheduler, session->main->plugin, "enableQueueOrder");
 	struct queue_line *best = NULL;
 	EACH_AT(line, lineup->lines)
 		if (line->next < line->contenders.count &&

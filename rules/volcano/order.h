@@ -13,6 +13,6 @@ struct lineup {
 struct lineup lineup_of(struct session *session, bool (*takes_part)(const struct gang *gang));
 /* The best group of the best queue, by the shares as they now stand; NULL at the end. */
 struct gang *lineup_next(struct lineup *lineup);
-int64_t gang_priority(const struct world *world, const struct gang *gang);
+int64_t gang_priority(const struct volcano_scheduler *scheduler, const struct gang *gang);
 
 #endif

@@ -1,6 +1,7 @@
 #include "rules/volcano/predicates.h"
 
 #include "core/text.h"
+#include "rules/volcano/arguments.h"
 #include "rules/volcano/gang.h"
 #include "rules/volcano/hierarchy.h"
 
@@ -24,7 +25,7 @@ static bool is_ungrouped(const void *context, const struct host *host)
 	return !label_value(host->node->meta.labels, NODE_GROUP_LABEL);
 }
 
-static const char *queue_named_by_pod(const struct world *world, const struct gang *gang)
+static const char *queue_named_by_pod(struct world *world, const struct gang *gang)
 {
 	if (gang->work->job && gang->work->job->api == JOB_VOLCANO)
 		return gang_queue(world, gang);
@@ -36,11 +37,12 @@ static const char *queue_named_by_pod(const struct world *world, const struct ga
 	                       task_annotation(task, VOLCANO_QUEUE_ANNOTATION)));
 }
 
-static void add_node_groups(struct world *world, const struct gang *gang,
+static void add_node_groups(struct volcano_scheduler *scheduler, const struct gang *gang,
                             struct node_policy *policy)
 {
-	const struct plugin *plugin = volcano_plugin(world->volcano, "nodegroup", "enablePredicate");
-	bool reads_group = volcano_has(&world->volcano->rules, NODEGROUP_READS_GROUP_QUEUE);
+	struct world *world = scheduler->world;
+	const struct plugin *plugin = volcano_plugin(scheduler, "nodegroup", "enablePredicate");
+	bool reads_group = volcano_has(&scheduler->rules, NODEGROUP_READS_GROUP_QUEUE);
 	const char *name = reads_group ? gang_queue(world, gang) : queue_named_by_pod(world, gang);
 	const struct queue *queue =
 		plugin ? AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, name)) : NULL;
@@ -53,12 +55,12 @@ static void add_node_groups(struct world *world, const struct gang *gang,
 		source =
 			AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, queue_parent_name(source)));
 	queue = source ? source : queue;
-	bool is_lenient = reads_group && !node_boolean(plugin_argument(plugin, "strict"), true);
+	bool is_lenient = reads_group && !plugin_flag(plugin, "strict", scheduler->release, true);
 	policy->admits = !queue->has_affinity && is_lenient ? is_ungrouped : queue_admits;
 	policy->context = queue;
 }
 
-struct node_policy volcano_node_policy(struct world *world, const struct gang *gang)
+struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	static const struct {
 		enum node_filter filter;
@@ -70,18 +72,17 @@ struct node_policy volcano_node_policy(struct world *world, const struct gang *g
 		{FILTER_POD_AFFINITY, "predicate.PodAffinityEnable"},
 		{FILTER_SPREAD, "predicate.PodTopologySpreadEnable"},
 	};
-	const struct volcano *volcano = world->volcano;
-	const struct plugin *plugin = volcano_plugin(volcano, "predicates", "enablePredicate");
-	struct node_policy policy = {.filters = FILTER_HIDDEN | FILTER_CLAIMS |
-	                                        (plugin ? KUBE_SCHEDULER_FILTERS : 0)};
+	const struct plugin *plugin = volcano_plugin(scheduler, "predicates", "enablePredicate");
+	struct node_policy policy = {.filters = plugin ? KUBE_SCHEDULER_FILTERS : FILTER_CLAIMS,
+	                             .scope = &scheduler->scope};
 	for (size_t i = 0;
-	     i < ARRAY_SIZE(switchable) && volcano_has(&volcano->rules, FILTERS_CAN_BE_DISABLED); i++)
-		if (!node_boolean(plugin_argument(plugin, switchable[i].argument), true))
+	     i < ARRAY_SIZE(switchable) && volcano_has(&scheduler->rules, FILTERS_CAN_BE_DISABLED); i++)
+		if (!plugin_flag(plugin, switchable[i].argument, scheduler->release, true))
 			policy.filters &= ~(uint64_t)switchable[i].filter;
-	if (!volcano_has(&volcano->rules, CHECKS_TOPOLOGY_SPREAD))
+	if (!volcano_has(&scheduler->rules, CHECKS_TOPOLOGY_SPREAD))
 		policy.filters &= ~(uint64_t)FILTER_SPREAD;
 	if (gang)
-		add_node_groups(world, gang, &policy);
+		add_node_groups(scheduler, gang, &policy);
 	return policy;
 }
 
@@ -95,15 +96,17 @@ static bool share_a_node(struct world *world, const struct node_policy *policy,
 	return !hosts->count || !matching_hosts(world, policy, b)->count;
 }
 
-bool shared_failures_leave_no_node(struct world *world, const struct node_policy *policy,
-                                   task_list tasks)
+bool shared_failures_leave_no_node(struct volcano_scheduler *scheduler,
+                                   const struct node_policy *policy, task_list tasks)
 {
-	struct volcano_rules *rules = &world->volcano->rules;
-	if (!volcano_has(rules, PODS_SHARE_NODE_FAILURES) || world->hosts.count > ALWAYS_TESTED_NODES)
+	struct volcano_rules *rules = &scheduler->rules;
+	struct world *world = scheduler->world;
+	if (!volcano_has(rules, PODS_SHARE_NODE_FAILURES) ||
+	    scheduler->scope.seen.count > ALWAYS_TESTED_NODES)
 		return false;
 	const struct task *first = NULL;
 	EACH(task, tasks) {
-		if (task_role_key(task) || task_is_best_effort(world, task))
+		if (task_role_key(task) || task_is_best_effort(scheduler, task))
 			continue;
 		if (first && task->shape != first->shape &&
 		    !share_a_node(world, policy, first->shape, task->shape))

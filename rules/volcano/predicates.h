@@ -8,9 +8,10 @@
 
 #define NODE_GROUP_LABEL "volcano.sh/nodegroup-name"
 
-struct node_policy volcano_node_policy(struct world *world, const struct gang *gang);
+struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler,
+                                       const struct gang *gang);
 /* Whether pods with no role rule out each other's nodes, and so leave none (volcano#3527). */
-bool shared_failures_leave_no_node(struct world *world, const struct node_policy *policy,
-                                   task_list tasks);
+bool shared_failures_leave_no_node(struct volcano_scheduler *scheduler,
+                                   const struct node_policy *policy, task_list tasks);
 
 #endif

@@ -6,6 +6,7 @@
 #include "rules/reference_rules.h"
 #include "rules/survey.h"
 #include "rules/volcano/checks.h"
+#include "rules/volcano/gang.h"
 #include "rules/volcano/webhook_switches.h"
 
 #define GROUP_IN(queue, amounts) \
@@ -42,8 +43,11 @@ static const struct rule ignored_role_minimums = {
 	.id = "ignored-min-task-member",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_SCHEDULING,
-	.summary = "a PodGroup's minMember is below the sum of its minTaskMember",
-	.why = "Volcano then ignores every entry of minTaskMember, and starts any minMember pods.",
+	.summary = "a gang's minimum is below the sum of its tasks' minimums",
+	.why =
+		"Volcano then ignores every task's minimum, and starts any pods that make up the gang's. "
+        "This holds for a PodGroup's minMember and minTaskMember, and for the minAvailable of a "
+        "Volcano Job and its tasks, where a task that sets none counts all its replicas.",
 	.bad = EXAMPLE_POD_GROUP "  minMember: 2\n  minTaskMember: {master: 1, worker: 2}\n",
 	.good = EXAMPLE_POD_GROUP "  minMember: 3\n  minTaskMember: {master: 1, worker: 2}\n",
 };
@@ -189,6 +193,19 @@ static void check_role_minimums(struct review *review, const struct pod_group *g
 	       "minMember is %lld and minTaskMember adds up to %lld, so Volcano ignores the latter",
 	       (long long)group->min_member, (long long)sum);
 	hint(review, "raise minMember to %lld", (long long)sum);
+}
+
+void check_task_minimums(struct review *review)
+{
+	const struct node *own = node_find(review->root, "spec.minAvailable");
+	long long sum = ignored_task_minimums(review->job);
+	if (!sum || !node_is_sound(node_get(review->root, "spec")) || !pod_count_is_known(review))
+		return;
+	report(review, &ignored_role_minimums, own,
+	       "minAvailable is %lld and the tasks' minimums add up to %lld, so Volcano ignores theirs",
+	       (long long)review->job->policy.min_available, sum);
+	hint(review, "raise it to %lld, or give the tasks minimums that add up to no more than it",
+	     sum);
 }
 
 void check_pod_group(struct review *review)

@@ -20,13 +20,13 @@ static void add_host(struct session *session, const struct host *host)
 			session->total.at[d] += (double)GREATER(extra, 0);
 	}
 	EACH(task, host->tasks)
-		vector_add_demand(&session->used, volcano_demand(session->world, task->shape), 1);
+		vector_add_demand(&session->used, volcano_demand(session->scheduler, task->shape), 1);
 }
 
 static void open_ledgers(struct session *session)
 {
 	const struct world *world = session->world;
-	EACH_AT(plugin, world->volcano->config.plugins) {
+	EACH_AT(plugin, session->scheduler->config.plugins) {
 		if (!text_among(plugin->name, "proportion capacity") ||
 		    session_ledger(session, plugin->name))
 			continue;
@@ -49,7 +49,7 @@ static void add_gang(struct session *session, struct gang *gang)
 	const char *queue = gang_queue(session->world, gang);
 	if (!ledger_account(session->main, queue))
 		return;
-	struct gang_usage usage = gang_usage(session->world, gang);
+	struct gang_usage usage = gang_usage(session->scheduler, gang);
 	vector_add(&session->reserved, &usage.reserved_cluster_wide, 1);
 	EACH(ledger, session->ledgers) {
 		struct account *account = ledger_account(ledger, queue);
@@ -104,7 +104,7 @@ static double overcommit_factor(const struct session *session, const struct plug
 
 static void open_overcommit(struct session *session)
 {
-	const struct plugin *plugin = config_plugin(&session->world->volcano->config, "overcommit");
+	const struct plugin *plugin = config_plugin(&session->scheduler->config, "overcommit");
 	struct vector allowed = {0};
 	session->overcommit_factor = overcommit_factor(session, plugin);
 	vector_add(&allowed, &session->total, session->overcommit_factor);
@@ -118,17 +118,18 @@ static void open_overcommit(struct session *session)
 		                              .limit = allowed.at[over]};
 }
 
-struct session *session_open(struct world *world)
+struct session *session_open(struct volcano_scheduler *scheduler)
 {
+	struct world *world = scheduler->world;
 	struct session *session = NEW(&world->cycle, struct session);
 	*session =
 		(struct session){.world = world,
+	                     .scheduler = scheduler,
 	                     .arena = &world->cycle,
-	                     .rules = &world->volcano->rules,
+	                     .rules = &scheduler->rules,
 	                     .total_is_known = snapshot_covers(world->snapshot, KIND_NODE, NULL)};
-	EACH(host, world->hosts)
-		if (!host->hidden_from_volcano)
-			add_host(session, host);
+	EACH(host, scheduler->scope.seen)
+		add_host(session, host);
 	open_ledgers(session);
 	EACH(gang, world->gangs)
 		if (gang->phase != GANG_GONE && gang->group->meta.kind == KIND_POD_GROUP)
@@ -138,7 +139,7 @@ struct session *session_open(struct world *world)
 	EACH(ledger, session->ledgers)
 		set_limits(session, ledger);
 	open_overcommit(session);
-	world->volcano->session = session;
+	scheduler->session = session;
 	return session;
 }
 

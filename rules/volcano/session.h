@@ -8,6 +8,7 @@
 
 struct session {
 	struct world *world;
+	struct volcano_scheduler *scheduler;
 	struct arena *arena;
 	struct volcano_rules *rules;
 	struct vector total;
@@ -38,7 +39,7 @@ struct limit_test {
 	bool failed;
 };
 
-struct session *session_open(struct world *world);
+struct session *session_open(struct volcano_scheduler *scheduler);
 struct ledger *session_ledger(const struct session *session, const char *plugin);
 /* Adds amounts to the group's queue and its ancestors, in every ledger. */
 void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,

@@ -88,6 +88,16 @@ uint64_t volcano_switches(struct version release)
 	return switches;
 }
 
+bool volcano_setup_has(struct version release, enum volcano_setup_switch which)
+{
+	static const char *const releases[] = {
+		[TAKES_SEVERAL_NAMES] = "1.7+",       [WEBHOOK_TAKES_SCHEDULER_NAME] = "1.7+",
+		[STORES_DEFAULT_QUEUE] = "1.7+",      [ARGUMENTS_ARE_TEXT] = "-1.5",
+		[PARSES_QUOTED_FLAGS] = "-1.5 1.15+", [ALLOCATES_DEVICES_BY_DEFAULT] = "1.15+",
+	};
+	return version_within(release_nearest(PROJECT_VOLCANO, release), releases[which]);
+}
+
 bool volcano_has(const struct volcano_rules *rules, enum volcano_switch which)
 {
 	return rules->switches & BIT(which);

@@ -93,6 +93,16 @@ enum volcano_switch {
 	VOLCANO_SWITCH_COUNT
 };
 
+/* How releases read their flags and configuration. None is a defect, so no model turns one off. */
+enum volcano_setup_switch {
+	TAKES_SEVERAL_NAMES,
+	WEBHOOK_TAKES_SCHEDULER_NAME,
+	STORES_DEFAULT_QUEUE, /* in a group that names none, by a webhook or by the CRD */
+	ARGUMENTS_ARE_TEXT,
+	PARSES_QUOTED_FLAGS,
+	ALLOCATES_DEVICES_BY_DEFAULT,
+};
+
 /* A release's way of counting and deciding. */
 struct volcano_rules {
 	uint64_t switches;
@@ -101,6 +111,7 @@ struct volcano_rules {
 };
 
 uint64_t volcano_switches(struct version release);
+bool volcano_setup_has(struct version release, enum volcano_setup_switch which);
 bool volcano_has(const struct volcano_rules *rules, enum volcano_switch which);
 /* The same for a defect, asked only where it matters, so that it is noted as felt. */
 bool volcano_suffers(struct volcano_rules *rules, enum volcano_switch which);

@@ -19,51 +19,63 @@ static resources release_request(struct arena *arena, const struct volcano_rules
 	return request;
 }
 
-struct demand volcano_demand(struct world *world, struct pod_shape *shape)
+struct demand volcano_demand(struct volcano_scheduler *scheduler, struct pod_shape *shape)
 {
-	if (!shape->volcano_demand.items) {
-		const struct volcano_rules *rules = &world->volcano->rules;
+	struct world *world = scheduler->world;
+	if (!shape->volcano_demands)
+		shape->volcano_demands =
+			NEW_ARRAY(world->arena, struct demand, world->volcano->schedulers.count);
+	struct demand *demand = &shape->volcano_demands[scheduler->index];
+	if (!demand->items) {
+		const struct volcano_rules *rules = &scheduler->rules;
 		struct vector request =
 			volcano_vector(rules, release_request(world->arena, rules, shape->spec));
 		if (volcano_has(rules, COUNTS_PODS))
 			vector_set(&request, DIM_PODS, 1);
-		shape->volcano_demand = demand_of(world->arena, &request);
+		*demand = demand_of(world->arena, &request);
 	}
-	return shape->volcano_demand;
+	return *demand;
 }
 
-bool task_is_best_effort(struct world *world, const struct task *task)
+bool task_is_best_effort(struct volcano_scheduler *scheduler, const struct task *task)
 {
-	struct demand demand = volcano_demand(world, task->shape);
+	struct demand demand = volcano_demand(scheduler, task->shape);
 	EACH_AT(part, demand)
 		if (part->dimension != DIM_PODS && part->amount >= EPSILON)
 			return false;
 	return true;
 }
 
+bool scheduler_sees_pending(const struct volcano_scheduler *scheduler, const struct task *task)
+{
+	return task->state == TASK_PENDING && string_list_has(scheduler->names, task_scheduler(task));
+}
+
 bool volcano_sees_pending(const struct world *world, const struct task *task)
 {
-	return task->state == TASK_PENDING &&
-	       string_list_has(world->volcano->scheduler_names, task_scheduler(task));
+	return task->state == TASK_PENDING && volcano_scheduler_named(world, task_scheduler(task));
 }
 
 bool gang_is_volcanos(const struct world *world, const struct gang *gang)
 {
 	bool has_its_pods = !gang->tasks.count;
 	EACH(task, gang->tasks)
-		has_its_pods =
-			has_its_pods || string_list_has(world->volcano->scheduler_names, task_scheduler(task));
+		has_its_pods = has_its_pods || volcano_scheduler_named(world, task_scheduler(task));
 	return has_its_pods && gang->group->meta.kind == KIND_POD_GROUP && gang->phase != GANG_GONE;
 }
 
-const char *gang_queue(const struct world *world, const struct gang *gang)
+const char *gang_queue(struct world *world, const struct gang *gang)
 {
-	return text_or(gang->group->queue, world->volcano->default_queue);
+	const struct pod_group *group = gang->group;
+	const char *stored = text_empty(group->queue) && group->meta.proposed
+	                         ? volcano_fallback_queue(world, gang->work->namespace)
+	                         : group->queue;
+	return text_empty(stored) ? volcano_for_gang(world, gang)->default_queue : stored;
 }
 
-struct vector gang_minimum(struct world *world, const struct gang *gang)
+struct vector gang_minimum(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
-	struct volcano_rules *rules = &world->volcano->rules;
+	struct volcano_rules *rules = &scheduler->rules;
 	if (volcano_has(rules, COUNTS_OBJECT_COUNTS))
 		EACH_AT(amount, gang->group->min_resources)
 			if (text_starts(amount->name, "count/"))
@@ -71,27 +83,28 @@ struct vector gang_minimum(struct world *world, const struct gang *gang)
 	return volcano_vector(rules, gang->group->min_resources);
 }
 
-static struct vector less_gated(struct world *world, const struct gang *gang, struct vector amounts)
+static struct vector less_gated(struct volcano_scheduler *scheduler, const struct gang *gang,
+                                struct vector amounts)
 {
 	struct vector gated = {0};
 	EACH(task, gang->tasks)
 		if (task->state == TASK_PENDING && task->shape->spec->scheduling_gates.count &&
-		    volcano_has(&world->volcano->rules, DEDUCTS_GATED_PODS))
-			vector_add_demand(&gated, volcano_demand(world, task->shape), 1);
+		    volcano_has(&scheduler->rules, DEDUCTS_GATED_PODS))
+			vector_add_demand(&gated, volcano_demand(scheduler, task->shape), 1);
 	return vector_is_empty(&gated) ? amounts : vector_excess(&amounts, &gated);
 }
 
-struct vector gang_ungated_minimum(struct world *world, const struct gang *gang)
+struct vector gang_ungated_minimum(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
-	return less_gated(world, gang, gang_minimum(world, gang));
+	return less_gated(scheduler, gang, gang_minimum(scheduler, gang));
 }
 
 /* The part of minResources that the group does not hold yet, with the quirks of its units. */
-static struct vector unheld_minimum(struct world *world, const struct gang *gang,
+static struct vector unheld_minimum(struct volcano_scheduler *scheduler, const struct gang *gang,
                                     const struct vector *allocated)
 {
-	struct volcano_rules *rules = &world->volcano->rules;
-	struct vector minimum = gang_minimum(world, gang);
+	struct volcano_rules *rules = &scheduler->rules;
+	struct vector minimum = gang_minimum(scheduler, gang);
 	bool whole_units = volcano_has(rules, REST_IN_WHOLE_UNITS);
 	EACH_AT(amount, gang->group->min_resources) {
 		int dimension = NO_DIMENSION;
@@ -111,11 +124,12 @@ static struct vector unheld_minimum(struct world *world, const struct gang *gang
 	return vector_excess(&minimum, allocated);
 }
 
-static struct vector elastic_part(struct world *world, const struct gang *gang,
+static struct vector elastic_part(struct volcano_scheduler *scheduler, const struct gang *gang,
                                   const struct vector *allocated)
 {
-	struct volcano_rules *rules = &world->volcano->rules;
-	struct vector minimum = gang_minimum(world, gang), beyond = vector_excess(allocated, &minimum);
+	struct volcano_rules *rules = &scheduler->rules;
+	struct vector minimum = gang_minimum(scheduler, gang),
+				  beyond = vector_excess(allocated, &minimum);
 	if (!volcano_has(rules, HAS_ELASTIC) || vector_is_empty(&beyond))
 		return (struct vector){0};
 	bool is_at_minimum = minimum.scalars & ~allocated->scalars;
@@ -132,38 +146,40 @@ static bool has_only_failed(const struct gang *gang)
 	       (int64_t)(failed + count_tasks(gang->tasks, TASK_SUCCEEDED)) >= gang->group->min_member;
 }
 
-static void add_reservations(struct world *world, const struct gang *gang, size_t bound,
-                             struct gang_usage *usage)
+static void add_reservations(struct volcano_scheduler *scheduler, const struct gang *gang,
+                             size_t bound, struct gang_usage *usage)
 {
-	struct volcano_rules *rules = &world->volcano->rules;
+	struct volcano_rules *rules = &scheduler->rules;
 	if (gang->phase == GANG_RUNNING && volcano_has(rules, RUNNING_RESERVES_REST) &&
 	    (int64_t)bound >= gang->group->min_member) {
-		usage->reserved = less_gated(world, gang, unheld_minimum(world, gang, &usage->allocated));
+		usage->reserved =
+			less_gated(scheduler, gang, unheld_minimum(scheduler, gang, &usage->allocated));
 		usage->reserved_cluster_wide = usage->reserved;
 	}
 	if (gang->phase != GANG_INQUEUE)
 		return;
 	if (has_only_failed(gang) && !volcano_suffers(rules, FAILED_GROUP_RESERVES))
 		return;
-	usage->reserved = usage->reserved_cluster_wide = gang_ungated_minimum(world, gang);
+	usage->reserved = usage->reserved_cluster_wide = gang_ungated_minimum(scheduler, gang);
 	if (!(bound ? volcano_suffers(rules, INQUEUE_RESERVES_IN_FULL)
 	            : volcano_has(rules, INQUEUE_RESERVES_IN_FULL)))
-		usage->reserved = less_gated(world, gang, unheld_minimum(world, gang, &usage->allocated));
+		usage->reserved =
+			less_gated(scheduler, gang, unheld_minimum(scheduler, gang, &usage->allocated));
 }
 
-struct gang_usage gang_usage(struct world *world, const struct gang *gang)
+struct gang_usage gang_usage(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	struct gang_usage usage = {0};
 	size_t bound = 0;
 	EACH(task, gang->tasks) {
 		bound += task->state == TASK_BOUND;
-		if (task->state == TASK_BOUND || volcano_sees_pending(world, task))
+		if (task->state == TASK_BOUND || scheduler_sees_pending(scheduler, task))
 			vector_add_demand(task->state == TASK_BOUND ? &usage.allocated : &usage.pending,
-			                  volcano_demand(world, task->shape), 1);
+			                  volcano_demand(scheduler, task->shape), 1);
 	}
 	if (gang->group->min_resources.items)
-		add_reservations(world, gang, bound, &usage);
+		add_reservations(scheduler, gang, bound, &usage);
 	if (bound)
-		usage.elastic = elastic_part(world, gang, &usage.allocated);
+		usage.elastic = elastic_part(scheduler, gang, &usage.allocated);
 	return usage;
 }

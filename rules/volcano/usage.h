@@ -12,17 +12,19 @@ struct gang_usage {
 	struct vector elastic;
 };
 
-struct demand volcano_demand(struct world *world, struct pod_shape *shape);
+struct demand volcano_demand(struct volcano_scheduler *scheduler, struct pod_shape *shape);
 /* Pods that ask for nothing are left to backfill, which applies no queue test. */
-bool task_is_best_effort(struct world *world, const struct task *task);
-/* Unbound pods of another scheduler are invisible to Volcano. */
+bool task_is_best_effort(struct volcano_scheduler *scheduler, const struct task *task);
+/* Unbound pods that name another scheduler are invisible to it. */
+bool scheduler_sees_pending(const struct volcano_scheduler *scheduler, const struct task *task);
+/* Whether any of Volcano's schedulers sees it. */
 bool volcano_sees_pending(const struct world *world, const struct task *task);
 /* False for a group of scheduler-plugins, and for one whose pods all go to another scheduler. */
 bool gang_is_volcanos(const struct world *world, const struct gang *gang);
-const char *gang_queue(const struct world *world, const struct gang *gang);
+const char *gang_queue(struct world *world, const struct gang *gang);
 /* minResources, and the same less the pods that wait at a scheduling gate. */
-struct vector gang_minimum(struct world *world, const struct gang *gang);
-struct vector gang_ungated_minimum(struct world *world, const struct gang *gang);
-struct gang_usage gang_usage(struct world *world, const struct gang *gang);
+struct vector gang_minimum(struct volcano_scheduler *scheduler, const struct gang *gang);
+struct vector gang_ungated_minimum(struct volcano_scheduler *scheduler, const struct gang *gang);
+struct gang_usage gang_usage(struct volcano_scheduler *scheduler, const struct gang *gang);
 
 #endif

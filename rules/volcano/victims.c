@@ -5,24 +5,25 @@
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/order.h"
 
-static bool is_evictable(const struct volcano *volcano, const struct task *task)
+static bool is_evictable(const struct volcano_scheduler *scheduler, const struct task *task)
 {
 	const char *marked = text_or(task_annotation(task, "volcano.sh/preemptable"),
 	                             label_value(task->labels, "volcano.sh/preemptable"));
 	bool is_critical = text_equal(task->work->namespace, "kube-system") ||
 	                   text_starts(task->shape->spec->priority_class, "system-");
 	if (task->state != TASK_BOUND ||
-	    (is_critical && config_plugin(&volcano->config, "conformance")))
+	    (is_critical && config_plugin(&scheduler->config, "conformance")))
 		return false;
 	return marked ? text_equal(marked, "true")
-	              : volcano_has(&volcano->rules, PREEMPTABLE_BY_DEFAULT);
+	              : volcano_has(&scheduler->rules, PREEMPTABLE_BY_DEFAULT);
 }
 
 /* gang spares a job's minMember pods; if that leaves its tier no victim, the next tier decides. */
-static bool gang_decides(const struct volcano *volcano, const char *hook, const char *decider)
+static bool gang_decides(const struct volcano_scheduler *scheduler, const char *hook,
+                         const char *decider)
 {
-	const struct plugin *gang = volcano_plugin(volcano, "gang", hook),
-						*other = volcano_plugin(volcano, decider, hook);
+	const struct plugin *gang = volcano_plugin(scheduler, "gang", hook),
+						*other = volcano_plugin(scheduler, decider, hook);
 	return gang && (!other || other->tier == gang->tier);
 }
 
@@ -33,11 +34,11 @@ static void take_from(struct session *session, struct gang *victim,
 	int64_t spare = (int64_t)count_tasks(victim->tasks, TASK_BOUND) -
 	                (spares_minimum ? victim->group->min_member : 0);
 	EACH(task, victim->tasks) {
-		if (spare <= 0 || !task->host || !is_evictable(session->world->volcano, task) ||
+		if (spare <= 0 || !task->host || !is_evictable(session->scheduler, task) ||
 		    (over_share && vector_within(&over_share->allocated, &over_share->deserved)))
 			continue;
 		spare--;
-		session_add_allocated(session, victim, volcano_demand(session->world, task->shape), -1);
+		session_add_allocated(session, victim, volcano_demand(session->scheduler, task->shape), -1);
 		vector_add_demand(&task->host->used, task->shape->demand, -1);
 		PUSH(session->arena, eviction->victims, task);
 	}
@@ -56,7 +57,7 @@ static bool may_reclaim(struct session *session, const struct account *own, task
 {
 	struct vector after = own->allocated;
 	EACH(task, needed)
-		vector_add_demand(&after, volcano_demand(session->world, task->shape), 1);
+		vector_add_demand(&after, volcano_demand(session->scheduler, task->shape), 1);
 	EACH_DIMENSION(d, vector_keys(&after) & ~BIT(DIM_PODS))
 		if (after.at[d] > own->allocated.at[d] && after.at[d] <= own->deserved.at[d])
 			return true;
@@ -67,27 +68,28 @@ struct eviction find_eviction(struct session *session, const struct gang *gang,
                               const struct node_policy *policy, task_list needed)
 {
 	struct world *world = session->world;
-	const struct volcano *volcano = world->volcano;
+	const struct volcano_scheduler *scheduler = session->scheduler;
 	const struct account *own = ledger_account(session->main, gang_queue(world, gang));
 	struct eviction eviction = {0};
-	bool preempts = own && volcano_runs(volcano, "preempt") &&
-	                volcano_plugin(volcano, "priority", "enablePreemptable");
-	bool reclaims = own && volcano_runs(volcano, "reclaim") && may_reclaim(session, own, needed);
+	bool preempts = own && volcano_runs(scheduler, "preempt") &&
+	                volcano_plugin(scheduler, "priority", "enablePreemptable");
+	bool reclaims = own && volcano_runs(scheduler, "reclaim") && may_reclaim(session, own, needed);
 	EACH(account, session->main->accounts) {
 		EACH(victim, account->gangs) {
 			if (account == own && preempts &&
-			    gang_priority(world, victim) < gang_priority(world, gang))
+			    gang_priority(session->scheduler, victim) < gang_priority(session->scheduler, gang))
 				take_from(session, victim, NULL,
-				          gang_decides(volcano, "enablePreemptable", "priority"), &eviction);
+				          gang_decides(scheduler, "enablePreemptable", "priority"), &eviction);
 			if (account != own && reclaims && account->queue->reclaimable)
 				take_from(session, victim, account,
-				          gang_decides(volcano, "enableReclaimable", session->main->plugin),
+				          gang_decides(scheduler, "enableReclaimable", session->main->plugin),
 				          &eviction);
 		}
 	}
 	eviction.makes_room = eviction.victims.count && fits_now(session, gang, policy, needed);
 	EACH(task, eviction.victims) {
-		session_add_allocated(session, task->gang, volcano_demand(world, task->shape), 1);
+		session_add_allocated(session, task->gang, volcano_demand(session->scheduler, task->shape),
+		                      1);
 		vector_add_demand(&task->host->used, task->shape->demand, 1);
 	}
 	return eviction;
