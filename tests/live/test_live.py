@@ -80,8 +80,8 @@ class LiveTest(unittest.TestCase):
         self.assertEqual(result.returncode, 0, f"{line}\n{result.stderr}")
 
     def garbage_collector(self):
-        """It runs until the returned ExitStack closes."""
-        stack, flags = contextlib.ExitStack(), {"controllers": "garbagecollector"}
+        """With the Job controller, which holds pods back. It runs until the ExitStack closes."""
+        stack, flags = contextlib.ExitStack(), {"controllers": "garbagecollector,job"}
         self.lab.start_component("kube-controller-manager", flags, stack)
         return stack
 
