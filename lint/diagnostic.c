@@ -86,7 +86,7 @@ static struct diagnostic describe(struct arena *kept, struct arena *scratch,
 }
 
 void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct checked *checked,
-                      const bool *fixable, struct input *input)
+                      struct input *input)
 {
 	input->counts = checked->counts;
 	input->diagnostics.count = 0;
@@ -105,6 +105,7 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 			continue;
 		previous = finding;
 		struct diagnostic diagnostic = describe(kept, scratch, finding);
+		diagnostic.finding = i;
 		if (input->diagnostics.count == MOST_FINDINGS) {
 			diagnostic.rule = &rule_limit_exceeded;
 			diagnostic.severity = rule_limit_exceeded.severity;
@@ -115,7 +116,6 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 			PUSH(kept, input->diagnostics, diagnostic);
 			break;
 		}
-		diagnostic.fixable = fixable[i];
 		if (may_show_line(&checked->manifest, finding))
 			add_excerpt(kept, scratch, lines, finding, &diagnostic);
 		PUSH(kept, input->diagnostics, diagnostic);

@@ -5,6 +5,6 @@
 
 /* Copies a file's findings and counts into the input, each finding once, with its source line. */
 void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct checked *checked,
-                      const bool *fixable, struct input *input);
+                      struct input *input);
 
 #endif

@@ -24,9 +24,10 @@ struct fixer {
 	const struct checker *checker;
 	const struct input *input;
 	struct arena scratch;
-	struct buffer text;
-	size_t refused; /* the edits, from the top of the file, that failed alone */
-	size_t batch;   /* how many to try at once */
+	struct text_range text;
+	const struct checked *unspent; /* a check of the text whose trees may be changed, or NULL */
+	size_t refused;                /* the edits, from the top of the file, that failed alone */
+	size_t batch;                  /* how many to try at once */
 	size_t made;
 	bool may_break; /* the batch has a repair that was not tried against the schema */
 };
@@ -73,7 +74,7 @@ static plan_list plan_edits(struct arena *arena, const struct checked *checked, 
  */
 static size_t apply_batch(struct fixer *fixer, plan_list plans, struct buffer *out)
 {
-	const char *copied = fixer->text.data;
+	const char *copied = fixer->text.bytes;
 	const struct planned *previous = NULL;
 	size_t seen = 0, applied = 0;
 	bool taken = false;
@@ -99,7 +100,7 @@ static size_t apply_batch(struct fixer *fixer, plan_list plans, struct buffer *o
 		fixer->may_break |= plan->finding->stage != AT_APPLY;
 		applied++;
 	}
-	buffer_add(out, copied, fixer->text.length - (size_t)(copied - fixer->text.data));
+	buffer_add(out, copied, fixer->text.length - (size_t)(copied - fixer->text.bytes));
 	return applied;
 }
 
@@ -126,10 +127,14 @@ static bool is_verified(const struct fixer *fixer, const struct checked *before,
 	return true;
 }
 
-static struct checked check_buffer(struct fixer *fixer, const struct buffer *buffer)
+static struct text_range range_of(const struct buffer *buffer)
 {
-	return check_text(&fixer->scratch, fixer->checker, fixer->input,
-	                  (struct text_range){buffer->data, buffer->length});
+	return (struct text_range){buffer->data, buffer->length};
+}
+
+static struct checked check_range(struct fixer *fixer, struct text_range text)
+{
+	return check_text(&fixer->scratch, fixer->checker, fixer->input, text);
 }
 
 struct attempt {
@@ -144,13 +149,14 @@ static struct attempt attempt_batch(struct fixer *fixer, const bool *settled)
 {
 	struct attempt attempt = {0};
 	arena_reset(&fixer->scratch);
-	struct checked before = check_buffer(fixer, &fixer->text);
+	struct checked before = fixer->unspent ? *fixer->unspent : check_range(fixer, fixer->text);
+	fixer->unspent = NULL;
 	if (!before.findings.count || before.manifest.transcoded)
 		return attempt;
 	attempt.plans = plan_edits(&fixer->scratch, &before, settled);
 	attempt.applied = apply_batch(fixer, attempt.plans, &attempt.edited);
 	if (attempt.applied) {
-		struct checked after = check_buffer(fixer, &attempt.edited);
+		struct checked after = check_range(fixer, range_of(&attempt.edited));
 		attempt.verified = is_verified(fixer, &before, &after);
 	}
 	fixer->batch = attempt.verified || attempt.applied < 2 ? SIZE_MAX : attempt.applied / 2;
@@ -158,12 +164,13 @@ static struct attempt attempt_batch(struct fixer *fixer, const bool *settled)
 }
 
 /* False when no edit is left. */
-static bool fix_batch(struct fixer *fixer)
+static bool fix_batch(struct fixer *fixer, struct buffer *fixed)
 {
 	struct attempt attempt = attempt_batch(fixer, NULL);
 	if (attempt.verified) {
-		buffer_truncate(&fixer->text, 0);
-		buffer_add(&fixer->text, attempt.edited.data, attempt.edited.length);
+		buffer_truncate(fixed, 0);
+		buffer_add(fixed, attempt.edited.data, attempt.edited.length);
+		fixer->text = range_of(fixed);
 		fixer->made += attempt.applied;
 	} else {
 		fixer->refused += attempt.applied == 1;
@@ -175,15 +182,14 @@ static bool fix_batch(struct fixer *fixer)
 size_t fix_text(struct arena *arena, const struct checker *checker, const struct input *input,
                 struct text_range *text)
 {
-	struct fixer fixer = {.checker = checker, .input = input, .batch = SIZE_MAX};
-	buffer_add(&fixer.text, text->bytes, text->length);
+	struct fixer fixer = {.checker = checker, .input = input, .text = *text, .batch = SIZE_MAX};
+	struct buffer fixed = {0};
 	for (int attempts = 0; attempts < MOST_ATTEMPTS; attempts++)
-		if (!fix_batch(&fixer))
+		if (!fix_batch(&fixer, &fixed))
 			break;
 	if (fixer.made)
-		*text = (struct text_range){arena_strndup(arena, fixer.text.data, fixer.text.length),
-		                            fixer.text.length};
-	buffer_release(&fixer.text);
+		*text = (struct text_range){arena_strndup(arena, fixed.data, fixed.length), fixed.length};
+	buffer_release(&fixed);
 	arena_release(&fixer.scratch);
 	return fixer.made;
 }
@@ -210,20 +216,21 @@ static bool settle_batch(struct fixer *fixer, bool *settled, bool *fixable)
 	return is_open;
 }
 
-const bool *find_fixable(struct arena *arena, const struct checker *checker,
-                         const struct input *input, struct text_range text,
-                         const struct checked *checked)
+void mark_fixable(struct arena *scratch, const struct checker *checker, struct input *input,
+                  struct text_range text, const struct checked *checked)
 {
-	bool *fixable = NEW_ARRAY(arena, bool, checked->findings.count + 1);
 	if (!has_repairs(checked) || checked->manifest.transcoded)
-		return fixable;
-	bool *settled = NEW_ARRAY(arena, bool, checked->findings.count);
-	struct fixer fixer = {.checker = checker, .input = input, .batch = SIZE_MAX};
-	buffer_add(&fixer.text, text.bytes, text.length);
-	size_t attempts = LESSER(1 + MOST_TRIED_BYTES / fixer.text.length, (size_t)MOST_ATTEMPTS);
+		return;
+	bool *fixable = NEW_ARRAY(scratch, bool, checked->findings.count);
+	bool *settled = NEW_ARRAY(scratch, bool, checked->findings.count);
+	struct fixer fixer = {
+		.checker = checker, .input = input, .text = text, .unspent = checked, .batch = SIZE_MAX};
+	size_t attempts = LESSER(1 + MOST_TRIED_BYTES / text.length, (size_t)MOST_ATTEMPTS);
 	while (attempts && settle_batch(&fixer, settled, fixable))
 		attempts--;
-	buffer_release(&fixer.text);
+	EACH_AT(diagnostic, input->diagnostics)
+		diagnostic->fixable =
+			fixable[diagnostic->finding] &&
+			diagnostic->rule == checked->findings.items[diagnostic->finding]->rule;
 	arena_release(&fixer.scratch);
-	return fixable;
 }

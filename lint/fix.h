@@ -10,9 +10,9 @@
 size_t fix_text(struct arena *arena, const struct checker *checker, const struct input *input,
                 struct text_range *text);
 bool has_repairs(const struct checked *checked);
-/* For each of the text's findings, whether its repair passes the same verification. */
-const bool *find_fixable(struct arena *arena, const struct checker *checker,
-                         const struct input *input, struct text_range text,
-                         const struct checked *checked);
+/* Marks the input's diagnostics whose repairs pass the same verification. Spoils `checked`'s trees.
+ */
+void mark_fixable(struct arena *scratch, const struct checker *checker, struct input *input,
+                  struct text_range text, const struct checked *checked);
 
 #endif

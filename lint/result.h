@@ -14,6 +14,7 @@ struct diagnostic {
 	const char *path, *message, *hint;
 	/* The source line, cut to fit a terminal; NULL if it is not to be shown. */
 	const char *before, *marked, *after;
+	size_t finding; /* its place among the file's findings */
 	bool fixable;
 };
 

@@ -87,8 +87,8 @@ static bool fix_input(struct lint_run *run, struct worker *worker, struct input 
 static void keep_outcome(struct lint_run *run, struct worker *worker, struct input *input,
                          struct text_range text, const struct checked *checked)
 {
-	const bool *fixable = find_fixable(&worker->scratch, &run->checker, input, text, checked);
-	keep_diagnostics(&worker->kept, &worker->scratch, checked, fixable, input);
+	keep_diagnostics(&worker->kept, &worker->scratch, checked, input);
+	mark_fixable(&worker->scratch, &run->checker, input, text, checked);
 }
 
 static void check_input(void *context, struct worker *worker, size_t index)

@@ -100,7 +100,7 @@ void gather_surroundings(struct arena *arena, struct checker *checker, input_lis
 		if (!input->has_surroundings)
 			continue;
 		struct text_range text = input_read(arena, input, &buffer);
-		struct manifest manifest = manifest_parse(&scratch, text.bytes, text.length);
+		struct manifest manifest = manifest_parse_all(&scratch, text.bytes, text.length);
 		EACH(root, manifest.objects)
 			gather_object(&gatherer, input, root);
 		arena_reset(&scratch);

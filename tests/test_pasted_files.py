@@ -87,6 +87,13 @@ class AppendedTest(PastedTest):
             [(9, 'unknown field "s'), (AFTER, "a --- is missing"), (AFTER + 5, "a --- is missing")],
         )
 
+    def test_lint_compares_a_job_with_an_appended_queue(self):
+        small = QUEUE.replace("extra", "research") + "spec: {capability: {nvidia.com/gpu: 1}}\n"
+        self.write(SOUND)
+        self.write(small + QUEUE, "queues.yaml")
+        [found] = (found for found in self.findings() if found["file"] == "job.yaml")
+        self.assertIn('"research"', found["message"])
+
     def test_a_key_that_is_only_repeated_starts_no_object(self):
         self.write(
             SOUND
