@@ -7,6 +7,9 @@
 
 #include "core/list.h"
 
+/* Stands for text that a snapshot or an answer withholds. */
+#define REDACTED "redacted"
+
 /* Every test here takes NULL for "absent", which equals only itself and contains nothing. */
 bool text_equal(const char *a, const char *b);
 bool text_equal_ignoring_case(const char *a, const char *b);

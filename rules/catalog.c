@@ -49,11 +49,16 @@ struct review review_begin(struct arena *arena, const struct setting *setting,
 {
 	struct pool pool = {.arena = arena};
 	const struct object *object = decode_object(&(struct decoder){&pool, arena, false}, root);
-	return (struct review){.arena = arena,
-	                       .setting = setting,
-	                       .root = root,
-	                       .object = object,
-	                       .job = object && kind_is_job(object->kind) ? AS(job, object) : NULL};
+	struct review review = {.arena = arena,
+	                        .setting = setting,
+	                        .root = root,
+	                        .object = object,
+	                        .job = object && kind_is_job(object->kind) ? AS(job, object) : NULL};
+	if (review.job && review.job->extra_roles)
+		EACH_CHILD(member, node_get(node_get(root, "spec"), job_layout(review.job)->field))
+			if (member->type == NODE_MAP)
+				map_put(arena, &review.extra_roles, member->key, member);
+	return review;
 }
 
 void review_later_stages(struct review *review)

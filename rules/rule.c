@@ -85,7 +85,8 @@ struct version review_release(const struct review *review, enum project project)
 
 const struct node *review_role_node(const struct review *review, const struct role *role)
 {
-	return node_at_pointer(review->root, role->pointer);
+	const struct node *extra = map_get(&review->extra_roles, role->name);
+	return extra ? extra : node_at_pointer(review->root, role->pointer);
 }
 
 const char *severity_name(enum severity severity)

@@ -80,6 +80,7 @@ struct review {
 	const struct node *root;
 	const struct object *object; /* decoded from `root`; NULL for a kind that snapshots lack */
 	const struct job *job;       /* the same, if it is a job */
+	struct map extra_roles;      /* their nodes by name, since a job may have any number */
 	LIST(struct finding *) findings;
 };
 

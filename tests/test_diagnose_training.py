@@ -146,6 +146,11 @@ class Warnings(Training):
         job = pytorchjob(container={"command": ["torchrun", "--nnodes=4", "a.py"]})
         self.assertEqual(self.warned(training(), job), (["more-nodes-than-pods"],) * 2)
 
+    def test_a_snapshot_does_not_judge_a_command_that_it_withholds(self):
+        job = pytorchjob(container={"command": ["torchrun", "--nproc_per_node=1", "a.py"]})
+        job["spec"]["nprocPerNode"] = "8"
+        self.assertEqual(self.warned(training(), job), ([], []))
+
     def test_dns_unless_the_pods_were_mended(self):
         cluster = training()
         self.assertEqual(

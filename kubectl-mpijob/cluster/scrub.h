@@ -7,8 +7,7 @@
  */
 
 #include "core/memory.h"
-
-#define REDACTED "redacted"
+#include "core/text.h"
 
 /* With REDACTED for whatever looks like a credential, or stands where one would. */
 const char *scrub_message(struct arena *arena, const char *text);

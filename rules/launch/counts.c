@@ -7,7 +7,7 @@ static struct count count_of(struct arena *arena, const char *source, const stru
                              const char *text)
 {
 	struct count count = {.source = source, .node = node, .text = text};
-	if (text_empty(text))
+	if (!text || !*text)
 		return (struct count){.source = source};
 	const char *colon = strchr(text, ':');
 	int64_t least, most;
@@ -112,9 +112,9 @@ static bool may_run_unseen(const struct review *review, const struct node *conta
                            command_list commands)
 {
 	const struct replica_layout *layout = job_layout(review->job);
-	/* A saved snapshot has blanks for a command's words. */
-	bool is_blanked = commands.count && text_empty(commands.items[0].words.items[0].text);
-	return training_kind(review->job)->variable && !is_blanked &&
+	bool is_withheld =
+		commands.count && text_equal(program_name(commands.items[0].words), REDACTED);
+	return training_kind(review->job)->variable && !is_withheld &&
 	       text_equal(node_text(container, "name"), layout->container) &&
 	       !command_mentions(container, "torchrun") &&
 	       !command_mentions(container, "torch.distributed");
@@ -141,7 +141,9 @@ void find_starts(struct review *review, const struct role *role, const struct no
 		PUSH(review->arena, *starts, start);
 	}
 	if (!launchers && may_run_unseen(review, container, commands)) {
-		struct start start = {role, container, .invocation = {LAUNCHER_TORCHRUN, "torchrun"}};
+		struct start start = {.role = role,
+		                      .container = container,
+		                      .invocation = {.launcher = LAUNCHER_TORCHRUN, .name = "torchrun"}};
 		read_torchrun_counts(review, &start);
 		PUSH(review->arena, *starts, start);
 	}

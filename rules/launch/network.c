@@ -48,6 +48,14 @@ static const struct rule no_cluster_dns = {
 
 rule_set network_rules = {&istio_sidecar, &no_cluster_dns, NULL};
 
+static bool has_several_pods(const struct job *job)
+{
+	int64_t pods = 0;
+	for (size_t i = 0; i < job->roles.count && pods < 2; i++)
+		pods += job->roles.items[i].replicas;
+	return pods > 1;
+}
+
 /* Whether the selectors of Istio's webhooks send it the pod. A namespace's labels come first. */
 static bool reaches_injector(const struct review *review, label_set pod, const char *wish)
 {
@@ -64,7 +72,7 @@ static bool reaches_injector(const struct review *review, label_set pod, const c
 /* A pod on its own talks to no other, so the proxy need only stop when its work does. */
 static bool copes_alone(const struct review *review, const struct node *pod)
 {
-	if (job_pod_count(review->job) > 1)
+	if (has_several_pods(review->job))
 		return false;
 	EACH_CHILD(container, node_get(pod, "containers"))
 		if (command_mentions(container, "quitquitquit"))
@@ -85,8 +93,8 @@ static void check_istio(struct review *review, const struct role *role, const st
 	report_key(review, &istio_sidecar, asking ? asking : pod->parent,
 	           "Istio injects its proxy into %s, which can keep %s",
 	           role_place(review->arena, review->job, role),
-	           job_pod_count(review->job) > 1 ? "the pods from connecting and from ending"
-	                                          : "the pod from ending");
+	           has_several_pods(review->job) ? "the pods from connecting and from ending"
+	                                         : "the pod from ending");
 	hint(review, "label the template with " INJECT_KEY ": \"false\"");
 }
 
@@ -104,7 +112,7 @@ static bool mentions_service(const struct node *pod)
 
 bool pods_are_peers(const struct job *job, const struct node *pod)
 {
-	return job_pod_count(job) > 1 && (job->has_service || !text_empty(node_text(pod, "subdomain")));
+	return has_several_pods(job) && (job->has_service || !text_empty(node_text(pod, "subdomain")));
 }
 
 static void check_dns(struct review *review, const struct role *role, const struct node *pod)

@@ -82,7 +82,9 @@ struct tally {
 	const struct launch *launch;
 	start_list starts;
 	bool knows_pods;
-	struct map reported; /* a field of the spec serves every role, and is reported once */
+	int64_t pods;
+	struct map pods_by_limit; /* see count_pods_by_limit */
+	struct map reported;      /* a field of the spec serves every role, and is reported once */
 };
 
 static bool is_new(struct tally *tally, struct count count)
@@ -174,18 +176,25 @@ static struct finding *check_pods_are_used(struct tally *tally, const struct sta
 	return finding;
 }
 
-/* The pods whose torchrun has the same limit; those with another are a run of their own. */
-static int64_t pods_alike(const struct tally *tally, const struct start *start)
+static int64_t *pods_alike(struct tally *tally, const struct start *start)
 {
-	int64_t pods = 0;
+	struct arena *arena = tally->review->arena;
+	void **slot = map_slot_bytes(arena, &tally->pods_by_limit, &start->nodes.most, sizeof(int64_t));
+	if (!*slot)
+		*slot = NEW(arena, int64_t);
+	return *slot;
+}
+
+/* Pods whose torchrun has another limit on its nodes are a run of their own. */
+static void count_pods_by_limit(struct tally *tally)
+{
 	const struct role *counted = NULL;
-	EACH_AT(other, tally->starts) {
-		if (other->role != counted && other->is_only && other->nodes.most == start->nodes.most) {
-			pods += other->role->replicas;
-			counted = other->role;
+	EACH_AT(start, tally->starts) {
+		if (start->role != counted && start->is_only) {
+			*pods_alike(tally, start) += start->role->replicas;
+			counted = start->role;
 		}
 	}
-	return pods;
 }
 
 static bool names_meeting_place(const struct start *start)
@@ -216,7 +225,7 @@ static void check_torchrun_nodes(struct tally *tally, const struct start *start)
 		return;
 	}
 	/* A job of one pod that is told where to meet is one node of a run of several jobs. */
-	int64_t pods = job_pod_count(review->job);
+	int64_t pods = tally->pods;
 	bool is_wired =
 		given_variable(review, "WORLD_SIZE").value || given_variable(review, "PET_NNODES").value;
 	if (pods == 1 && !is_wired && names_meeting_place(start))
@@ -227,7 +236,7 @@ static void check_torchrun_nodes(struct tally *tally, const struct start *start)
 	if (finding || !start->is_only ||
 	    (nodes.most == 1 && !pods_are_peers(review->job, start->container->parent->parent)))
 		return;
-	finding = check_pods_are_used(tally, start, nodes, pods_alike(tally, start));
+	finding = check_pods_are_used(tally, start, nodes, *pods_alike(tally, start));
 	if (finding && nodes.is_implied)
 		finding->severity = SEVERITY_NOTE;
 }
@@ -295,8 +304,7 @@ static void check_deepspeed(struct tally *tally, const struct start *start)
 	                launch && launch->worker.role        ? launch->worker.gpus
 	                : is_local && start->nodes.least < 2 ? container_gpus(start->container)
 	                                                     : most_gpus(review->job));
-	const struct job *job = review->job;
-	int64_t pods = launch ? launch->hosts : job_pod_count(job);
+	int64_t pods = launch ? launch->hosts : tally->pods;
 	if (check_enough_pods(tally, start, start->nodes, pods,
 	                      launch ? "the hostfile lists" : "the job has"))
 		return;
@@ -316,6 +324,8 @@ void check_starts(struct review *review, const struct launch *launch, start_list
 {
 	struct tally tally = {.review = review, .launch = launch, .starts = starts};
 	tally.knows_pods = starts.count && pod_count_is_known(review) && !review->job->count_varies;
+	tally.pods = job_pod_count(review->job);
+	count_pods_by_limit(&tally);
 	EACH_AT(start, starts) {
 		if (start->invocation.launcher == LAUNCHER_TORCHRUN)
 			check_torchrun(&tally, start);

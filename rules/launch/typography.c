@@ -116,9 +116,11 @@ static void check_command(struct review *review, word_list words)
 		copy.text = as_option(review->arena, word, straightened(review->arena, word->text));
 		PUSH(review->arena, plain, copy);
 	}
+	if (!plain.items)
+		return;
 	struct invocation invocation = invocation_read(review->arena, plain);
 	const struct node *reported = NULL;
-	for (size_t i = 0; i < words.count && invocation.launcher; i++) {
+	for (size_t i = 0; i < plain.count && invocation.launcher; i++) {
 		const struct word *word = &words.items[i];
 		const struct lookalike *found = misplaced_in(word, plain.items[i].text);
 		if (!found || word->node == reported)
