@@ -1,6 +1,6 @@
 """What training-operator refuses of a PyTorchJob or TFJob, by release, and adds to its pods."""
 
-from manifests import RuleTest, document, namespace, pytorchjob, replica, tfjob
+from manifests import QUEUE_LABEL, RuleTest, document, kueue, namespace, pytorchjob, replica, tfjob
 
 REFUSING = {"1.9": "error webhook", "1.8": "error webhook", "1.7": "error operator"}
 REFUSING |= {"1.6": "error operator", "1.5": "warning operator"}
@@ -108,6 +108,19 @@ class RolesOfATFJob(Training):
         for gang, more in ((2, ""), (3, ", error scheduling min-available-above-pod-count")):
             job["spec"]["runPolicy"] = {"schedulingPolicy": {"minAvailable": gang}}
             self.expect("note operator unknown-role" + more, job, gang="volcano")
+
+    def test_kueue_does_not_charge_for_them(self):
+        quota = {"name": "standard", "resources": [{"name": "cpu", "nominalQuota": 1}]}
+        groups = [{"coveredResources": ["cpu"], "flavors": [quota]}]
+        queues = (
+            kueue("ClusterQueue", "shared", namespaceSelector={}, resourceGroups=groups),
+            kueue("LocalQueue", "team", {"namespace": "ml"}, clusterQueue="shared"),
+        )
+        for name, stages in (("Reader", []), ("PS", ["scheduling"])):
+            job = tfjob("Worker", name, limits={"cpu": 1})
+            job["metadata"]["labels"] = {QUEUE_LABEL: "team"}
+            found = self.findings(*queues, job)
+            self.assertEqual([f["stage"] for f in found if f["severity"] != "note"], stages)
 
     def test_they_are_validated(self):
         job = tfjob("Worker", "Reader")

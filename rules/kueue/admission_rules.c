@@ -131,7 +131,8 @@ static pod_set_list pod_sets_of(struct review *review)
 {
 	struct arena *arena = review->arena;
 	pod_set_list sets = {0};
-	EACH_AT(role, review->job->roles) {
+	role_span roles = job_known_roles(review->job);
+	EACH_AT(role, roles) {
 		const struct pod_spec *spec = limit_range_defaulted(
 			arena, review->setting->known, review->object->namespace, role->spec, LIMITS_BY_KUEUE);
 		if (role->replicas)
