@@ -72,17 +72,16 @@ static enum exit_status list_jobs(const struct request *request, const struct qu
                                   struct failure *failure)
 {
 	const struct snapshot *snapshot = question->snapshot;
-	const char *namespace = request->namespace;
-	if (!can_list(question, namespace, failure))
+	if (!can_list(question, request->namespace, failure))
 		return EXIT_TROUBLE;
-	diagnosis_list diagnoses = answer_all(question, namespace);
+	diagnosis_list diagnoses = answer_all(question, request->namespace);
 	struct stoppages stoppages = find_stoppages(question);
-	if (!namespace && snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE)
-	namespace = snapshot->namespace;
+	const char *only_read =
+		snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
 	if (wants_json(request))
 		print_job_list_json(question, diagnoses, &stoppages);
 	else
-		print_job_list(question, diagnoses, &stoppages, namespace);
+		print_job_list(question, diagnoses, &stoppages, text_or(request->namespace, only_read));
 	enum exit_status status = stoppages.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
 	return status == EXIT_FINE && stoppages.doubts.count ? EXIT_UNKNOWN : status;
 }

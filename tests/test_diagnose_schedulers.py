@@ -93,6 +93,14 @@ class SeveralSchedulers(Scenario):
         self.cluster.stop("volcano-scheduler")
         self.predict(self.cluster, large, "blocked", "cluster-overcommitted", stage="enqueue")
 
+    def test_of_two_with_one_name_either_may_place_it(self):
+        cluster = pool(volcano_cluster(flags=["--node-selector=pool:batch"]))
+        add_scheduler(cluster, "--scheduler-name=volcano")
+        self.predict(cluster, self.stock, "starts")
+        pool(cluster, "gpu-0").occupy("gpu-1", "gpu-2", "gpu-3", ends=True)
+        answer = self.ask(cluster.snapshot(), "-f", vcjob(replicas=4))
+        self.assertEqual(answer["verdict"], "waiting")
+
     def test_an_old_install_that_is_scaled_down_stops_nothing(self):
         old = add_scheduler(self.cluster, "--scheduler-name=volcano", release="v1.9.0")
         old["spec"]["replicas"], old["status"] = 0, {}

@@ -139,7 +139,7 @@ static void note_lasting_causes(struct study *study, struct diagnosis *diagnosis
 	}
 	if (diagnosis->may_evict)
 		add_gap(&inquiry, &diagnosis->unread,
-		        "whether Volcano evicts other pods for it is not modelled", NULL);
+		        "whether its scheduler evicts other pods for it is not modelled", NULL);
 }
 
 static void drain(struct study *study, diagnosis_list diagnoses)

@@ -202,7 +202,7 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 				"operator ignores the kinds that --enable-scheme leaves out, and Kueue "
 				"those that its integrations leave out. Any managedBy but the operator's "
 				"own makes it skip the job without an event. Volcano's controller gives a PodGroup "
-                "only to pods whose schedulerName is among its own --scheduler-name flags.",
+				"only to pods whose schedulerName is among its own --scheduler-name flags.",
 			.remedy = "Widen what the controller watches, or correct managedBy.",
 			.bad = "The operator runs with --namespace=other and the job is in ml.",
 			.good = "The operator has no --namespace flag.",
@@ -247,7 +247,7 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 				   "which then holds the quota and never starts. A quota on cpu or memory "
 				   "also refuses any container that does not state that resource. Volcano's "
 				   "resourcequota plugin refuses whole groups. An ElasticQuota holds for the pods "
-                   "of a scheduler that runs the CapacityScheduling plugin, in a group or not.",
+				   "of a scheduler that runs the CapacityScheduling plugin, in a group or not.",
 			.remedy = "Wait for the holders to end, raise the quota, or run a smaller job.",
 			.bad = "4 workers of 2 GPUs under requests.nvidia.com/gpu: 4.",
 			.good = "The quota is 8.",
@@ -260,7 +260,7 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 			.why = "The scheduler has no ready replica, no scheduler answers to the pods' "
 				   "schedulerName, or Volcano's list of actions lacks one that the job "
 				   "needs. Volcano's scheduler also exits over some plugin arguments of the wrong "
-                   "type. The pods then have no PodScheduled condition and no events.",
+				   "type. The pods then have no PodScheduled condition and no events.",
 			.remedy = "Start the scheduler, or correct schedulerName or its configuration.",
 			.bad = "schedulerName is volcano-scheduler.",
 			.good = "schedulerName is volcano.",
@@ -342,7 +342,7 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 				   "happens if minAvailable is above the pod count, or if it counts pods "
 				   "that are created only once others run, as with WaitForWorkersReady and "
 				   "dependsOn. Volcano calls this NotEnoughResources. Pods that name a PodGroup "
-                   "which does not exist are never placed either.",
+				   "which does not exist are never placed either.",
 			.remedy = "Lower minAvailable to the pods that exist from the start.",
 			.bad = "minAvailable is 4 for a launcher and 2 workers.",
 			.good = "minAvailable is 3.",
@@ -379,7 +379,7 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 			.summary = "no node is eligible for the pods, however empty",
 			.why = "No node that offers every resource that the pod asks for passes its "
 				   "selectors, affinity, taints and cordon, and Volcano's node groups and "
-                   "--node-selector.",
+				   "--node-selector.",
 			.remedy = "Correct the selector, add the toleration, or add such nodes.",
 			.bad = "The selector is node-type=high-mem and the nodes say highmem.",
 			.good = "The selector is node-type=highmem.",

@@ -334,6 +334,17 @@ struct cause *add_closed_cause(struct inquiry *inquiry, const struct queue *queu
 	return cause;
 }
 
+/* Whether another scheduler that runs may place the same pods. */
+static bool has_stand_in(const struct volcano_scheduler *scheduler)
+{
+	EACH(other, scheduler->world->volcano->schedulers)
+		EACH(name, other->names)
+			if (other != scheduler && string_list_has(scheduler->names, name) &&
+			    !volcano_scheduler_is_down(other))
+				return true;
+	return false;
+}
+
 void note_scope(struct inquiry *inquiry, size_t first)
 {
 	const struct volcano_scheduler *scheduler = examined_scheduler(inquiry);
@@ -341,6 +352,7 @@ void note_scope(struct inquiry *inquiry, size_t first)
 	cause_list causes = inquiry->diagnosis->causes;
 	for (size_t i = first; i < causes.count; i++) {
 		struct cause *cause = causes.items[i];
+		cause->is_permanent = cause->is_permanent && !has_stand_in(scheduler);
 		if (inquiry->world->volcano->schedulers.count > 1)
 			add_detail(inquiry, cause, "its scheduler is \"%s\", %s", scheduler->names.items[0],
 			           object_title(inquiry->arena, &scheduler->deployment->meta));

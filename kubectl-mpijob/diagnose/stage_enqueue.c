@@ -100,7 +100,7 @@ static bool nobody_schedules(struct inquiry *inquiry, const struct task *task,
 	struct suggestion near = {.typed = name};
 	EACH(known, served)
 		suggestion_offer(&near, known);
-	if (!near.best && text_contains(name, "volcano") &&
+	if (!near.best && text_contains(name, "volcano") && served.count &&
 	    inquiry->world->volcano->installed == ANSWER_YES)
 		near.best = served.items[0];
 	if (served.count)

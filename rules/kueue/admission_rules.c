@@ -36,7 +36,7 @@ static const struct rule not_covered = {
 	.why = "Kueue admits a job only if it has quota for every resource that the pods request, "
 		   "ephemeral storage and RDMA devices included. A limit counts as a request. The "
 		   "exception is a resource that Kueue's own configuration excludes. A LimitRange's "
-           "defaults count too.",
+		   "defaults count too.",
 	.bad = EXAMPLE_CLUSTER_QUEUE("cpu") "[{name: cpu, nominalQuota: 64}]\n" QUEUED_JOB,
 	.good = GPU_QUOTA("8") QUEUED_JOB,
 };

@@ -1,5 +1,7 @@
 #include "rules/nodes/kube_scheduler.h"
 
+#include <assert.h>
+
 #include "core/text.h"
 #include "rules/kueue/admission.h"
 #include "rules/nodes/elastic_quota.h"
@@ -64,6 +66,7 @@ static size_t place_each(struct world *world, struct elastic_budget *budget, tas
 
 static bool schedule(struct world *world, task_list pending)
 {
+	assert(pending.items);
 	const struct gang *gang = coscheduled_gang(world, pending.items[0]);
 	if (missing_coscheduling_group(world, pending.items[0]) ||
 	    (gang && coscheduling_refusal(world, gang).reason))

@@ -38,7 +38,7 @@ static void choose_deployment(struct world *world, const struct job *job,
                               struct controller *controller)
 {
 	int best = -1;
-	EACH_OBJECT(deployment, deployment, world->snapshot, KIND_DEPLOYMENT) {
+	EACH_DEPLOYMENT(deployment, world->snapshot) {
 		if (deployment->component != components[controller->project])
 			continue;
 		const char *watches = watched_namespace(world->arena, deployment);

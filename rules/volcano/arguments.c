@@ -20,9 +20,8 @@ struct wanted {
 static const struct strict_argument {
 	const char *plugin, *releases;
 	struct wanted value;  /* a key that ends in a dot is a prefix */
-	bool refuses_null;
 	const char *turned_off_by; /* a flag that, if false, keeps it from being read */
-	bool is_read_once;
+	bool refuses_null, is_read_once;
 } strict_arguments[] = {
 	{"tdm", "1.6+", {"tdm.revocable-zone.", NODE_STRING, NULL}, .refuses_null = true},
 	{"tdm", "1.6+", {"tdm.evict.period", NODE_STRING, NULL}, .refuses_null = true},

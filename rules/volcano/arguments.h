@@ -1,7 +1,7 @@
 #ifndef RULES_VOLCANO_ARGUMENTS_H
 #define RULES_VOLCANO_ARGUMENTS_H
 
-/* The arguments of Volcano's plugins: the types that each release wants, and what else does. */
+/* The arguments of Volcano's plugins: what each release does with one of the wrong type. */
 
 #include "rules/volcano/config.h"
 

@@ -69,8 +69,8 @@ static const struct rule fatal_argument_rule = {
 	.summary = "a plugin's argument makes the Volcano scheduler exit",
 	.why =
 		"Some plugins end the process over an argument of the wrong type, such as a quoted number, "
-        "or over two ways to share a GPU. The scheduler then crashes again at each start, and no "
-        "job in the cluster is placed. Which arguments do this depends on the release.",
+		"or over two ways to share a GPU. The scheduler then crashes again at each start, and no "
+		"job in the cluster is placed. Which arguments do this depends on the release.",
 	.bad = EXAMPLE_SCHEDULER("allocate", "tdm, arguments: {tdm.evict.period: 60}"),
 	.good = EXAMPLE_SCHEDULER("allocate", "tdm, arguments: {tdm.evict.period: 60s}"),
 };

@@ -26,28 +26,33 @@ static enum answer is_installed(const struct snapshot *snapshot)
 	return is_absent ? ANSWER_NO : ANSWER_UNKNOWN;
 }
 
-static int standing(struct arena *arena, const struct deployment *deployment)
+static int standing(const struct volcano_scheduler *scheduler)
 {
-	return 2 * (deployment->ready_replicas > 0) +
-	       string_list_has(volcano_names_of(arena, deployment), "volcano");
+	return 4 * !volcano_scheduler_is_down(scheduler) + 2 * (scheduler->scope.seen.count > 0) +
+	       string_list_has(scheduler->names, "volcano");
 }
 
-static void add_scheduler(struct world *world, const struct deployment *deployment)
+static int by_standing(const void *left, const void *right)
 {
-	struct volcano_scheduler *scheduler = volcano_scheduler_open(world, deployment);
-	PUSH(world->arena, world->volcano->schedulers, scheduler);
+	const struct volcano_scheduler *a = *(struct volcano_scheduler *const *)left,
+								   *b = *(struct volcano_scheduler *const *)right;
+	return standing(a) != standing(b)
+	           ? COMPARE(standing(b), standing(a))
+	           : object_compare_age(&a->deployment->meta, &b->deployment->meta);
 }
 
 static void find_schedulers(struct world *world)
 {
+	struct volcano *volcano = world->volcano;
 	deployment_list found =
 		component_deployments(world->arena, world->snapshot, COMPONENT_VOLCANO_SCHEDULER);
-	for (int best = 3; best >= 0; best--)
-		EACH(deployment, found)
-			if (standing(world->arena, deployment) == best)
-				add_scheduler(world, deployment);
+	EACH(deployment, found)
+		PUSH(world->arena, volcano->schedulers, volcano_scheduler_open(world, deployment));
 	if (!found.count)
-		add_scheduler(world, NULL);
+		PUSH(world->arena, volcano->schedulers, volcano_scheduler_open(world, NULL));
+	SORT(volcano->schedulers, by_standing);
+	for (size_t i = 0; i < volcano->schedulers.count; i++)
+		volcano->schedulers.items[i]->index = i;
 }
 
 static void find_groupers(struct world *world)

@@ -12,7 +12,7 @@ struct volcano {
 	bool release_is_known;
 	struct volcano_rules rules;
 	const char *job_scheduler_name; /* what the webhook gives a Volcano Job that names none */
-	/* Never empty. Those that run come first, and of them one that is called "volcano". */
+	/* Never empty. Those that work come first, and of them one that is called "volcano". */
 	LIST(struct volcano_scheduler *) schedulers;
 	struct map groupers; /* by scheduler name: the controller that gives its loose pods a group */
 };

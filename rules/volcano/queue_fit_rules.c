@@ -46,8 +46,8 @@ static const struct rule ignored_role_minimums = {
 	.summary = "a gang's minimum is below the sum of its tasks' minimums",
 	.why =
 		"Volcano then ignores every task's minimum, and starts any pods that make up the gang's. "
-        "This holds for a PodGroup's minMember and minTaskMember, and for the minAvailable of a "
-        "Volcano Job and its tasks, where a task that sets none counts all its replicas.",
+		"This holds for a PodGroup's minMember and minTaskMember, and for the minAvailable of a "
+		"Volcano Job and its tasks, where a task that sets none counts all its replicas.",
 	.bad = EXAMPLE_POD_GROUP "  minMember: 2\n  minTaskMember: {master: 1, worker: 2}\n",
 	.good = EXAMPLE_POD_GROUP "  minMember: 3\n  minTaskMember: {master: 1, worker: 2}\n",
 };

@@ -131,7 +131,6 @@ struct volcano_scheduler *volcano_scheduler_open(struct world *world,
 {
 	struct volcano_scheduler *scheduler = NEW(world->arena, struct volcano_scheduler);
 	*scheduler = (struct volcano_scheduler){.world = world,
-	                                        .index = world->volcano->schedulers.count,
 	                                        .deployment = deployment,
 	                                        .names = volcano_names_of(world->arena, deployment),
 	                                        .default_queue = "default",
