@@ -145,6 +145,14 @@ def services(count: int, size: Size) -> Iterator[Object]:
         yield pod(f"{name}-{index}", owner, spec, index % size.nodes, labels={"app": name})
 
 
+def nodes(count: int) -> Iterator[Object]:
+    room = {"cpu": "96", "memory": "768Gi", "pods": "110", "nvidia.com/gpu": str(GPUS_PER_NODE)}
+    for index in range(count):
+        labels = {"kubernetes.io/hostname": f"node-{index}", "zone": f"zone-{index % 3}"}
+        status = {"allocatable": room, "capacity": room, "conditions": conditions("Ready")}
+        yield make("v1", "Node", f"node-{index}", None, metadata={"labels": labels}, status=status)
+
+
 def objects(size: Size) -> Iterator[Object]:
     """Half of the GPUs are in use, and each queue is at its capability."""
     for item in json.loads(RECORDING.read_text())["items"]:
@@ -155,11 +163,7 @@ def objects(size: Size) -> Iterator[Object]:
             "root",
         ):
             yield item
-    room = {"cpu": "96", "memory": "768Gi", "pods": "110", "nvidia.com/gpu": str(GPUS_PER_NODE)}
-    for index in range(size.nodes):
-        labels = {"kubernetes.io/hostname": f"node-{index}", "zone": f"zone-{index % 3}"}
-        status = {"allocatable": room, "capacity": room, "conditions": conditions("Ready")}
-        yield make("v1", "Node", f"node-{index}", None, metadata={"labels": labels}, status=status)
+    yield from nodes(size.nodes)
     running = size.nodes // 2
     for index in range(size.queues):
         spec = {"weight": 1, "capability": {"nvidia.com/gpu": running // size.queues * 2 * WORKERS}}
@@ -172,12 +176,12 @@ def objects(size: Size) -> Iterator[Object]:
     yield from services(size.pods - (running + size.pending_jobs) * (WORKERS + 1), size)
 
 
-def write(path: Path, size: Size) -> None:
+def write(path: Path, items: Iterator[Object]) -> None:
     """One item a line, as --save writes them."""
     key = json.dumps({"version": 1, "time": TIME})
     with path.open("w") as out:
         out.write(f'{{"apiVersion":"v1","kind":"List","snapshot":{key},"items":[')
-        for index, item in enumerate(objects(size)):
+        for index, item in enumerate(items):
             out.write((",\n" if index else "\n") + json.dumps(item, separators=(",", ":")))
         out.write("\n]}\n")
 
@@ -185,4 +189,4 @@ def write(path: Path, size: Size) -> None:
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    write(Path(sys.argv[1]), Size().scaled(float(sys.argv[2]) if sys.argv[2:] else 1))
+    write(Path(sys.argv[1]), objects(Size().scaled(float(sys.argv[2]) if sys.argv[2:] else 1)))

@@ -1,4 +1,4 @@
-"""Times diagnose on large clusters, beside its yardsticks: diagnose.py [file|live].
+"""Times diagnose on large clusters, beside its yardsticks: diagnose.py [file|backlog|live].
 
 Each time is the least of several runs, taken in turn so that a busy moment favours no one.
 """
@@ -10,16 +10,27 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from big_cluster import Size, write
+import backlog
+from big_cluster import Size, objects, write
 
 ROOT = Path(__file__).resolve().parent.parent
 PLUGIN = Path(os.environ.get("PLUGIN", ROOT / "build/kubectl-mpijob")).resolve()
 RUNS = 3
 MEGABYTE = 1_000_000
 LIVE_SIZE = Size(nodes=1_000, pods=20_000, queues=100, pending_jobs=400)
+LONG_LINES = [
+    backlog.Backlog("Volcano", 10_000, nodes=200),
+    backlog.Backlog("Volcano", 10_000, nodes=2_000, queues=20),
+    backlog.Backlog("Kueue", 10_000, nodes=200),
+    backlog.Backlog("kube-scheduler", 10_000, nodes=20, limit_on_queues=False),
+    *(
+        backlog.Backlog(system, 5_000, nodes=2_000, queues=4, limit_on_queues=False, spreads=True)
+        for system in backlog.RECORDINGS
+    ),
+]
 LIVE_LISTS = {
     "pods": "/api/v1",
     "nodes": "/api/v1",
@@ -75,8 +86,8 @@ def describe(size: Size) -> str:
 
 def from_file(folder: Path) -> list[bool]:
     full, tenth = folder / "full.json", folder / "tenth.json"
-    write(full, Size())
-    write(tenth, Size().scaled(0.1))
+    write(full, objects(Size()))
+    write(tenth, objects(Size().scaled(0.1)))
     file_megabytes = full.stat().st_size / MEGABYTE
     ours = Contender("diagnose -A", [PLUGIN, "diagnose", "-A", "--from", full], 1)
     small = Contender("diagnose -A, a tenth", [PLUGIN, "diagnose", "-A", "--from", tenth], 1)
@@ -87,6 +98,31 @@ def from_file(folder: Path) -> list[bool]:
         judge("time, against a tenth's", ours.seconds / small.seconds, 15),
         judge("MB beyond the file", ours.megabytes - file_megabytes, 200),
     ]
+
+
+def long_line(folder: Path, line: backlog.Backlog) -> list[bool]:
+    """The job that is asked about is the last in line."""
+    contenders = []
+    for jobs in (line.jobs, line.jobs // 10):
+        path = folder / f"{jobs}.json"
+        write(path, backlog.objects(replace(line, jobs=jobs)))
+        last = [f"pending-{jobs - 1}", "-n", f"team-{(jobs - 1) % line.queues}"]
+        for name, words in (("-A", ["-A"]), ("NAME", last)):
+            command = [PLUGIN, "diagnose", *words, "--from", path]
+            contenders.append(Contender(f"diagnose {name}, {jobs:,} jobs", command, 1))
+    spread = ", spread over the hosts" if line.spreads else ""
+    race(f"{line.system}: {line.nodes:,} nodes, {line.queues} queues{spread}", *contenders)
+    every, one, every_of_tenth, one_of_tenth = contenders
+    file_megabytes = (folder / f"{line.jobs}.json").stat().st_size / MEGABYTE
+    return [
+        judge("time of -A, against a tenth's", every.seconds / every_of_tenth.seconds, 15),
+        judge("time of NAME, against a tenth's", one.seconds / one_of_tenth.seconds, 15),
+        judge("MB beyond the file", max(every.megabytes, one.megabytes) - file_megabytes, 300),
+    ]
+
+
+def long_lines(folder: Path) -> list[bool]:
+    return [met for line in LONG_LINES for met in long_line(folder, line)]
 
 
 def curl_command(kubeconfig: Path) -> list[str]:
@@ -101,7 +137,7 @@ def curl_command(kubeconfig: Path) -> list[str]:
 
 def live(folder: Path) -> list[bool]:
     snapshot = folder / "live.json"
-    write(snapshot, LIVE_SIZE)
+    write(snapshot, objects(LIVE_SIZE))
     serve = [sys.executable, str(ROOT / "tests/live/serve.py"), str(snapshot)]
     with subprocess.Popen(serve, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as lab:
         assert lab.stdout
@@ -122,7 +158,7 @@ def live(folder: Path) -> list[bool]:
 
 
 def main() -> int:
-    benchmarks = {"file": from_file, "live": live}
+    benchmarks = {"file": from_file, "backlog": long_lines, "live": live}
     chosen = sys.argv[1:] or list(benchmarks)
     if not set(chosen) <= set(benchmarks):
         sys.exit(__doc__)

@@ -317,14 +317,14 @@ class Eviction(Scenario):
 
     def test_preempt_is_judged_by_what_the_gang_plugin_protects(self):
         can, cannot = (self.full_cluster("preempt", "research", minimum) for minimum in (2, 8))
-        self.assertTrue(self.eviction_words(can))
+        self.assertIn("could make room", self.eviction_words(can)[0])
         self.assertNotEqual(self.eviction_words(can), self.eviction_words(cannot))
 
     def test_reclaim_is_judged_by_whether_the_queue_is_reclaimable(self):
         can, cannot = (
             self.full_cluster("reclaim", "peer", 2, reclaimable=r) for r in (True, False)
         )
-        self.assertTrue(self.eviction_words(can))
+        self.assertIn("could make room", self.eviction_words(can)[0])
         self.assertNotEqual(self.eviction_words(can), self.eviction_words(cannot))
 
     def test_eviction_is_not_mentioned_where_it_is_not_configured(self):

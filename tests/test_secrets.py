@@ -185,10 +185,12 @@ class Markers(Secrets):
         self.snapshot["items"].append(secret)
         self.assertNotIn(MARKER, json.dumps(self.save()))
 
-    def test_a_job_keeps_the_labels_that_a_webhook_selects(self):
+    def test_a_webhook_keeps_what_it_matches_and_a_job_the_labels_that_it_selects(self):
         job = self.of_kind("MPIJob", "train")[0]
         job["metadata"]["labels"] = {"checked": "yes", "owner": MARKER}
         hook = {"name": "a.example.com", "objectSelector": {"matchLabels": {"checked": "no"}}}
+        hook["clientConfig"] = {"url": f"https://host/{MARKER}", "caBundle": MARKER}
+        hook["matchConditions"] = [{"name": "a", "expression": MARKER}]
         self.snapshot["items"].append(
             {
                 "apiVersion": "admissionregistration.k8s.io/v1",
@@ -198,6 +200,7 @@ class Markers(Secrets):
             }
         )
         self.assertEqual(self.saved("MPIJob", "train")["metadata"]["labels"], {"checked": "yes"})
+        self.assertNotIn(MARKER, json.dumps(self.save()))
 
 
 class Components(Secrets):
@@ -237,8 +240,9 @@ class Components(Secrets):
             f"metrics: {{password: 8675309, address: {MARKER}}}\n"
             "tiers:\n"
             "- plugins:\n"
-            "  - {name: overcommit, enableJobEnqueued: false, arguments: {overcommit-factor: 2.0}}\n"
-            f"  - {{name: extender, arguments: {{url: 'http://h/{MARKER}', a: 0.25, b: [], c: }}}}\n"
+            "  - {name: overcommit, enableJobEnqueued: false,\n"
+            "     arguments: {overcommit-factor: 2.0}}\n"
+            f"  - {{name: extender, arguments: {{url: '//h/{MARKER}', a: 0.25, b: [], c: }}}}\n"
         )
         plugins = [
             {

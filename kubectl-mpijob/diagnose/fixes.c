@@ -12,6 +12,7 @@ enum {
 	MOST_TRIALS = 60,
 	FEWEST_TRIALS = 6,
 	PODS_PER_SEARCH = 400000,
+	MOST_COUNTED_PODS = 1000, /* of one job, which may be too large to model */
 };
 
 typedef LIST(const struct remedy *) plan;
@@ -268,12 +269,23 @@ static void keep_best(struct arena *arena, struct diagnosis *diagnosis)
 				PUSH(arena, diagnosis->fixes, fix);
 }
 
+/* Those that exist, and those that the models would create for the jobs that wait. */
+static size_t pods_in_a_world(const struct snapshot *snapshot)
+{
+	size_t wanted = 0;
+	for (enum kind kind = 0; kind_is_job(kind); kind++)
+		EACH_OBJECT(job, job, snapshot, kind)
+			if (job->state < JOB_SUCCEEDED)
+				wanted += (size_t)LESSER(job_pod_count(job), MOST_COUNTED_PODS);
+	return GREATER(wanted, snapshot->shelves[KIND_POD].objects.count);
+}
+
 void find_fixes(const struct question *question, struct diagnosis *diagnosis)
 {
 	if (!diagnosis->lead)
 		return;
 	const struct cause *lead = diagnosis->lead, *first = diagnosis->causes.items[0];
-	size_t affordable = PODS_PER_SEARCH / (question->snapshot->shelves[KIND_POD].objects.count + 1);
+	size_t affordable = PODS_PER_SEARCH / (pods_in_a_world(question->snapshot) + 1);
 	size_t trials = GREATER(FEWEST_TRIALS, LESSER(affordable, MOST_TRIALS));
 	struct search search = {.question = question,
 	                        .arena = question->arena,

@@ -90,9 +90,7 @@ void name_holders(struct inquiry *inquiry, struct cause *cause, struct tally *ta
 	cause->more_holders += others - named;
 }
 
-/* Returns whether the tally is new, and so has to be filled. */
-static bool shared_tally(struct inquiry *inquiry, const void *scope, int dimension,
-                         struct tally **tally)
+bool shared_tally(struct inquiry *inquiry, const void *scope, int dimension, struct tally **tally)
 {
 	struct arena *arena = &inquiry->world->cycle;
 	const intptr_t key[] = {(intptr_t)scope, dimension};

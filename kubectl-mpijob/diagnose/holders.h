@@ -25,7 +25,9 @@ void tally_add(struct inquiry *inquiry, struct tally *tally, const struct work *
 void name_holders(struct inquiry *inquiry, struct cause *cause, struct tally *tally);
 struct holder holder_of(struct inquiry *inquiry, const struct work *work, double units);
 
-/* These are shared by the inquiries into one state of the world. */
+/* The inquiries into one state of the world share a tally. True if it is new, and must be filled.
+ */
+bool shared_tally(struct inquiry *inquiry, const void *scope, int dimension, struct tally **tally);
 struct tally *holders_on_hosts(struct inquiry *inquiry, const host_list *hosts, int dimension);
 /* What the groups of a queue and of those below it hold and reserve. */
 struct tally *holders_in_queue(struct inquiry *inquiry, const struct account *account,

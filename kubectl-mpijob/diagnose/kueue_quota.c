@@ -47,10 +47,11 @@ struct table quota_table(struct inquiry *inquiry, claim_list claims, bool is_hel
 	return table;
 }
 
-static void name_quota_holders(struct inquiry *inquiry, struct cause *cause,
-                               const struct quota_cell *cell)
+static struct tally *holders_of_cell(struct inquiry *inquiry, const struct quota_cell *cell)
 {
-	struct tally tally = {0};
+	struct tally *tally;
+	if (!shared_tally(inquiry, cell, NO_DIMENSION, &tally))
+		return tally;
 	EACH(other, inquiry->world->kueue->applicants) {
 		EACH_AT(claim, other->held) {
 			const struct quota_cell *held = claim->cell;
@@ -60,10 +61,10 @@ static void name_quota_holders(struct inquiry *inquiry, struct cause *cause,
 			                                 text_equal(held->resource, cell->resource) &&
 			                                 held->used > quota_kept(held));
 			if (competes)
-				tally_add(inquiry, &tally, other->work, quantity_real(claim->amount));
+				tally_add(inquiry, tally, other->work, quantity_real(claim->amount));
 		}
 	}
-	name_holders(inquiry, cause, &tally);
+	return tally;
 }
 
 static struct cause *lack_quota(struct inquiry *inquiry, const struct applicant *applicant)
@@ -89,7 +90,7 @@ static struct cause *lack_quota(struct inquiry *inquiry, const struct applicant 
 	cause->is_permanent = never && (!cell->parent || !inquiry->world->snapshot->assembled);
 	if (!never) {
 		was_read(inquiry, &inquiry->diagnosis->unread, KIND_WORKLOAD, true);
-		name_quota_holders(inquiry, cause, cell);
+		name_holders(inquiry, cause, holders_of_cell(inquiry, cell));
 	}
 	if (!never && cell->parent &&
 	    cell->used + claimed_of(assignment->claims, cell) <= cell->nominal)

@@ -62,19 +62,21 @@ static void measure_job(struct inquiry *inquiry, const struct resource_quota *qu
 	}
 }
 
-static void name_quota_holders(struct inquiry *inquiry, struct cause *cause,
-                               const struct hold *hold)
+static struct tally *holders_of_quota(struct inquiry *inquiry, const struct hold *hold)
 {
 	struct world *world = inquiry->world;
-	struct tally tally = {0};
-	task_list tasks = world_tenancy(world, inquiry->work->namespace)->tasks;
-	EACH(task, tasks)
+	const resources *hard = &hold->quota->quota->hard;
+	struct tally *tally;
+	if (!shared_tally(inquiry, hold->quota, (int)(resources_find(*hard, hold->name) - hard->items),
+	                  &tally))
+		return tally;
+	EACH(task, inquiry->work->tenancy->tasks)
 		if ((task->state == TASK_PENDING || task_holds_room(task)) &&
 		    quota_applies(&world->cycle, hold->quota->quota, task->shape->spec))
 			tally_add(
-				inquiry, &tally, task->work,
+				inquiry, tally, task->work,
 				quantity_real(resources_get(shape_quota_usage(world, task->shape), hold->name)));
-	name_holders(inquiry, cause, &tally);
+	return tally;
 }
 
 struct cause *add_quota_cause(struct inquiry *inquiry, const struct hold *hold)
@@ -100,7 +102,7 @@ struct cause *add_quota_cause(struct inquiry *inquiry, const struct hold *hold)
 	          quantity_text(arena, resource, others), quantity_text(arena, resource, hard),
 	          say(inquiry, "%s short", quantity_text(arena, resource, whole + others - hard)),
 	          NULL);
-	name_quota_holders(inquiry, cause, hold);
+	name_holders(inquiry, cause, holders_of_quota(inquiry, hold));
 	if (!inquiry->in_depth)
 		return cause;
 	note_back_off(inquiry, cause);

@@ -109,7 +109,7 @@ static void note_trial(struct inquiry *inquiry, const struct node_policy *policy
 		return;
 	note_placement(inquiry, pending);
 	EACH(task, pending)
-		world_unbind(task);
+		world_unbind(inquiry->world, task);
 }
 
 void examine_placement(struct inquiry *inquiry, const struct node_policy *policy, task_list pending)

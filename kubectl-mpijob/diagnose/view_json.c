@@ -107,11 +107,35 @@ void print_json(const struct question *question, diagnosis_list diagnoses, bool 
 	arena_release(&arena);
 }
 
+/* The jobs go in the document's first list one at a time, since all their trees would be huge. */
+static void print_with_jobs(const struct node *document, const struct question *question,
+                            diagnosis_list diagnoses)
+{
+	struct buffer frame = {0}, job = {0};
+	struct arena scratch = {0};
+	json_write(&frame, document, JSON_INDENTED);
+	int opening = (int)strcspn(frame.data, "]");
+	printf("%.*s", opening, frame.data);
+	for (size_t i = 0; i < diagnoses.count; i++) {
+		json_write(&job, diagnosis_json(&scratch, question, diagnoses.items[i]), JSON_INDENTED);
+		char *rest = job.data;
+		printf("%s%s", i ? ", " : "", strsep(&rest, "\n"));
+		while (rest)
+			printf("\n\t\t%s", strsep(&rest, "\n"));
+		buffer_truncate(&job, 0);
+		arena_reset(&scratch);
+	}
+	puts(frame.data + opening);
+	arena_release(&scratch);
+	buffer_release(&job);
+	buffer_release(&frame);
+}
+
 void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
                          const struct stoppages *stoppages)
 {
 	struct arena arena = {0};
-	struct node *document = jobs_json(&arena, question, diagnoses, false);
+	struct node *document = jobs_json(&arena, question, (diagnosis_list){0}, false);
 	struct node *stopped = node_add(document, "stopped", node_new(&arena, NODE_LIST));
 	EACH(cause, stoppages->causes) {
 		struct node *map = add_map(&arena, stopped);
@@ -121,6 +145,6 @@ void print_job_list_json(const struct question *question, diagnosis_list diagnos
 		node_add_text(&arena, map, "upstream", cause->upstream);
 	}
 	node_add_texts(&arena, document, "unread", gap_texts(&arena, stoppages->doubts));
-	json_print(document, JSON_INDENTED);
+	print_with_jobs(document, question, diagnoses);
 	arena_release(&arena);
 }

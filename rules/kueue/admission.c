@@ -124,7 +124,7 @@ static bool breaks_limit_range(struct world *world, struct applicant *applicant)
 static const struct applicant *first_unready(const struct world *world)
 {
 	if (kueue_blocks_admission(world->kueue))
-		EACH(other, world->kueue->applicants)
+		EACH(other, world->kueue->admitted)
 			if (other->standing == ADMITTED && other->work->started == NOT_STARTED)
 				return other;
 	return NULL;
@@ -211,25 +211,44 @@ void kueue_cycle(struct world *world)
 {
 	LIST(struct applicant *) line = {0};
 	struct map stuck_heads = {0};
-	EACH(applicant, world->kueue->applicants)
+	struct kueue *kueue = world->kueue;
+	kueue->admitted.count = 0;
+	kueue->victimless = (struct map){0};
+	EACH(applicant, kueue->applicants) {
 		if (applicant->standing < ADMITTED)
 			PUSH(&world->cycle, line, applicant);
+		else if (applicant->standing == ADMITTED)
+			PUSH(world->arena, kueue->admitted, applicant);
+	}
 	SORT(line, by_place_in_line);
 	EACH(applicant, line) {
 		if (applicant->standing < AWAITS_CHECK)
 			take_turn(world, applicant, &stuck_heads);
-		if (applicant->standing == ADMITTED || !(applicant->work->waived & WAIVE_ADMISSION))
-			continue;
-		if (applicant->standing < AWAITS_CHECK)
-			reserve(world, applicant);
-		applicant->standing = ADMITTED;
-		world->changes++;
+		if (applicant->standing != ADMITTED && applicant->work->waived & WAIVE_ADMISSION) {
+			if (applicant->standing < AWAITS_CHECK)
+				reserve(world, applicant);
+			applicant->standing = ADMITTED;
+			world->changes++;
+		}
+		if (applicant->standing == ADMITTED)
+			PUSH(world->arena, kueue->admitted, applicant);
 	}
 }
 
 bool kueue_admits(const struct work *work)
 {
 	return !work->applicant || work->applicant->standing >= ADMITTED;
+}
+
+bool kueue_waits_for(const struct world *world, const struct work *work)
+{
+	const struct applicant *applicant = work->applicant;
+	if (!applicant || work->started != NOT_STARTED)
+		return false;
+	if (applicant->standing == ADMITTED)
+		return kueue_blocks_admission(world->kueue);
+	return applicant->standing > BEHIND_ANOTHER && applicant->standing < AWAITS_CHECK &&
+	       applicant->queue && applicant->queue->object->strict_fifo;
 }
 
 void kueue_release(struct work *work)

@@ -72,6 +72,8 @@ struct inactivity cluster_queue_inactivity(const struct world *world,
                                            const struct quota_node *queue);
 /* True also for work that Kueue does not manage. */
 bool kueue_admits(const struct work *work);
+/* Whether Kueue admits no others until this one has been admitted, or has started. */
+bool kueue_waits_for(const struct world *world, const struct work *work);
 void kueue_release(struct work *work);
 /* Adds the node labels and tolerations of the role's flavors, and its required topology. */
 void kueue_amend_pod(struct world *world, const struct work *work, const struct role *role,

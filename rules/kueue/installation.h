@@ -16,6 +16,8 @@ struct kueue {
 	bool places_topology;      /* TopologyAwareScheduling is known to be on */
 	struct quota_tree *tree;
 	LIST(struct applicant *) applicants;
+	LIST(struct applicant *) admitted; /* during a cycle; some may since have been evicted */
+	struct map victimless;             /* likewise: the searches for victims that found none */
 };
 
 struct kueue *kueue_installation(struct world *world);

@@ -46,9 +46,14 @@ bool preempt_for(struct world *world, const struct flavor_search *search,
 	    (claimed_of(applicant->assignment.claims, cell) > cell->nominal &&
 	     !queue->preempt_to_borrow))
 		return false;
+	/* Until something changes, those behind it in line with the same need would find none either.
+	 */
+	const int64_t key[] = {(intptr_t)cell, applicant->priority, (int64_t)world->changes};
+	if (map_get_bytes(&world->kueue->victimless, key, sizeof(key)))
+		return false;
 	LIST(struct applicant *) victims = {0};
 	bool fits = false, reclaims = false;
-	EACH(victim, world->kueue->applicants) {
+	EACH(victim, world->kueue->admitted) {
 		if (fits || !may_evict(applicant, victim))
 			continue;
 		charge_all(victim, -1);
@@ -58,6 +63,9 @@ bool preempt_for(struct world *world, const struct flavor_search *search,
 		fits = assign_flavors(search, applicant->pod_sets).fit >=
 		       (reclaims && !queue->preempt_to_borrow ? FITS_IN_QUOTA : FITS_BY_BORROWING);
 	}
+	if (!victims.count)
+		*map_slot_bytes(&world->cycle, &world->kueue->victimless,
+		                arena_copy(&world->cycle, key, sizeof(key)), sizeof(key)) = applicant;
 	EACH(victim, victims) {
 		charge_all(victim, 1);
 		if (!fits)

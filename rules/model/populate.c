@@ -23,6 +23,8 @@ static void add_hosts(struct world *world)
 	}
 	/* Ties between nodes go to the first, and must not depend on the order of a file. */
 	SORT(world->hosts, by_name);
+	for (size_t i = 0; i < world->hosts.count; i++)
+		world->hosts.items[i]->index = i;
 }
 
 static const struct object *owning_job(const struct world *world, const struct object *object)

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "rules/kueue/admission.h"
+#include "rules/model/backlog.h"
 #include "rules/model/populate.h"
 #include "rules/nodes/kube_scheduler.h"
 #include "rules/operator/reconcile.h"
@@ -23,6 +24,7 @@ struct world *world_open(struct arena *arena, const struct snapshot *snapshot,
 	struct world *world = NEW(arena, struct world);
 	*world = (struct world){
 		.arena = arena, .snapshot = snapshot, .premises = premises, .dimensions = dimensions_new()};
+	world->pool = (struct pool){.arena = arena, .sharing = true};
 	world_populate(world);
 	volcano_open(world);
 	kueue_open(world);
@@ -114,9 +116,10 @@ bool world_drain(struct world *world)
 				world_end_task(world, task);
 	}
 	/* The first round also lets back-off timers run out. */
-	if (world->changes == before && world->round)
+	if (world->changes == before && world->round && !backlog_pass_over(world))
 		return false;
 	world->round++;
+	backlog_advance(world);
 	world_settle(world);
 	return true;
 }

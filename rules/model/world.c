@@ -47,6 +47,7 @@ struct work *world_add_work(struct world *world, const struct object *subject)
 	*work = (struct work){.subject = subject,
 	                      .job = kind_is_job(subject->kind) ? AS(job, subject) : NULL,
 	                      .namespace = subject->namespace,
+	                      .tenancy = world_tenancy(world, subject->namespace),
 	                      .started = NOT_STARTED,
 	                      .pods_are_unread =
 	                          !subject->proposed &&
@@ -110,8 +111,7 @@ struct gang *world_add_gang(struct world *world, struct work *work, const struct
 
 static void charge_quotas(struct world *world, const struct task *task, int64_t pods)
 {
-	struct tenancy *tenancy = world_tenancy(world, task->work->namespace);
-	EACH_AT(account, tenancy->quotas)
+	EACH_AT(account, task->work->tenancy->quotas)
 		if (quota_applies(&world->cycle, account->quota, task->shape->spec))
 			account->used = resources_add(
 				world->arena, account->used,
@@ -121,13 +121,12 @@ static void charge_quotas(struct world *world, const struct task *task, int64_t 
 struct task *world_add_task(struct world *world, struct work *work, struct task model)
 {
 	struct task *task = arena_copy(world->arena, &model, sizeof(model));
-	struct tenancy *tenancy = world_tenancy(world, work->namespace);
 	task->work = work;
 	PUSH(world->arena, world->tasks, task);
 	PUSH(world->arena, work->tasks, task);
-	PUSH(world->arena, tenancy->tasks, task);
-	if (task->shape->spec->anti_affinity.count)
-		PUSH(world->arena, world->repellers, task);
+	PUSH(world->arena, work->tenancy->tasks, task);
+	if (task_holds_room(task))
+		vector_add_demand(&work->tenancy->held, task->shape->demand, 1);
 	if (!task->pod)
 		charge_quotas(world, task, 1);
 	world->changes++;
@@ -151,20 +150,33 @@ void world_join_gang(struct world *world, struct task *task, struct gang *gang)
 
 void world_bind(struct world *world, struct task *task, struct host *host)
 {
+	if (!task_holds_room(task))
+		vector_add_demand(&task->work->tenancy->held, task->shape->demand, 1);
+	if (!task->was_placed)
+		PUSH(world->arena, world->ever_placed, task);
+	task->was_placed = true;
 	task->host = host;
 	task->state = task->state == TASK_RELEASING ? TASK_RELEASING : TASK_BOUND;
 	vector_add_demand(&host->used, task->shape->demand, 1);
 	PUSH(world->arena, host->tasks, task);
 }
 
-void world_unbind(struct task *task)
+void world_free_room(struct world *world, struct host *host, const struct pod_shape *shape)
+{
+	vector_add_demand(&host->used, shape->demand, -1);
+	world->vacancies++;
+}
+
+void world_unbind(struct world *world, struct task *task)
 {
 	struct host *host = task->host;
+	if (task_holds_room(task))
+		vector_add_demand(&task->work->tenancy->held, task->shape->demand, -1);
 	task->host = NULL;
 	task->state = TASK_PENDING;
 	if (!host)
 		return;
-	vector_add_demand(&host->used, task->shape->demand, -1);
+	world_free_room(world, host, task->shape);
 	for (size_t i = host->tasks.count; i--;) {
 		if (host->tasks.items[i] == task) {
 			host->tasks.items[i] = host->tasks.items[--host->tasks.count];
@@ -179,7 +191,7 @@ void world_end_task(struct world *world, struct task *task)
 		return;
 	if (task->state == TASK_PENDING || task_holds_room(task))
 		charge_quotas(world, task, -1);
-	world_unbind(task);
+	world_unbind(world, task);
 	task->state = TASK_GONE;
 	world->changes++;
 	world->releases++;

@@ -55,6 +55,7 @@ struct task {
 	struct host *host;
 	struct host *trial_host; /* during an attempt to place it */
 	enum task_state state;
+	bool was_placed;
 };
 typedef LIST(struct task *) task_list;
 
@@ -90,13 +91,16 @@ struct work {
 	const struct object *subject; /* the job; else its Workload, group or first pod */
 	const struct job *job;
 	const char *namespace;
+	struct tenancy *tenancy;
 	task_list tasks;
+	struct task *models; /* of the pods to create, by role; each is filled on first use */
 	gang_list gangs;
 	struct applicant *applicant; /* Kueue's view of it, or NULL */
 	struct hold *hold;           /* why its controller creates no more, or NULL */
 	unsigned waived;
 	int started; /* the round in which it started, or NOT_STARTED */
 	bool ended;
+	bool is_parked;       /* see backlog.h */
 	bool pods_are_unread; /* or only pasted, so that one which seems to be missing may exist */
 	size_t failed_at;     /* see work_may_find_room */
 };
@@ -104,6 +108,7 @@ typedef LIST(struct work *) work_list;
 
 struct host {
 	const struct cluster_node *node;
+	size_t index; /* among the world's */
 	struct vector allocatable, used, trial;
 	task_list tasks;
 };
@@ -117,6 +122,7 @@ struct quota_account {
 /* What lives in one namespace. */
 struct tenancy {
 	task_list tasks;
+	struct vector held; /* by its pods on nodes */
 	LIST(struct quota_account) quotas;
 };
 
@@ -127,18 +133,23 @@ struct world {
 	const struct premises *premises;
 	struct dimensions dimensions;
 	host_list hosts;
+	/* In a long drain these three, and Kueue's applicants, leave out the work that is parked. */
 	task_list tasks;
-	task_list repellers; /* those with required anti-affinity */
 	gang_list gangs;
 	work_list works;
+	task_list ever_placed;
+	struct pool pool;
+	struct neighbours *neighbours;
+	struct backlog *backlog;
 	struct map hosts_by_name, tenancies, shapes, works_by_object, installations, schedulers,
-		candidates, reviewed;
+		candidates, most_free, reviewed;
 	dead_webhook_list dead_webhooks;
 	struct volcano *volcano;
 	struct kueue *kueue;
 	const struct survey *survey; /* for the lint rules; made on first use */
 	int round;                   /* how many times running work has been taken away */
 	size_t changes;              /* grows whenever anything happens */
+	size_t vacancies;            /* grows whenever a pod leaves a node, if only after a try */
 	size_t releases;             /* grows whenever room is freed */
 };
 
@@ -155,7 +166,9 @@ struct gang *world_add_gang(struct world *world, struct work *work, const struct
 struct task *world_add_task(struct world *world, struct work *work, struct task model);
 void world_join_gang(struct world *world, struct task *task, struct gang *gang);
 void world_bind(struct world *world, struct task *task, struct host *host);
-void world_unbind(struct task *task);
+/* The one way to lower what a node has in use. */
+void world_free_room(struct world *world, struct host *host, const struct pod_shape *shape);
+void world_unbind(struct world *world, struct task *task);
 void world_end_task(struct world *world, struct task *task);
 /* Its pods and groups go. Kueue's quota is for the caller to give back. */
 void world_end_work(struct world *world, struct work *work);

@@ -13,10 +13,11 @@ static bool shares_labels(struct strings keys, const struct task *owner, const s
 }
 
 static bool term_reaches(const struct world *world, const struct pod_term *term,
-                         const struct task *owner, const char *namespace)
+                         const struct task *owner, const struct work *other)
 {
 	if (!term->namespaces.count && !term->namespace_selector.items)
-		return text_equal(namespace, owner->work->namespace);
+		return other->tenancy == owner->work->tenancy;
+	const char *namespace = other->namespace;
 	const struct object *object = snapshot_find(world->snapshot, KIND_NAMESPACE, NULL, namespace);
 	return strings_have(term->namespaces, namespace) ||
 	       selector_matches(term->namespace_selector, object ? object->labels : (label_set){0});
@@ -25,7 +26,7 @@ static bool term_reaches(const struct world *world, const struct pod_term *term,
 static bool term_matches(const struct world *world, const struct pod_term *term,
                          const struct task *owner, const struct task *other)
 {
-	return term_reaches(world, term, owner, other->work->namespace) &&
+	return term_reaches(world, term, owner, other->work) &&
 	       selector_matches(term->pods, other->labels) &&
 	       shares_labels(term->match_label_keys, owner, other);
 }
@@ -40,34 +41,55 @@ static const struct host *whereabouts(const struct surroundings *surroundings,
 	return counts ? other->host : NULL;
 }
 
-static size_t *counter_for(struct arena *arena, struct constraint *constraint,
-                           const struct host *host)
+/* Those on trial come last, and only once, though some may be on a node as well. */
+static task_list with_those_on_trial(const struct surroundings *surroundings, task_list placed)
 {
-	const char *domain = host ? label_value(host->node->meta.labels, constraint->key) : NULL;
-	size_t *count = map_get(&constraint->by_domain, domain);
-	if (domain && !count) {
-		count = NEW(arena, size_t);
-		map_put(arena, &constraint->by_domain, domain, count);
-		PUSH(arena, constraint->counts, count);
-	}
-	return count;
+	task_list all = {0};
+	if (!surroundings->on_trial.count)
+		return placed;
+	EACH(task, placed)
+		if (!task->trial_host)
+			PUSH(surroundings->arena, all, task);
+	EACH(task, surroundings->on_trial)
+		PUSH(surroundings->arena, all, task);
+	return all;
+}
+
+static task_list pods_to_count(const struct surroundings *surroundings, selector pods,
+                               bool attracts)
+{
+	bool bound_count = attracts || !surroundings->on_empty;
+	return with_those_on_trial(
+		surroundings, bound_count ? placed_candidates(surroundings->world, pods) : (task_list){0});
+}
+
+static struct constraint over_domains(const struct surroundings *surroundings,
+                                      struct constraint constraint)
+{
+	constraint.domains = domains_of(surroundings->world, constraint.key);
+	constraint.counts = NEW_ARRAY(surroundings->arena, uint32_t, constraint.domains->count + 1);
+	return constraint;
 }
 
 static void count_pod(struct arena *arena, struct constraint *constraint, const struct host *host)
 {
-	size_t *count = counter_for(arena, constraint, host);
-	if (count) {
-		++*count;
-		constraint->total++;
-	}
+	uint32_t domain = constraint->domains->of_host[host->index];
+	if (!domain)
+		return;
+	if (!constraint->counts[domain]++)
+		PUSH(arena, constraint->occupied, domain);
+	constraint->total++;
 }
 
 static void find_fewest(struct constraint *constraint)
 {
-	bool too_few_domains = (int64_t)constraint->counts.count < constraint->min_domains;
-	constraint->fewest = too_few_domains ? 0 : SIZE_MAX;
-	EACH(count, constraint->counts)
-		constraint->fewest = LESSER(constraint->fewest, *count);
+	size_t occupied = constraint->occupied.count;
+	constraint->fewest = 0;
+	if (occupied < constraint->eligible || (int64_t)occupied < constraint->min_domains)
+		return;
+	constraint->fewest = SIZE_MAX;
+	EACH(domain, constraint->occupied)
+		constraint->fewest = LESSER(constraint->fewest, constraint->counts[domain]);
 }
 
 static void add_terms(const struct surroundings *surroundings, const struct task *task,
@@ -85,9 +107,8 @@ static void add_terms(const struct surroundings *surroundings, const struct task
 				attracts && !constraint.counts_itself && term_matches(world, term, task, sibling);
 		if (left_to_sibling)
 			continue;
-		bool is_local = !term->namespaces.count && !term->namespace_selector.items;
-		task_list others =
-			is_local ? world_tenancy(world, task->work->namespace)->tasks : world->tasks;
+		constraint = over_domains(surroundings, constraint);
+		task_list others = pods_to_count(surroundings, term->pods, attracts);
 		EACH(other, others) {
 			const struct host *host = whereabouts(surroundings, task, other, attracts);
 			if (host && term_matches(world, term, task, other))
@@ -102,10 +123,22 @@ static void add_repellers(const struct surroundings *surroundings, const struct 
                           constraint_list *constraints)
 {
 	size_t first = constraints->count;
-	EACH(other, surroundings->world->repellers) {
+	task_list repellers = with_those_on_trial(
+		surroundings,
+		surroundings->on_empty ? (task_list){0} : placed_repellers(surroundings->world));
+	const struct pod_term *last = NULL;
+	const struct tenancy *last_tenancy = NULL;
+	bool matches = false;
+	EACH(other, repellers) {
 		const struct host *host = whereabouts(surroundings, task, other, false);
 		EACH_AT(term, other->shape->spec->anti_affinity) {
-			if (!host || !term_matches(surroundings->world, term, other, task))
+			/* Equal terms are pooled at one address, and most repellers have the same. */
+			if (term != last || other->work->tenancy != last_tenancy ||
+			    term->match_label_keys.count)
+				matches = term_matches(surroundings->world, term, other, task);
+			last = term;
+			last_tenancy = other->work->tenancy;
+			if (!host || !matches)
 				continue;
 			size_t at = first;
 			while (at < constraints->count &&
@@ -113,7 +146,8 @@ static void add_repellers(const struct surroundings *surroundings, const struct 
 				at++;
 			if (at == constraints->count)
 				PUSH(surroundings->arena, *constraints,
-				     (struct constraint){.type = REPELS, .key = term->topology_key});
+				     over_domains(surroundings,
+				                  (struct constraint){.type = REPELS, .key = term->topology_key}));
 			count_pod(surroundings->arena, &constraints->items[at], host);
 		}
 	}
@@ -128,6 +162,26 @@ static bool spread_covers(const struct spread *spread, const struct task *task,
 	         untolerated_taint(host->node->taints, spec->tolerations));
 }
 
+static size_t eligible_domains(const struct surroundings *surroundings, const struct task *task,
+                               const struct spread *spread, const struct domains *domains)
+{
+	struct node_policy policy = {
+		.filters = (text_equal(spread->affinity_policy, "Ignore") ? 0 : FILTER_SELECTORS) |
+	               (text_equal(spread->taints_policy, "Honor") ? FILTER_TAINTS : 0)};
+	const host_list *hosts = matching_hosts(surroundings->world, &policy,
+	                                        &(struct pod_shape){.spec = task->shape->spec});
+	if (hosts->count == surroundings->world->hosts.count)
+		return domains->count;
+	bool *is_counted = NEW_ARRAY(surroundings->arena, bool, domains->count + 1);
+	size_t count = 0;
+	EACH(host, *hosts) {
+		uint32_t domain = domains->of_host[host->index];
+		count += domain && !is_counted[domain];
+		is_counted[domain] = true;
+	}
+	return count;
+}
+
 static struct constraint spread_constraint(const struct surroundings *surroundings,
                                            const struct task *task, const struct spread *spread)
 {
@@ -136,13 +190,12 @@ static struct constraint spread_constraint(const struct surroundings *surroundin
 	                                .counts_itself = selector_matches(spread->pods, task->labels),
 	                                .max_skew = spread->max_skew,
 	                                .min_domains = spread->min_domains};
-	EACH(host, surroundings->world->hosts)
-		if (spread_covers(spread, task, host))
-			counter_for(surroundings->arena, &constraint, host);
-	task_list neighbours = world_tenancy(surroundings->world, task->work->namespace)->tasks;
+	constraint = over_domains(surroundings, constraint);
+	constraint.eligible = eligible_domains(surroundings, task, spread, constraint.domains);
+	task_list neighbours = pods_to_count(surroundings, spread->pods, false);
 	EACH(other, neighbours) {
 		const struct host *host = whereabouts(surroundings, task, other, false);
-		if (host && other->state != TASK_RELEASING &&
+		if (host && other->work->tenancy == task->work->tenancy && other->state != TASK_RELEASING &&
 		    selector_matches(spread->pods, other->labels) &&
 		    shares_labels(spread->match_label_keys, task, other) &&
 		    spread_covers(spread, task, host))
@@ -168,11 +221,10 @@ constraint_list constraints_for(const struct surroundings *surroundings, const s
 
 static bool allows(const struct constraint *constraint, const struct host *host)
 {
-	const char *domain = label_value(host->node->meta.labels, constraint->key);
+	uint32_t domain = constraint->domains->of_host[host->index];
 	if (!domain)
 		return constraint->type == REPELS;
-	const size_t *counter = map_get(&constraint->by_domain, domain);
-	size_t count = counter ? *counter : 0;
+	size_t count = constraint->counts[domain];
 	if (constraint->type == REPELS)
 		return !count;
 	if (constraint->type == ATTRACTS)

@@ -4,6 +4,7 @@
 /* The node filters that depend on other pods: required affinity, anti-affinity and spread. */
 
 #include "rules/nodes/filters.h"
+#include "rules/nodes/neighbours.h"
 
 struct constraint {
 	enum { ATTRACTS, REPELS, SPREADS } type;
@@ -11,8 +12,10 @@ struct constraint {
 	bool counts_itself;
 	int64_t max_skew, min_domains;
 	size_t total, fewest;
-	struct map by_domain;
-	LIST(size_t *) counts;
+	const struct domains *domains;
+	uint32_t *counts;        /* by domain */
+	LIST(uint32_t) occupied; /* the domains with a count */
+	size_t eligible;         /* how many domains a spread is over */
 };
 
 typedef LIST(struct constraint) constraint_list;
@@ -23,6 +26,7 @@ struct surroundings {
 	const struct node_policy *policy;
 	bool on_empty;      /* other pods take no room and repel nothing, but still attract */
 	task_list siblings; /* a term that one of these could meet, once placed, is left out */
+	task_list on_trial;
 };
 
 /* What pods like `task` must respect, given those that are bound or on trial. */

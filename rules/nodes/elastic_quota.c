@@ -5,16 +5,6 @@
 #include "core/text.h"
 #include "rules/nodes/profiles.h"
 
-static struct vector bound_in(struct world *world, const char *namespace)
-{
-	struct vector used = {0};
-	task_list tasks = world_tenancy(world, namespace)->tasks;
-	EACH(task, tasks)
-		if (task_holds_room(task))
-			vector_add_demand(&used, task->shape->demand, 1);
-	return used;
-}
-
 /* A max that is set allows no cpu, memory or storage that it omits, but any amount of a device. */
 static struct vector ceiling_of(struct world *world, const struct elastic_quota *quota)
 {
@@ -41,7 +31,7 @@ struct elastic_budget elastic_budget_for(struct world *world, const struct task 
 		if (map_get(&counted, namespace))
 			continue;
 		map_put(&world->cycle, &counted, namespace, quota);
-		struct vector used = bound_in(world, namespace);
+		struct vector used = world_tenancy(world, namespace)->held;
 		struct vector least = vector_of(&world->dimensions, quota->min);
 		vector_add(&budget.all_used, &used, 1);
 		vector_add(&budget.all_least, &least, 1);

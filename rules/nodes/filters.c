@@ -71,15 +71,19 @@ const host_list *matching_hosts(struct world *world, const struct node_policy *p
 	         shape->spec->tolerations.items, 0};
 	EACH_AT(part, shape->demand)
 		key.dimensions |= part->amount > 0 ? BIT(part->dimension) : 0;
-	host_list *hosts = map_get_bytes(&world->candidates, &key, sizeof(key));
+	const host_list *hosts = map_get_bytes(&world->candidates, &key, sizeof(key));
 	if (hosts)
 		return hosts;
-	hosts = NEW(world->arena, host_list);
+	struct arena scratch = {0};
+	host_list found = {0};
 	EACH(host, world->hosts)
 		if (host_mismatch(policy, host, shape) == HOST_MATCHES)
-			PUSH(world->arena, *hosts, host);
+			PUSH(&scratch, found, host);
+	found.items = (void *)pool_bytes(&world->pool, found.items, found.count * sizeof(void *));
+	hosts = pool_bytes(&world->pool, &found, sizeof(found));
+	arena_release(&scratch);
 	*map_slot_bytes(world->arena, &world->candidates, arena_copy(world->arena, &key, sizeof(key)),
-	                sizeof(key)) = hosts;
+	                sizeof(key)) = (void *)hosts;
 	return hosts;
 }
 

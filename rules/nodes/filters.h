@@ -50,7 +50,7 @@ bool host_is_selected(const struct host *host, const struct pod_spec *spec);
 int host_lacks(const struct host *host, const struct pod_shape *shape);
 enum mismatch host_mismatch(const struct node_policy *policy, const struct host *host,
                             const struct pod_shape *shape);
-/* The nodes that match; pods that filter alike get the same list. */
+/* The nodes that match; the same nodes make the same list. */
 const host_list *matching_hosts(struct world *world, const struct node_policy *policy,
                                 const struct pod_shape *shape);
 /* The first claim that the pod mounts and its namespace is known to lack, or NULL. */

@@ -83,7 +83,7 @@ static bool schedule(struct world *world, task_list pending)
 	if ((int64_t)placed >= needed)
 		return placed;
 	EACH(task, pending)
-		world_unbind(task);
+		world_unbind(world, task);
 	return false;
 }
 

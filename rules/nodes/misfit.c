@@ -73,7 +73,7 @@ static void fail_jointly(const struct surroundings *surroundings, batch_list bat
                          struct misfit *misfit)
 {
 	struct vector needed = {0}, room = {0};
-	struct map counted = {0};
+	bool *is_counted = NEW_ARRAY(surroundings->arena, bool, surroundings->world->hosts.count);
 	bool independent = true;
 	EACH_AT(batch, batches) {
 		vector_add_demand(&needed, batch->shape->demand, (double)batch->tasks.count);
@@ -81,9 +81,9 @@ static void fail_jointly(const struct surroundings *surroundings, batch_list bat
 	}
 	EACH_AT(batch, batches) {
 		EACH(host, *batch->hosts) {
-			if (map_get_at(&counted, host))
+			if (is_counted[host->index])
 				continue;
-			map_put_at(surroundings->arena, &counted, host, host);
+			is_counted[host->index] = true;
 			EACH_DIMENSION(d, vector_keys(&needed))
 				room.at[d] += fmax(0, host_room(host, d, surroundings->on_empty));
 		}
@@ -179,11 +179,12 @@ static bool matches_nothing(struct surroundings surroundings, task_list tasks,
 	return false;
 }
 
-struct misfit find_misfit(struct arena *arena, struct world *world,
-                          const struct node_policy *policy, task_list pending, task_list whole)
+static struct misfit search(struct arena *arena, struct world *world,
+                            const struct node_policy *policy, task_list pending, task_list whole)
 {
-	struct surroundings empty = {arena, world, policy, true, {0}};
-	struct surroundings now = {arena, world, policy, false, {0}};
+	struct surroundings empty = {
+		.arena = arena, .world = world, .policy = policy, .on_empty = true};
+	struct surroundings now = {.arena = arena, .world = world, .policy = policy};
 	struct misfit misfit = {.dimension = NO_DIMENSION}, full = misfit;
 	if (!find_shortage(now, pending, &full))
 		return misfit;
@@ -197,4 +198,17 @@ struct misfit find_misfit(struct arena *arena, struct world *world,
 	}
 	full.reason = MISFIT_FULL;
 	return full;
+}
+
+struct misfit find_misfit(struct arena *arena, struct world *world,
+                          const struct node_policy *policy, task_list pending, task_list whole)
+{
+	struct arena scratch = {0};
+	struct misfit misfit = search(&scratch, world, policy, pending, whole);
+	if (misfit.blocker) {
+		struct constraint named = {.type = misfit.blocker->type, .key = misfit.blocker->key};
+		misfit.blocker = arena_copy(arena, &named, sizeof(named));
+	}
+	arena_release(&scratch);
+	return misfit;
 }

@@ -66,7 +66,7 @@ bool port_is_taken(const struct attempt *attempt, const struct host *host,
 {
 	if (!spec->host_ports.count || !(attempt->surroundings.policy->filters & FILTER_PORTS))
 		return false;
-	EACH(task, attempt->placed)
+	EACH(task, attempt->surroundings.on_trial)
 		if (task->trial_host == host && ports_clash(spec, task->shape->spec))
 			return true;
 	EACH(task, host->tasks)
@@ -93,13 +93,14 @@ static void put_on_trial(struct attempt *attempt, struct task *task, struct host
 	task->trial_host = host;
 	vector_add_demand(&host->trial, task->shape->demand, 1);
 	constraints_note_placed(attempt->surroundings.arena, constraints, host);
-	PUSH(attempt->surroundings.arena, attempt->placed, task);
+	PUSH(attempt->surroundings.arena, attempt->surroundings.on_trial, task);
 }
 
 static void undo_to(struct attempt *attempt, size_t kept)
 {
-	while (attempt->placed.count > kept) {
-		struct task *task = attempt->placed.items[--attempt->placed.count];
+	while (attempt->surroundings.on_trial.count > kept) {
+		struct task *task =
+			attempt->surroundings.on_trial.items[--attempt->surroundings.on_trial.count];
 		vector_add_demand(&task->trial_host->trial, task->shape->demand, -1);
 		task->trial_host = NULL;
 	}
@@ -153,7 +154,7 @@ static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch
 		}
 	}
 	SORT(domains, by_falling_slots);
-	size_t kept = attempt->placed.count, most = 0;
+	size_t kept = attempt->surroundings.on_trial.count, most = 0;
 	for (size_t i = 0; i < LESSER(domains.count, MOST_DOMAINS) && domains.items[i]->slots > most;
 	     i++) {
 		constraint_list constraints =
@@ -167,8 +168,47 @@ static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch
 	return most;
 }
 
+/* Of each resource, the most that one node of a list has free. Only a vacancy can raise it. */
+struct most_free {
+	struct vector amounts;
+	size_t vacancies;
+};
+
+static void measure_most_free(struct world *world, const host_list *hosts, struct most_free *most)
+{
+	*most = (struct most_free){.vacancies = world->vacancies};
+	EACH(host, *hosts)
+		EACH_DIMENSION(d, vector_keys(&host->allocatable))
+			most->amounts.at[d] =
+				GREATER(most->amounts.at[d], host->allocatable.at[d] - host->used.at[d]);
+}
+
+/* On a full cluster, this spares each waiting job its own walk over the nodes. */
+static bool any_has_room(const struct surroundings *surroundings, const struct batch *batch)
+{
+	struct world *world = surroundings->world;
+	struct most_free *most = map_get_at(&world->most_free, batch->hosts);
+	bool is_current = most && most->vacancies == world->vacancies;
+	EACH_AT(part, batch->shape->demand)
+		if (is_current && !surroundings->on_empty &&
+		    part->amount > most->amounts.at[part->dimension] + EPSILON)
+			return false;
+	EACH(host, *batch->hosts)
+		if (host_slots(host, batch->shape, surroundings->on_empty))
+			return true;
+	if (!most) {
+		most = NEW(world->arena, struct most_free);
+		map_put_at(world->arena, &world->most_free, batch->hosts, most);
+	}
+	if (!is_current)
+		measure_most_free(world, batch->hosts, most);
+	return false;
+}
+
 static size_t place_batch(struct attempt *attempt, const struct batch *batch, host_list hosts)
 {
+	if (!any_has_room(&attempt->surroundings, batch))
+		return 0;
 	constraint_list constraints = constraints_for(&attempt->surroundings, batch->tasks.items[0]);
 	const char *key = constraints_open_key(constraints);
 	if (!key)
@@ -275,7 +315,7 @@ bool place_together(struct world *world, const struct node_policy *policy, task_
 	struct attempt attempt = {
 		.surroundings = {.arena = &scratch, .world = world, .policy = policy}};
 	bool packed = pack(&attempt, batches_of(&attempt.surroundings, tasks));
-	EACH(task, attempt.placed)
+	EACH(task, attempt.surroundings.on_trial)
 		world_bind(world, task, task->trial_host);
 	undo_to(&attempt, 0);
 	arena_release(&scratch);

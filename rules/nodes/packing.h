@@ -18,7 +18,6 @@ typedef LIST(struct batch) batch_list;
 
 struct attempt {
 	struct surroundings surroundings;
-	task_list placed;
 	const struct constraint *refused_by; /* the latest one to turn down a node with room */
 	bool port_was_taken;
 };

@@ -59,6 +59,11 @@ static enum plugin_use use_at(const struct node *profile, const char *point, con
 	return is_inherited || lists(node_get(set, "enabled"), plugin) ? PLUGIN_ON : PLUGIN_OFF;
 }
 
+static bool goes_to(const struct pod *pod, const char *name)
+{
+	return text_equal(text_or(pod->spec->scheduler_name, DEFAULT_SCHEDULER), name);
+}
+
 static bool has_answered(const struct pod *pod)
 {
 	return pod->node_name || object_condition(&pod->meta, "PodScheduled");
@@ -68,10 +73,9 @@ static bool has_answered(const struct pod *pod)
 static struct scheduler_match guessed(const struct world *world, const char *name,
                                       struct scheduler_match match)
 {
-	EACH(task, world->tasks) {
-		const struct condition *refusal =
-			task->pod ? object_condition(&task->pod->meta, "PodScheduled") : NULL;
-		if (!refusal || !text_equal(task_scheduler(task), name))
+	EACH_OBJECT(pod, pod, world->snapshot, KIND_POD) {
+		const struct condition *refusal = object_condition(&pod->meta, "PodScheduled");
+		if (!refusal || !goes_to(pod, name))
 			continue;
 		if (text_contains(refusal->message, "ElasticQuota"))
 			match.capacity_scheduling = PLUGIN_ON;
@@ -130,8 +134,8 @@ static struct scheduler_match find_scheduler(struct world *world, const char *na
 	}
 	if (second.kind == SCHEDULER_SECOND)
 		return second;
-	EACH(task, world->tasks)
-		if (task->pod && text_equal(task_scheduler(task), name) && has_answered(task->pod))
+	EACH_OBJECT(pod, pod, world->snapshot, KIND_POD)
+		if (goes_to(pod, name) && has_answered(pod))
 			return guessed(
 				world, name,
 				(struct scheduler_match){SCHEDULER_FOREIGN, NULL, PLUGIN_LIKELY, PLUGIN_LIKELY});

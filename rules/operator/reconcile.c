@@ -267,6 +267,19 @@ static bool waits_for_others(const struct work *work, const struct role *role)
 	                                  : ready < role->depends_on.count;
 }
 
+/* A pod that is refused is tried again in every cycle. */
+static struct task model_of(struct world *world, struct work *work, const struct role *role)
+{
+	if (!work->models)
+		work->models = NEW_ARRAY(world->arena, struct task, work->job->roles.count);
+	struct task *model = &work->models[role - work->job->roles.items];
+	if (!model->role)
+		*model = (struct task){.role = role,
+		                       .shape = predicted_shape(world, work, role),
+		                       .labels = derive_pod_labels(world->arena, work->job, role)};
+	return *model;
+}
+
 static struct hold create_role(struct world *world, struct work *work, const struct role *role)
 {
 	int64_t missing = work_missing_pods(work, role);
@@ -274,9 +287,7 @@ static struct hold create_role(struct world *world, struct work *work, const str
 		return go_on;
 	if (waits_for_others(work, role))
 		return (struct hold){.reason = HOLD_DEPENDENCY, .role = role};
-	struct task model = {.role = role,
-	                     .shape = predicted_shape(world, work, role),
-	                     .labels = derive_pod_labels(world->arena, work->job, role)};
+	struct task model = model_of(world, work, role);
 	struct hold hold = check_role_pods(world, work, &model);
 	if (hold.reason)
 		return hold;

@@ -165,6 +165,6 @@ bool allocate_gang(struct session *session, struct gang *gang)
 		return placed.count;
 	account_for(session, gang, placed, -1);
 	EACH(task, placed)
-		world_unbind(task);
+		world_unbind(world, task);
 	return false;
 }

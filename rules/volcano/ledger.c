@@ -94,7 +94,7 @@ void ledger_set_flat_limits(struct ledger *ledger)
 			use_raw_capability(ledger, account);
 			continue;
 		}
-		if (account->gangs.count)
+		if (account->is_in_use)
 			ledger_may_crash(ledger, GUARANTEES_CAN_CRASH, &ledger->guaranteed, &ledger->total,
 			                 NULL);
 		account->real_capability = unpromised;

@@ -17,6 +17,7 @@ struct account {
 	struct account *parent; /* only in a hierarchy */
 	LIST(struct account *) children;
 	LIST(struct gang *) gangs;
+	bool is_in_use; /* it has groups, if only parked ones */
 	int64_t weight;
 	struct vector capability, guarantee, real_capability, deserved;
 	struct vector request, allocated, inqueue, elastic;

@@ -73,7 +73,7 @@ share_rounds proportion_share_out(struct ledger *ledger, const struct account *t
 	LIST(struct account *) unmet = {0};
 	EACH(account, ledger->accounts) {
 		account->deserved = (struct vector){0};
-		if (account->gangs.count)
+		if (account->is_in_use)
 			PUSH(ledger->arena, unmet, account);
 	}
 	struct share_round round = {.remaining = ledger->total};

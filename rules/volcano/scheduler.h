@@ -23,7 +23,9 @@ struct volcano_scheduler {
 	struct node_scope scope;
 	bool reads_priority_classes;
 	bool is_sharded; /* it shares the nodes out among its replicas, or with other schedulers */
-	struct session *session; /* of the latest cycle, or NULL */
+	const struct vector *total; /* of the nodes that it sees; NULL before its first cycle */
+	struct parked_sums *parked; /* or NULL */
+	struct session *session;    /* of the latest cycle, or NULL */
 };
 
 struct volcano_scheduler *volcano_scheduler_open(struct world *world,

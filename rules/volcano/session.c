@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "rules/volcano/hierarchy.h"
+#include "rules/volcano/parked.h"
 #include "rules/volcano/proportion.h"
 
 static const double DEFAULT_OVERCOMMIT_FACTOR = 1.2;
@@ -19,8 +20,19 @@ static void add_host(struct session *session, const struct host *host)
 		if (text_to_integer(label_value(host->node->meta.annotations, oversubscription[d]), &extra))
 			session->total.at[d] += (double)GREATER(extra, 0);
 	}
-	EACH(task, host->tasks)
-		vector_add_demand(&session->used, volcano_demand(session->scheduler, task->shape), 1);
+}
+
+static void add_hosts(struct session *session)
+{
+	struct volcano_scheduler *scheduler = session->scheduler;
+	if (!scheduler->total) {
+		EACH(host, scheduler->scope.seen)
+			add_host(session, host);
+		scheduler->total =
+			arena_copy(session->world->arena, &session->total, sizeof(struct vector));
+	}
+	session->total = *scheduler->total;
+	session->used = volcano_used_by(scheduler, session->world->tasks);
 }
 
 static void open_ledgers(struct session *session)
@@ -44,13 +56,30 @@ static void open_ledgers(struct session *session)
 	session->main = session->ledgers.items[0];
 }
 
+static void add_usage(struct session *session, const char *queue, const struct gang_usage *usage)
+{
+	vector_add(&session->reserved, &usage->reserved_cluster_wide, 1);
+	EACH(ledger, session->ledgers) {
+		struct account *account = ledger_account(ledger, queue);
+		if (account)
+			account->is_in_use = true;
+		for (; account; account = account->parent) {
+			vector_add(&account->allocated, &usage->allocated, 1);
+			vector_add(&account->request, &usage->allocated, 1);
+			vector_add(&account->request, &usage->pending, 1);
+			vector_add(&account->inqueue, &usage->reserved, 1);
+			vector_add(&account->elastic, &usage->elastic, 1);
+		}
+	}
+}
+
 static void add_gang(struct session *session, struct gang *gang)
 {
 	const char *queue = gang_queue(session->world, gang);
 	if (!ledger_account(session->main, queue))
 		return;
 	struct gang_usage usage = gang_usage(session->scheduler, gang);
-	vector_add(&session->reserved, &usage.reserved_cluster_wide, 1);
+	add_usage(session, queue, &usage);
 	EACH(ledger, session->ledgers) {
 		struct account *account = ledger_account(ledger, queue);
 		if (!account)
@@ -62,14 +91,15 @@ static void add_gang(struct session *session, struct gang *gang)
 			                                  .queue = account->queue,
 			                                  .gang = gang,
 			                                  .dimension = NO_DIMENSION});
-		for (; account; account = account->parent) {
-			vector_add(&account->allocated, &usage.allocated, 1);
-			vector_add(&account->request, &usage.allocated, 1);
-			vector_add(&account->request, &usage.pending, 1);
-			vector_add(&account->inqueue, &usage.reserved, 1);
-			vector_add(&account->elastic, &usage.elastic, 1);
-		}
 	}
+}
+
+static void add_parked(struct session *session, const struct parked_sums *parked)
+{
+	vector_add(&session->used, &parked->used, 1);
+	EACH(queue, parked->queues)
+		if (queue->gangs && ledger_account(session->main, queue->name))
+			add_usage(session, queue->name, &queue->usage);
 }
 
 static void set_limits(struct session *session, struct ledger *ledger)
@@ -128,12 +158,13 @@ struct session *session_open(struct volcano_scheduler *scheduler)
 	                     .arena = &world->cycle,
 	                     .rules = &scheduler->rules,
 	                     .total_is_known = snapshot_covers(world->snapshot, KIND_NODE, NULL)};
-	EACH(host, scheduler->scope.seen)
-		add_host(session, host);
+	add_hosts(session);
 	open_ledgers(session);
 	EACH(gang, world->gangs)
-		if (gang->phase != GANG_GONE && gang->group->meta.kind == KIND_POD_GROUP)
+		if (gang_is_in_session(gang))
 			add_gang(session, gang);
+	if (scheduler->parked)
+		add_parked(session, scheduler->parked);
 	for (int d = 0; !session->total_is_known && d < MAX_DIMENSIONS; d++)
 		vector_set(&session->total, d, UNLIMITED);
 	EACH(ledger, session->ledgers)

@@ -167,6 +167,20 @@ static void add_reservations(struct volcano_scheduler *scheduler, const struct g
 			less_gated(scheduler, gang, unheld_minimum(scheduler, gang, &usage->allocated));
 }
 
+bool gang_is_in_session(const struct gang *gang)
+{
+	return gang->phase != GANG_GONE && gang->group->meta.kind == KIND_POD_GROUP;
+}
+
+struct vector volcano_used_by(struct volcano_scheduler *scheduler, task_list tasks)
+{
+	struct vector used = {0};
+	EACH(task, tasks)
+		if (task->host && !map_get_at(&scheduler->scope.unseen, task->host))
+			vector_add_demand(&used, volcano_demand(scheduler, task->shape), 1);
+	return used;
+}
+
 struct gang_usage gang_usage(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	struct gang_usage usage = {0};

@@ -25,6 +25,10 @@ const char *gang_queue(struct world *world, const struct gang *gang);
 /* minResources, and the same less the pods that wait at a scheduling gate. */
 struct vector gang_minimum(struct volcano_scheduler *scheduler, const struct gang *gang);
 struct vector gang_ungated_minimum(struct volcano_scheduler *scheduler, const struct gang *gang);
+/* Whether it counts in the sums of every scheduler. */
+bool gang_is_in_session(const struct gang *gang);
+/* What those of the pods use that are on nodes which the scheduler sees. */
+struct vector volcano_used_by(struct volcano_scheduler *scheduler, task_list tasks);
 struct gang_usage gang_usage(struct volcano_scheduler *scheduler, const struct gang *gang);
 
 #endif

@@ -39,7 +39,7 @@ static void take_from(struct session *session, struct gang *victim,
 			continue;
 		spare--;
 		session_add_allocated(session, victim, volcano_demand(session->scheduler, task->shape), -1);
-		vector_add_demand(&task->host->used, task->shape->demand, -1);
+		world_free_room(session->world, task->host, task->shape);
 		PUSH(session->arena, eviction->victims, task);
 	}
 }

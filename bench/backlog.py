@@ -1,0 +1,131 @@
+"""A cluster with a long line of pending MPIJobs, of which no two are alike."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from big_cluster import GPUS_PER_NODE, GROUPS, RECORDING, TIME, Object, make, nodes, owned_by
+
+GPU = "nvidia.com/gpu"
+KUEUE = "kueue.x-k8s.io/v1beta2"
+WORKERS = 4
+RUNNING_PER_QUEUE = 2
+RECORDINGS = {
+    "Volcano": "healthy-gang-job",
+    "Kueue": "kueue-admitted",
+    "kube-scheduler": "default-scheduler-partial-start",
+}
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """With no `limit_on_queues` the nodes are full. Every tenth job's workers fit on no node."""
+
+    system: str
+    jobs: int
+    nodes: int
+    queues: int = 1
+    limit_on_queues: bool = True
+    spreads: bool = False
+
+
+def setup(system: str) -> Iterator[Object]:
+    recording = RECORDING.parent.with_name(RECORDINGS[system]) / RECORDING.name
+    for item in json.loads(recording.read_text())["items"]:
+        is_setup = item["kind"] in ("CustomResourceDefinition", "Deployment", "ResourceFlavor")
+        if is_setup or item["metadata"]["name"].endswith(("-configmap", "-manager-config")):
+            yield item
+
+
+def queue(backlog: Backlog, name: str) -> Iterator[Object]:
+    gpus = GPUS_PER_NODE * (RUNNING_PER_QUEUE if backlog.limit_on_queues else 1_000_000)
+    yield make("v1", "Namespace", name, None)
+    if backlog.system == "Volcano":
+        spec: Object = {"weight": 1, "capability": {GPU: gpus}}
+        yield make(GROUPS, "Queue", name, None, spec=spec, status={"state": "Open"})
+    elif backlog.system == "Kueue":
+        quotas = {"cpu": "1M", "memory": "1Pi", GPU: gpus}
+        rows = [{"name": key, "nominalQuota": amount} for key, amount in quotas.items()]
+        group = {"coveredResources": list(quotas), "flavors": [{"name": "a100", "resources": rows}]}
+        spec = {"namespaceSelector": {}, "resourceGroups": [group]}
+        spec["preemption"] = {"withinClusterQueue": "LowerPriority"}
+        yield make(KUEUE, "ClusterQueue", name, None, spec=spec)
+        yield make(KUEUE, "LocalQueue", name, name, spec={"clusterQueue": name})
+
+
+def template(backlog: Backlog, name: str, role: str, requests: Object) -> Object:
+    labels = {"training.kubeflow.org/job-name": name, "training.kubeflow.org/job-role": role}
+    resources = {"requests": requests, "limits": requests}
+    spec: Object = {"containers": [{"name": "main", "image": "train", "resources": resources}]}
+    if backlog.system == "Volcano":
+        spec["schedulerName"] = "volcano"
+    if backlog.spreads and role == "worker":
+        spread = {"maxSkew": 1, "topologyKey": "kubernetes.io/hostname"}
+        spread |= {"whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": labels}}
+        spec["topologySpreadConstraints"] = [spread]
+    return {"metadata": {"labels": labels}, "spec": spec | {"restartPolicy": "Never"}}
+
+
+def job(backlog: Backlog, name: str, index: int, node: int | None) -> Iterator[Object]:
+    """With its group or Workload, and its pods. It runs on that node, or else is pending."""
+    team, runs = f"team-{index % backlog.queues}", node is not None
+    is_oversized = not runs and index % 10 == 5
+    gpus = GPUS_PER_NODE * 3 if is_oversized else GPUS_PER_NODE // WORKERS
+    worker = {"cpu": "4", "memory": f"{4096 + index}Mi", GPU: str(gpus)}
+    counts = {"launcher": 1, "worker": WORKERS}
+    templates = {
+        "launcher": template(backlog, name, "launcher", {"cpu": "1"}),
+        "worker": template(backlog, name, "worker", worker),
+    }
+    created = datetime.fromisoformat(TIME[:-1]) - timedelta(seconds=backlog.jobs - index)
+    metadata: Object = {"creationTimestamp": f"{created.isoformat()}Z"}
+    roles = {
+        role.title(): {"replicas": counts[role], "template": templates[role]} for role in counts
+    }
+    policy: Object = {"schedulingPolicy": {"queue": team}} if backlog.system == "Volcano" else {}
+    if backlog.system == "Kueue":
+        policy, metadata["labels"] = {"suspend": not runs}, {"kueue.x-k8s.io/queue-name": team}
+    spec: Object = {"runPolicy": policy, "mpiReplicaSpecs": roles}
+    status: Object = {"conditions": [{"type": "Running" if runs else "Created", "status": "True"}]}
+    owner = make(
+        "kubeflow.org/v2beta1", "MPIJob", name, team, metadata=metadata, spec=spec, status=status
+    )
+    yield owner
+    metadata = {"creationTimestamp": metadata["creationTimestamp"]} | owned_by(owner)
+    if backlog.system == "Volcano":
+        spec = {"minMember": WORKERS + 1, "queue": team, "minResources": {GPU: WORKERS * gpus}}
+        status = {"phase": "Running" if runs else "Pending"}
+        yield make(GROUPS, "PodGroup", name, team, metadata=metadata, spec=spec, status=status)
+        metadata = metadata | {"annotations": {"scheduling.k8s.io/group-name": name}}
+    elif backlog.system == "Kueue":
+        sets = [{"name": r, "count": counts[r], "template": templates[r]} for r in counts]
+        spec, status = {"queueName": team, "podSets": sets}, admission(team) if runs else {}
+        yield make(KUEUE, "Workload", name, team, metadata=metadata, spec=spec, status=status)
+    for role, count in counts.items() if runs or backlog.system != "Kueue" else ():
+        spec = templates[role]["spec"] | ({"nodeName": f"node-{node}"} if runs else {})
+        own = metadata | templates[role]["metadata"]
+        status = {"phase": "Running" if runs else "Pending"}
+        for number in range(count):
+            pod = f"{name}-{role}-{number}"
+            yield make("v1", "Pod", pod, team, metadata=own, spec=spec, status=status)
+
+
+def admission(team: str) -> Object:
+    assigned = {"name": "worker", "flavors": {GPU: "a100"}, "resourceUsage": {GPU: GPUS_PER_NODE}}
+    return {
+        "admission": {"clusterQueue": team, "podSetAssignments": [assigned]},
+        "conditions": [{"type": name, "status": "True"} for name in ("QuotaReserved", "Admitted")],
+    }
+
+
+def objects(backlog: Backlog) -> Iterator[Object]:
+    yield from setup(backlog.system)
+    yield from nodes(backlog.nodes)
+    for index in range(backlog.queues):
+        yield from queue(backlog, f"team-{index}")
+    running = backlog.queues * RUNNING_PER_QUEUE if backlog.limit_on_queues else backlog.nodes
+    for index in range(running):
+        yield from job(backlog, f"running-{index}", index, index)
+    for index in range(backlog.jobs):
+        yield from job(backlog, f"pending-{index}", index, None)
