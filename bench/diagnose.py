@@ -111,7 +111,8 @@ def long_line(folder: Path, line: backlog.Backlog) -> list[bool]:
             command = [PLUGIN, "diagnose", *words, "--from", path]
             contenders.append(Contender(f"diagnose {name}, {jobs:,} jobs", command, 1))
     spread = ", spread over the hosts" if line.spreads else ""
-    race(f"{line.system}: {line.nodes:,} nodes, {line.queues} queues{spread}", *contenders)
+    queues = f", {line.queues} queues" if line.queues > 1 else ""
+    race(f"{line.system}: {line.nodes:,} nodes{queues}{spread}", *contenders)
     every, one, every_of_tenth, one_of_tenth = contenders
     file_megabytes = (folder / f"{line.jobs}.json").stat().st_size / MEGABYTE
     return [
