@@ -250,7 +250,7 @@ static bool deserves_mixed_fixes(const struct diagnosis *diagnosis)
 /* The owner's own come first; then those that are checked; then those that keep the job. */
 static int place_of(const struct fix *fix)
 {
-	return 4 * (int)fix->actor + 2 * !fix->checked + fix->resubmits;
+	return 4 * (int)fix->actor + (fix->checked ? fix->resubmits : 2);
 }
 
 static void keep_best(struct arena *arena, struct diagnosis *diagnosis)

@@ -200,7 +200,7 @@ static bool worker_waits(struct inquiry *inquiry)
 		pod->meta.name,
 		age_text(inquiry->arena, inquiry->world->snapshot->time - pod_placed_at(pod)));
 	cause->is_permanent = true;
-	if (pod_uses_node_dns(pod->spec) && inquiry->work->job) {
+	if (task->role && pod_uses_node_dns(task->role->spec)) {
 		add_detail(inquiry, cause,
 		           "its hostNetwork or dnsPolicy gives it the node's DNS, which knows no Service");
 		struct remedy *remedy = add_remedy(

@@ -15,7 +15,7 @@ static const struct rule too_many_ranks = {
 		"The operator writes a hostfile with slotsPerWorker slots for each worker; the default is "
 		"1, however many GPUs a worker has. Open MPI stops with \"not enough slots\" when it is "
 		"asked for more, after all the pods have been placed. -N and ppr:N:node ask for N on each "
-        "host, and also cap the total. For an MPIJob v1 whose command "
+		"host, and also cap the total. For an MPIJob v1 whose command "
 		"does not show that it uses Open MPI, this is a warning.",
 	.frame = IN_LAUNCHER_CONTAINER,
 	.bad = "command: [mpirun, -np, \"4\", ./train]\n",

@@ -22,8 +22,8 @@ static const struct rule outside_limit_range = {
 	.summary = "a pod's resources break a LimitRange of its namespace",
 	.why = "A LimitRange gives containers default requests and limits, and then refuses pods "
 		   "outside its bounds. A request above the default limit is refused too. The bounds also "
-           "hold for the init container that training-operator adds: init-pytorch asks for 50m of "
-           "cpu and 10Mi of memory, with limits of twice that. The job itself "
+		   "hold for the init container that training-operator adds: init-pytorch asks for 50m of "
+		   "cpu and 10Mi of memory, with limits of twice that. The job itself "
 		   "is stored, and gets no pods. When neither object names a namespace, this is a warning.",
 	.frame = IN_FILE,
 	.bad = LIMITED_JOB("8"),
