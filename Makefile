@@ -3,7 +3,7 @@ BUILD ?= build
 GCC_LTO = $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=2 -ffat-lto-objects)
 CFLAGS ?= -O3 -g $(GCC_LTO)
 LIBRARIES := yaml-0.1 libcjson libpcre2-8
-VERSION := $(shell sed -n 's/.*PLUGIN_VERSION "\(.*\)"/\1/p' kubectl-mpijob/version.h)
+VERSION := $(shell sed -n 's/.*PLUGIN_VERSION "\(.*\)"/\1/p' kubectl-mpijob/cli/version.h)
 SYSTEM := $(shell uname -s)
 
 # These call pkg-config only when a recipe runs, which may be after `make test` has installed it.

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/escape.h"
-#include "core/file.h"
-#include "core/text.h"
-#include "kubectl-mpijob/dispatch.h"
+#include "core/base/escape.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/cli/dispatch.h"
 
 enum { PATH_SIZE = 1024, LARGEST_FILE = 1 << 30 };
 

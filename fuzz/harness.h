@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "kubectl-mpijob/command.h"
+#include "kubectl-mpijob/cli/command.h"
 
 /* Each target defines this. The text ends in a NUL past its length, and may hold others. */
 void fuzz_one(struct arena *arena, const char *text, size_t length);

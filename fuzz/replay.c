@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "core/file.h"
-#include "core/manifest.h"
+#include "core/base/file.h"
+#include "core/document/manifest.h"
 #include "fuzz/harness.h"
 
 int main(int argc, char **argv)

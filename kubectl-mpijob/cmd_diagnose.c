@@ -1,12 +1,12 @@
 #include <unistd.h>
 
-#include "core/text.h"
-#include "core/timestamp.h"
-#include "kubectl-mpijob/command.h"
+#include "core/base/text.h"
+#include "core/base/timestamp.h"
+#include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/diagnose/answer.h"
-#include "kubectl-mpijob/diagnose/request.h"
+#include "kubectl-mpijob/diagnose/arguments.h"
+#include "kubectl-mpijob/diagnose/print/view.h"
 #include "kubectl-mpijob/diagnose/subject.h"
-#include "kubectl-mpijob/diagnose/view.h"
 
 enum { DEFAULT_INTERVAL_SECONDS = 5, MOST_FAILED_POLLS = 5 };
 
@@ -19,19 +19,6 @@ static const struct option own_options[] = {
 	{"interval", 0, "DURATION", "how often --watch asks (default 5s)", NULL},
 	{0},
 };
-
-static const struct option_group groups[] = {
-	{"Flags", own_options},
-	{"Snapshots", source_options},
-	{"The model", model_options},
-	{"Connection, as in kubectl", connection_options},
-	{0},
-};
-
-static bool wants_json(const struct request *request)
-{
-	return text_equal(option_value(request->arguments, "output"), "json");
-}
 
 static enum exit_status status_of(diagnosis_list diagnoses)
 {
@@ -68,39 +55,39 @@ static bool can_list(const struct question *question, const char *namespace,
 	return true;
 }
 
-static enum exit_status list_jobs(const struct request *request, const struct question *question,
-                                  struct failure *failure)
+static enum exit_status list_jobs(const struct question_arguments *asked,
+                                  const struct question *question, struct failure *failure)
 {
 	const struct snapshot *snapshot = question->snapshot;
-	if (!can_list(question, request->namespace, failure))
+	if (!can_list(question, asked->namespace, failure))
 		return EXIT_TROUBLE;
-	diagnosis_list diagnoses = answer_all(question, request->namespace);
+	diagnosis_list diagnoses = answer_all(question, asked->namespace);
 	struct stoppages stoppages = find_stoppages(question);
 	const char *only_read =
 		snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
-	if (wants_json(request))
+	if (wants_json(asked->arguments))
 		print_job_list_json(question, diagnoses, &stoppages);
 	else
-		print_job_list(question, diagnoses, &stoppages, text_or(request->namespace, only_read));
+		print_job_list(question, diagnoses, &stoppages, text_or(asked->namespace, only_read));
 	enum exit_status status = stoppages.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
-	return status == EXIT_FINE && stoppages.doubts.count ? EXIT_UNKNOWN : status;
+	return status == EXIT_FINE && stoppages.unmodelled.count ? EXIT_UNKNOWN : status;
 }
 
-static enum exit_status diagnose_once(struct arena *arena, const struct request *request,
+static enum exit_status diagnose_once(struct arena *arena, const struct question_arguments *asked,
                                       struct failure *failure)
 {
 	struct question question;
 	object_list subjects = {0};
 	diagnosis_list diagnoses = {0};
-	if (!request_ask(arena, request, &question, &subjects, failure))
+	if (!ask_question(arena, asked, &question, &subjects, failure))
 		return EXIT_TROUBLE;
 	if (!subjects.count)
-		return list_jobs(request, &question, failure);
+		return list_jobs(asked, &question, failure);
 	EACH(subject, subjects)
 		PUSH(arena, diagnoses, answer_one(&question, subject));
-	if (wants_json(request))
+	if (wants_json(asked->arguments))
 		print_json(&question, diagnoses, false, false);
-	for (size_t i = 0; !wants_json(request) && i < diagnoses.count; i++) {
+	for (size_t i = 0; !wants_json(asked->arguments) && i < diagnoses.count; i++) {
 		if (i)
 			putchar('\n');
 		print_diagnosis(&question, diagnoses.items[i], false);
@@ -108,10 +95,10 @@ static enum exit_status diagnose_once(struct arena *arena, const struct request 
 	return status_of(diagnoses);
 }
 
-static void print_change(const struct request *request, const struct question *question,
+static void print_change(const struct question_arguments *asked, const struct question *question,
                          struct diagnosis *diagnosis, bool is_first)
 {
-	if (wants_json(request)) {
+	if (wants_json(asked->arguments)) {
 		print_json(question, (diagnosis_list){&diagnosis, 1, 1}, false, true);
 	} else if (is_first) {
 		print_diagnosis(question, diagnosis, false);
@@ -125,15 +112,15 @@ static void print_change(const struct request *request, const struct question *q
 	}
 }
 
-static enum exit_status watch(struct arena *arena, const struct request *request, double interval,
-                              struct failure *failure)
+static enum exit_status watch(struct arena *arena, const struct question_arguments *asked,
+                              double interval, struct failure *failure)
 {
 	const char *last = NULL;
 	for (int failed_polls = 0;; usleep((useconds_t)(interval * 1e6))) {
 		struct arena poll = {0};
 		struct question question;
 		object_list subjects = {0};
-		if (!request_ask(&poll, request, &question, &subjects, failure)) {
+		if (!ask_question(&poll, asked, &question, &subjects, failure)) {
 			arena_release(&poll);
 			/* A job that is being submitted again is gone for a moment. */
 			if (!last || ++failed_polls == MOST_FAILED_POLLS)
@@ -147,7 +134,7 @@ static enum exit_status watch(struct arena *arena, const struct request *request
 			&poll, "%d %d %s", verdict, diagnosis->lead ? (int)diagnosis->lead->id : -1,
 			text_or(diagnosis->lead ? diagnosis->lead->object : NULL, ""));
 		if (!text_equal(state, last)) {
-			print_change(request, &question, diagnosis, !last);
+			print_change(asked, &question, diagnosis, !last);
 			last = arena_strdup(arena, state);
 		}
 		arena_release(&poll);
@@ -158,22 +145,21 @@ static enum exit_status watch(struct arena *arena, const struct request *request
 }
 
 static bool check_usage(struct arena *arena, const struct arguments *arguments,
-                        struct request *request, double *interval, struct failure *failure)
+                        struct question_arguments *asked, double *interval, struct failure *failure)
 {
 	string_list operands = arguments->operands;
 	const char *every = option_value(arguments, "interval");
 	bool predicts = option_value(arguments, "filename"),
 		 lists_all = option_is_on(arguments, "all-namespaces");
 	if (operands.count == 2 && kind_typed(operands.items[0]) <= KIND_POD)
-		request->target = arena_printf(arena, "%s/%s", operands.items[0], operands.items[1]);
+		asked->target = arena_printf(arena, "%s/%s", operands.items[0], operands.items[1]);
 	else if (operands.count == 1)
-		request->target = operands.items[0];
-	if ((operands.count && !request->target) ||
-	    (request->target != NULL) + predicts + lists_all > 1) {
+		asked->target = operands.items[0];
+	if ((operands.count && !asked->target) || (asked->target != NULL) + predicts + lists_all > 1) {
 		fail(failure, "diagnose takes one job's name, or -f, or -A");
 		return fail_hint(failure, "see kubectl mpijob diagnose --help");
 	}
-	if (option_is_on(arguments, "watch") && (!request->target || option_value(arguments, "from"))) {
+	if (option_is_on(arguments, "watch") && (!asked->target || option_value(arguments, "from"))) {
 		fail(failure, "--watch needs the name of a job in a live cluster");
 		return fail_hint(failure, "write kubectl mpijob diagnose NAME --watch");
 	}
@@ -181,25 +167,25 @@ static bool check_usage(struct arena *arena, const struct arguments *arguments,
 		fail(failure, "--interval \"%s\" is not a duration of up to an hour", every);
 		return fail_hint(failure, "write it as 5s or 2m");
 	}
-	return !request->target || target_is_valid(arena, request->target, failure);
+	return !asked->target || target_is_valid(arena, asked->target, failure);
 }
 
 static enum exit_status run(struct arena *arena, const struct arguments *arguments,
                             struct failure *failure)
 {
-	struct request request = {.arguments = arguments};
+	struct question_arguments asked = {.arguments = arguments};
 	double interval = DEFAULT_INTERVAL_SECONDS;
-	if (!check_usage(arena, arguments, &request, &interval, failure))
+	if (!check_usage(arena, arguments, &asked, &interval, failure))
 		return EXIT_TROUBLE;
-	request.source = source_open(arena, arguments, failure);
-	if (!request.source)
+	asked.source = source_open(arena, arguments, failure);
+	if (!asked.source)
 		return EXIT_TROUBLE;
-	request.namespace =
-		option_is_on(arguments, "all-namespaces") ? NULL : source_namespace(request.source);
+	asked.namespace =
+		option_is_on(arguments, "all-namespaces") ? NULL : source_namespace(asked.source);
 	enum exit_status status = option_is_on(arguments, "watch")
-	                              ? watch(arena, &request, interval, failure)
-	                              : diagnose_once(arena, &request, failure);
-	source_close(request.source);
+	                              ? watch(arena, &asked, interval, failure)
+	                              : diagnose_once(arena, &asked, failure);
+	source_close(asked.source);
 	return status;
 }
 
@@ -218,6 +204,6 @@ const struct command diagnose_command = {
 				"# Keep a snapshot for a bug report, and replay it\n"
 				"kubectl mpijob diagnose train --save cluster.json\n"
 				"kubectl mpijob diagnose train --from cluster.json\n",
-	.option_groups = groups,
+	.option_groups = QUESTION_OPTION_GROUPS(own_options),
 	.run = run,
 };

@@ -1,16 +1,16 @@
 #include <string.h>
 
-#include "core/text.h"
-#include "kubectl-mpijob/command.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/diagnose/answer.h"
-#include "kubectl-mpijob/diagnose/request.h"
+#include "kubectl-mpijob/diagnose/arguments.h"
+#include "kubectl-mpijob/diagnose/print/view.h"
 #include "kubectl-mpijob/diagnose/subject.h"
-#include "kubectl-mpijob/diagnose/view.h"
 #include "kubectl-mpijob/explain/cause.h"
 #include "kubectl-mpijob/explain/field.h"
 #include "kubectl-mpijob/explain/queue_report.h"
 #include "kubectl-mpijob/explain/rule.h"
-#include "rules/catalog.h"
+#include "rules/catalog/catalog.h"
 
 static const struct option own_options[] = {
 	{"output", 'o', "FORMAT", "how to print the explanation", "text json"},
@@ -19,35 +19,22 @@ static const struct option own_options[] = {
 	{0},
 };
 
-static const struct option_group groups[] = {
-	{"Flags", own_options},
-	{"Snapshots", source_options},
-	{"The model", model_options},
-	{"Connection, as in kubectl", connection_options},
-	{0},
-};
-
-static bool wants_json(const struct arguments *arguments)
-{
-	return text_equal(option_value(arguments, "output"), "json");
-}
-
 static enum exit_status explain_in_cluster(struct arena *arena, const struct arguments *arguments,
                                            const char *topic, enum kind kind,
                                            struct failure *failure)
 {
 	const char *slash = strchr(topic, '/');
 	bool is_queue = kind == KIND_QUEUE || kind == KIND_CLUSTER_QUEUE;
-	struct request request = {
+	struct question_arguments asked = {
 		.arguments = arguments, .target = is_queue ? NULL : topic, .needs_cluster = true};
-	if ((request.target && !target_is_valid(arena, topic, failure)) ||
-	    !(request.source = source_open(arena, arguments, failure)))
+	if ((asked.target && !target_is_valid(arena, topic, failure)) ||
+	    !(asked.source = source_open(arena, arguments, failure)))
 		return EXIT_TROUBLE;
-	request.namespace = source_namespace(request.source);
+	asked.namespace = source_namespace(asked.source);
 	struct question question;
 	object_list subjects = {0};
 	enum exit_status status =
-		request_ask(arena, &request, &question, &subjects, failure) ? EXIT_FINE : EXIT_TROUBLE;
+		ask_question(arena, &asked, &question, &subjects, failure) ? EXIT_FINE : EXIT_TROUBLE;
 	if (status == EXIT_FINE && is_queue) {
 		status = explain_queues(&question, kind, slash ? slash + 1 : NULL, wants_json(arguments),
 		                        failure);
@@ -59,7 +46,7 @@ static enum exit_status explain_in_cluster(struct arena *arena, const struct arg
 			print_diagnosis(&question, diagnosis, true);
 		status = diagnosis->verdict == VERDICT_UNKNOWN ? EXIT_UNKNOWN : EXIT_FINE;
 	}
-	source_close(request.source);
+	source_close(asked.source);
 	return status;
 }
 
@@ -67,10 +54,10 @@ static enum exit_status explain_path(struct arena *arena, const struct arguments
                                      const char *path, struct failure *failure)
 {
 	struct releases releases = {0};
-	struct field_request request = {path, option_value(arguments, "api-version"), &releases,
-	                                wants_json(arguments)};
+	struct field_request asked = {path, option_value(arguments, "api-version"), &releases,
+	                              wants_json(arguments)};
 	return read_release_flags(arena, arguments, &releases, failure) &&
-	               explain_field(arena, &request, failure)
+	               explain_field(arena, &asked, failure)
 	           ? EXIT_FINE
 	           : EXIT_TROUBLE;
 }
@@ -139,6 +126,6 @@ const struct command explain_command = {
 				"kubectl mpijob explain clusterqueue/research\n"
 				"# One job's whole calculation\n"
 				"kubectl mpijob explain mpijob/train -n ml\n",
-	.option_groups = groups,
+	.option_groups = QUESTION_OPTION_GROUPS(own_options),
 	.run = run,
 };

@@ -1,4 +1,4 @@
-#include "core/text.h"
+#include "core/base/text.h"
 #include "kubectl-mpijob/usage/help.h"
 #include "kubectl-mpijob/usage/manual.h"
 

@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "core/terminal.h"
-#include "core/text.h"
-#include "kubectl-mpijob/command.h"
-#include "kubectl-mpijob/version.h"
-#include "lint/report.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/cli/command.h"
+#include "kubectl-mpijob/cli/version.h"
+#include "lint/report/report.h"
 #include "lint/run.h"
 
 static const struct option output_options[] = {

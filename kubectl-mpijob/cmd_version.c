@@ -1,8 +1,8 @@
-#include "core/json.h"
-#include "core/terminal.h"
-#include "core/text.h"
-#include "kubectl-mpijob/command.h"
-#include "kubectl-mpijob/version.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
+#include "kubectl-mpijob/cli/command.h"
+#include "kubectl-mpijob/cli/version.h"
 
 enum { RANGE_COLUMN = 22 };
 

@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "core/terminal.h"
-#include "core/text.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
 #include "kubectl-mpijob/usage/completion.h"
 #include "kubectl-mpijob/usage/help.h"
 

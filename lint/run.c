@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "core/file.h"
-#include "lint/diagnostic.h"
-#include "lint/fix.h"
-#include "lint/inputs.h"
-#include "lint/surroundings.h"
+#include "core/base/file.h"
+#include "lint/check/context.h"
+#include "lint/check/diagnostic.h"
+#include "lint/files/inputs.h"
+#include "lint/fix/fix.h"
 #include "rules/schema/choice.h"
 #include "rules/schema/import.h"
 
@@ -44,7 +44,7 @@ static void scan_input(void *context, struct worker *worker, size_t index)
 	struct lint_run *run = context;
 	struct input *input = &run->result.inputs.items[index];
 	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
-	input->has_surroundings = text.bytes && may_hold_surroundings(&worker->scratch, text);
+	input->has_context = text.bytes && may_hold_context(&worker->scratch, text);
 	if (text.bytes && !input->held.bytes &&
 	    atomic_fetch_add(&run->scanned_bytes, text.length) + text.length <= MOST_HELD_BYTES)
 		input->held = copy_text(&worker->kept, text);
@@ -138,14 +138,14 @@ static void write_inputs(struct lint_run *run)
 {
 	EACH_AT(input, run->result.inputs)
 		if (input->fixes)
-			write_input(run, &run->crew.workers[0], input);
+			write_input(run, &run->threads.workers[0], input);
 }
 
-static size_t fixes_to_surroundings(input_list inputs)
+static size_t fixes_to_context(input_list inputs)
 {
 	size_t fixes = 0;
 	EACH_AT(input, inputs)
-		fixes += input->has_surroundings ? input->fixes : 0;
+		fixes += input->has_context ? input->fixes : 0;
 	return fixes;
 }
 
@@ -196,11 +196,11 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 		return false;
 	find_inputs(run->arena, config, paths, result);
 	for (size_t pass = 0; pass < MOST_PASSES; pass++) {
-		size_t fixes = fixes_to_surroundings(result->inputs);
-		crew_run(&run->crew, result->inputs.count, scan_input, run);
-		gather_surroundings(run->arena, &run->checker, result->inputs);
-		crew_run(&run->crew, result->inputs.count, check_input, run);
-		if (fixes_to_surroundings(result->inputs) == fixes)
+		size_t fixes = fixes_to_context(result->inputs);
+		threads_run(&run->threads, result->inputs.count, scan_input, run);
+		gather_context(run->arena, &run->checker, result->inputs);
+		threads_run(&run->threads, result->inputs.count, check_input, run);
+		if (fixes_to_context(result->inputs) == fixes)
 			break;
 	}
 	if (run->mode == FIX_FILES)
@@ -215,7 +215,7 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 
 void lint_release(struct lint_run *run)
 {
-	crew_release(&run->crew);
+	threads_release(&run->threads);
 	if (run->given_tables)
 		tables_release(run->given_tables);
 }

@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "lint/check.h"
-#include "lint/crew.h"
+#include "lint/check/check.h"
+#include "lint/threads.h"
 
 enum fix_mode {
 	FIX_NOTHING,
@@ -22,7 +22,7 @@ struct lint_run {
 	struct lint_result result;
 	struct checker checker;
 	struct tables *given_tables;
-	struct crew crew;
+	struct threads threads;
 	atomic_size_t scanned_bytes;
 };
 

@@ -1,5 +1,5 @@
 # These start etcd and a real kube-apiserver on the loopback address.
-LAB_PYTHON = PLUGIN=$(BUILD)/kubectl-mpijob PYTHONPATH=tests:tests/live python3
+LAB_PYTHON = PLUGIN=$(BUILD)/kubectl-mpijob PYTHONPATH=tests/support:tests/live python3
 
 test-live: all | deps-lab
 	@$(LAB_PYTHON) tests/live/test_live.py $(ONLY)

@@ -5,7 +5,10 @@ HEADERS = $(call find_own,-name '*.h')
 SCRIPTS = $(shell grep -lE '^.!(/bin/|/usr/bin/env )(ba)?sh' $(call find_own,-name '*.sh' -o -perm -u+x))
 TYPED_PYTHON = $(filter-out tests/%,$(call find_own,-name '*.py'))
 
-check-style: check-format check-scripts check-tidy
+check-style: check-includes check-format check-scripts check-tidy
+
+check-includes:
+	@tools/check_includes.py
 
 check-format: deps-style
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
@@ -25,4 +28,4 @@ format: deps-style
 	@ruff check --quiet --select I --fix
 	@ruff format --quiet
 
-.PHONY: check-style check-format check-scripts check-tidy format
+.PHONY: check-style check-includes check-format check-scripts check-tidy format

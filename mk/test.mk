@@ -1,5 +1,5 @@
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-RUN_TESTS = PLUGIN=$(BUILD)/kubectl-mpijob python3 tests/run.py
+RUN_TESTS = PLUGIN=$(BUILD)/kubectl-mpijob PYTHONPATH=tests/support python3 tests/run.py
 
 test: deps-test all $(UNIT_TESTS)
 	@$(RUN_TESTS) $(ONLY)

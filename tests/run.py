@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import transcript
-from support import PLUGIN, ROOT, TIMEOUT_SECONDS, environment
+from harness import PLUGIN, ROOT, TIMEOUT_SECONDS, environment
 
 
 @dataclass
@@ -58,7 +58,8 @@ def run_transcript(path, refresh):
 
 def run_module(path):
     result = unittest.TestResult()
-    unittest.defaultTestLoader.loadTestsFromName(path.stem).run(result)
+    name = f"{path.parent.name}.{path.stem}"
+    unittest.defaultTestLoader.loadTestsFromName(name).run(result)
     problems = result.failures + result.errors
     failed = {getattr(test, "test_case", test).id() for test, _ in problems}
     return Outcome(
@@ -86,7 +87,7 @@ def main():
     parser.add_argument("--refresh", action="store_true", help="rewrite the transcripts' output")
     arguments = parser.parse_args()
     sys.stdout.reconfigure(errors="backslashreplace")
-    # For tests that start programs without support.environment().
+    # For tests that start programs without harness.environment().
     os.environ["KUBECONFIG"] = os.devnull
     os.environ.pop("KUBERNETES_SERVICE_HOST", None)
 
@@ -99,7 +100,7 @@ def main():
     modules = []
     if not arguments.refresh:
         jobs += [(path, run_program) for path in chosen(ROOT.glob("tests/unit/test_*.c"))]
-        modules = chosen(ROOT.glob("tests/test_*.py"))
+        modules = chosen(set(ROOT.glob("tests/*/test_*.py")) - set(ROOT.glob("tests/live/*")))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(lambda job: attempt(*job), jobs))
     outcomes += [attempt(path, run_module) for path in modules]

@@ -3,11 +3,11 @@
 #include <glob.h>
 #include <string.h>
 
-#include "core/file.h"
-#include "core/manifest.h"
-#include "core/release.h"
-#include "core/terminal.h"
-#include "core/text.h"
+#include "core/base/file.h"
+#include "core/base/release.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
+#include "core/document/manifest.h"
 #include "rules/schema/import.h"
 
 struct source {

@@ -1,11 +1,11 @@
 /* A kubeconfig and the values in it. The files and programs that it names are left alone. */
 
-#include "kubectl-mpijob/cluster/kubeconfig.h"
-#include "core/text.h"
+#include "kubectl-mpijob/cluster/auth/kubeconfig.h"
+#include "core/base/text.h"
 #include "fuzz/harness.h"
-#include "kubectl-mpijob/cluster/libcurl.h"
-#include "kubectl-mpijob/cluster/proxy.h"
-#include "kubectl-mpijob/cluster/roots.h"
+#include "kubectl-mpijob/cluster/auth/roots.h"
+#include "kubectl-mpijob/cluster/net/libcurl.h"
+#include "kubectl-mpijob/cluster/net/proxy.h"
 #include "kubectl-mpijob/cluster/source.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 #include "fuzz/harness.h"
-#include "rules/catalog.h"
+#include "rules/catalog/catalog.h"
 
 static void review_command(struct arena *arena, const char *command, size_t number)
 {

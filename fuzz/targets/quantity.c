@@ -1,7 +1,7 @@
 /* Quantities, and the other small values: durations, timestamps and versions. */
 
-#include "core/quantity.h"
-#include "core/timestamp.h"
+#include "core/base/quantity.h"
+#include "core/base/timestamp.h"
 #include "fuzz/harness.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)

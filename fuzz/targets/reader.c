@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/json.h"
-#include "core/manifest.h"
+#include "core/document/json.h"
+#include "core/document/manifest.h"
 #include "fuzz/harness.h"
 
 static void require_links(const struct node *node, int depth)

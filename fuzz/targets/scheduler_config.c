@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/json.h"
+#include "core/document/json.h"
 #include "fuzz/harness.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)

@@ -1,7 +1,7 @@
 #include "kubectl-mpijob/cluster/fetch.h"
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 
 struct single {
 	struct fetch *fetch;

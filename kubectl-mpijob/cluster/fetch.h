@@ -3,8 +3,8 @@
 
 /* What the requests of one read of a live cluster share. */
 
-#include "kubectl-mpijob/cluster/client.h"
-#include "kubectl-mpijob/cluster/intake.h"
+#include "kubectl-mpijob/cluster/files/intake.h"
+#include "kubectl-mpijob/cluster/http/client.h"
 
 struct fetch {
 	struct client *client;

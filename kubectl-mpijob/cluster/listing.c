@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 
 enum { PAGE_ITEMS = 500, MOST_PAGES = 10000, MOST_RESTARTS = 2, HEAD_BYTES = 4096 };
 

@@ -1,9 +1,9 @@
 #include "kubectl-mpijob/cluster/live.h"
 
-#include "core/component.h"
-#include "core/kueue_objects.h"
-#include "core/text.h"
-#include "core/volcano_objects.h"
+#include "core/base/text.h"
+#include "core/objects/component.h"
+#include "core/objects/kueue_objects.h"
+#include "core/objects/volcano_objects.h"
 #include "kubectl-mpijob/cluster/listing.h"
 #include "rules/admission/webhooks.h"
 

@@ -1,11 +1,11 @@
 #include "kubectl-mpijob/cluster/source.h"
 
-#include "core/text.h"
-#include "kubectl-mpijob/cluster/credentials.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/cluster/auth/credentials.h"
 #include "kubectl-mpijob/cluster/discovery.h"
-#include "kubectl-mpijob/cluster/files.h"
+#include "kubectl-mpijob/cluster/files/files.h"
+#include "kubectl-mpijob/cluster/files/save.h"
 #include "kubectl-mpijob/cluster/live.h"
-#include "kubectl-mpijob/cluster/save.h"
 
 const struct option source_options[] = {
 	{"from", 0, "FILE", "read objects from this file, or -, and not from a cluster; repeatable",

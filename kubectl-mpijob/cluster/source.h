@@ -3,8 +3,8 @@
 
 /* Where a snapshot comes from: the cluster of the kubeconfig, or the files of --from. */
 
-#include "core/snapshot.h"
-#include "kubectl-mpijob/options.h"
+#include "core/objects/snapshot.h"
+#include "kubectl-mpijob/cli/options.h"
 
 extern const struct option source_options[];     /* --from, --save */
 extern const struct option connection_options[]; /* -n and kubectl's other flags */

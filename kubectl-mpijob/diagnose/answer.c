@@ -2,12 +2,12 @@
 
 #include <assert.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
 #include "kubectl-mpijob/diagnose/eras.h"
+#include "kubectl-mpijob/diagnose/findings/findings.h"
 #include "kubectl-mpijob/diagnose/fixes.h"
-#include "kubectl-mpijob/diagnose/inquiry.h"
-#include "rules/model/simulation.h"
+#include "rules/simulation/simulation.h"
 
 /* Whether the release is all that a diagnosis of Volcano lacks. */
 static bool lacks_only_release(const struct diagnosis *diagnosis)
@@ -40,8 +40,9 @@ static bool agree(const struct diagnosis *older, const struct diagnosis *newest)
 /* The cluster shows a job that is stuck, and through its group's phase at which stage. */
 static bool matches_cluster(const struct world *world, const struct diagnosis *diagnosis)
 {
-	const struct work *work = world_work_of(world, diagnosis->subject);
-	const char *phase = work && work->gangs.count ? work->gangs.items[0]->group->phase : NULL;
+	const struct job_state *job_state = world_job_of(world, diagnosis->subject);
+	const char *phase =
+		job_state && job_state->gangs.count ? job_state->gangs.items[0]->group->phase : NULL;
 	if (diagnosis->subject->proposed)
 		return true;
 	if (!diagnosis->causes.count)
@@ -52,10 +53,10 @@ static bool matches_cluster(const struct world *world, const struct diagnosis *d
 /* A job that is only new may be about to start, and so says nothing of the release. */
 static bool was_turned_down(const struct world *world, const struct diagnosis *diagnosis)
 {
-	const struct work *work = world_work_of(world, diagnosis->subject);
-	if (diagnosis->subject->proposed || !work)
+	const struct job_state *job_state = world_job_of(world, diagnosis->subject);
+	if (diagnosis->subject->proposed || !job_state)
 		return false;
-	EACH(gang, work->gangs)
+	EACH(gang, job_state->gangs)
 		if (object_is(&gang->group->meta, "Unschedulable"))
 			return true;
 	return diagnosis->evidence.count ||

@@ -3,8 +3,8 @@
 
 /* The whole answer to a question, even where Volcano's release cannot be read. */
 
-#include "kubectl-mpijob/diagnose/diagnosis.h"
-#include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/diagnose/findings/diagnosis.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
 
 /* With its fixes. */
 struct diagnosis *answer_one(const struct question *question, const struct object *subject);

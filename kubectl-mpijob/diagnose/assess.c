@@ -1,13 +1,13 @@
 #include "kubectl-mpijob/diagnose/assess.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/defects.h"
-#include "kubectl-mpijob/diagnose/evidence.h"
-#include "kubectl-mpijob/diagnose/observed.h"
-#include "kubectl-mpijob/diagnose/start.h"
-#include "kubectl-mpijob/diagnose/warnings.h"
-#include "kubectl-mpijob/diagnose/webhook_down.h"
-#include "rules/model/simulation.h"
+#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/observed.h"
+#include "kubectl-mpijob/diagnose/stages/start.h"
+#include "kubectl-mpijob/diagnose/stages/warnings.h"
+#include "kubectl-mpijob/diagnose/stages/webhook_down.h"
+#include "rules/simulation/simulation.h"
 #include "rules/volcano/installation.h"
 
 struct study {
@@ -36,15 +36,15 @@ static void study_close(struct study *study)
 	arena_release(&study->arena);
 }
 
-static struct inquiry inquiry_into(struct study *study, struct diagnosis *diagnosis)
+static struct findings findings_for(struct study *study, struct diagnosis *diagnosis)
 {
-	return (struct inquiry){.arena = study->question->arena,
-	                        .question = study->question,
-	                        .world = study->world,
-	                        .work = world_work_of(study->world, diagnosis->subject),
-	                        .diagnosis = diagnosis,
-	                        .in_depth = study->in_depth,
-	                        .shared = &study->shared};
+	return (struct findings){.arena = study->question->arena,
+	                         .question = study->question,
+	                         .world = study->world,
+	                         .job_state = world_job_of(study->world, diagnosis->subject),
+	                         .diagnosis = diagnosis,
+	                         .in_depth = study->in_depth,
+	                         .shared = &study->shared};
 }
 
 static struct diagnosis *new_diagnosis(const struct study *study, const struct object *subject,
@@ -63,47 +63,47 @@ static bool is_open(const struct diagnosis *diagnosis)
 
 static void look_at(struct study *study, struct diagnosis *diagnosis)
 {
-	struct inquiry inquiry = inquiry_into(study, diagnosis);
+	struct findings findings = findings_for(study, diagnosis);
 	bool is_clear = true;
-	diagnosis->running_pods = count_running_pods(inquiry.work);
+	diagnosis->running_pods = count_running_pods(findings.job_state);
 	if (diagnosis->verdict == VERDICT_FAILED)
-		describe_failure(&inquiry);
+		describe_failure(&findings);
 	if (is_open(diagnosis)) {
 		if (!study->question->is_hypothetical)
-			gather_evidence(&inquiry);
-		is_clear = examine(&inquiry);
+			gather_evidence(&findings);
+		is_clear = examine(&findings);
 	}
 	if (diagnosis->verdict == VERDICT_RUNNING && study->in_depth) {
-		struct diagnosis *scratch = inquiry.diagnosis =
+		struct diagnosis *scratch = findings.diagnosis =
 			new_diagnosis(study, diagnosis->subject, VERDICT_RUNNING);
-		examine(&inquiry);
+		examine(&findings);
 		for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
 			diagnosis->notes[stage] = scratch->notes[stage];
 		diagnosis->workings = scratch->workings;
-		inquiry.diagnosis = diagnosis;
+		findings.diagnosis = diagnosis;
 	}
 	if (is_open(diagnosis) && !diagnosis->causes.count && !diagnosis->unread.count) {
-		if (is_clear && inquiry.work->started != NOT_STARTED)
-			require_progress(&inquiry);
-		else if (!diagnosis->doubts.count)
-			add_gap(&inquiry, &diagnosis->unread,
+		if (is_clear && findings.job_state->started != NOT_STARTED)
+			require_progress(&findings);
+		else if (!diagnosis->unmodelled.count)
+			add_gap(&findings, &diagnosis->unread,
 			        "why it does not start, when no modelled check fails",
 			        "--save makes a file for a bug report");
 	}
-	check_gang_scheduling(&inquiry);
-	diagnosis->next_waiver = is_open(diagnosis) ? inquiry.waiver : 0;
+	check_gang_scheduling(&findings);
+	diagnosis->next_waiver = is_open(diagnosis) ? findings.waiver : 0;
 }
 
 /* Opens each closed gate in turn, to find what would stop the job next. */
 static void look_past_gates(struct study *study, struct diagnosis *diagnosis)
 {
-	struct inquiry inquiry = inquiry_into(study, diagnosis);
-	inquiry.waiver = diagnosis->next_waiver;
-	while (inquiry.waiver & ~inquiry.work->waived) {
-		inquiry.work->waived |= inquiry.waiver;
-		inquiry.work->failed_at = 0;
+	struct findings findings = findings_for(study, diagnosis);
+	findings.waiver = diagnosis->next_waiver;
+	while (findings.waiver & ~findings.job_state->waived) {
+		findings.job_state->waived |= findings.waiver;
+		findings.job_state->failed_at = 0;
 		study_settle(study);
-		examine(&inquiry);
+		examine(&findings);
 	}
 }
 
@@ -124,30 +124,30 @@ static bool needs_draining(const struct diagnosis *diagnosis)
 static void note_lasting_causes(struct study *study, struct diagnosis *diagnosis)
 {
 	struct diagnosis *after = new_diagnosis(study, diagnosis->subject, VERDICT_UNKNOWN);
-	struct inquiry inquiry = inquiry_into(study, after);
-	examine(&inquiry);
+	struct findings findings = findings_for(study, after);
+	examine(&findings);
 	EACH(lasting, after->causes) {
 		struct cause *same = NULL;
 		EACH(cause, diagnosis->causes)
 			same = causes_match(cause, lasting) ? cause : same;
 		if (!same) {
 			same = lasting;
-			lasting->message = say(&inquiry, "once running work has ended, %s", lasting->message);
-			PUSH(inquiry.arena, diagnosis->causes, lasting);
+			lasting->message = say(&findings, "once running work has ended, %s", lasting->message);
+			PUSH(findings.arena, diagnosis->causes, lasting);
 		}
 		same->is_lasting = true;
 	}
 	if (diagnosis->may_evict)
-		add_gap(&inquiry, &diagnosis->unread,
+		add_gap(&findings, &diagnosis->unread,
 		        "whether its scheduler evicts other pods for it is not modelled", NULL);
 }
 
 static void drain(struct study *study, diagnosis_list diagnoses)
 {
-	work_list waiting = {0};
+	job_state_list waiting = {0};
 	EACH(diagnosis, diagnoses)
 		if (needs_draining(diagnosis))
-			PUSH(&study->arena, waiting, world_work_of(study->world, diagnosis->subject));
+			PUSH(&study->arena, waiting, world_job_of(study->world, diagnosis->subject));
 	for (size_t next = 0; next < waiting.count;) {
 		if (waiting.items[next]->started != NOT_STARTED)
 			next++;
@@ -158,7 +158,7 @@ static void drain(struct study *study, diagnosis_list diagnoses)
 	EACH(diagnosis, diagnoses) {
 		if (!needs_draining(diagnosis))
 			continue;
-		if (world_work_of(study->world, diagnosis->subject)->started != NOT_STARTED ||
+		if (world_job_of(study->world, diagnosis->subject)->started != NOT_STARTED ||
 		    diagnosis->causes.items[0]->is_passing)
 			diagnosis->verdict = VERDICT_WAITING;
 		else
@@ -169,20 +169,20 @@ static void drain(struct study *study, diagnosis_list diagnoses)
 static void conclude(struct arena *arena, struct diagnosis *diagnosis)
 {
 	if (is_open(diagnosis) && !diagnosis->causes.count) {
-		EACH(doubt, diagnosis->doubts)
-			if (!gaps_include(diagnosis->unread, &doubt))
-				PUSH(arena, diagnosis->unread, doubt);
-		diagnosis->doubts.count = 0;
+		EACH(gap, diagnosis->unmodelled)
+			if (!gaps_include(diagnosis->unread, &gap))
+				PUSH(arena, diagnosis->unread, gap);
+		diagnosis->unmodelled.count = 0;
 		diagnosis->verdict = diagnosis->unread.count ? VERDICT_UNKNOWN : VERDICT_STARTS;
 	} else if (is_open(diagnosis) && (has_permanent_cause(diagnosis) || !diagnosis->unread.count)) {
 		diagnosis->verdict = VERDICT_BLOCKED;
 	}
-	EACH_AT(doubt, diagnosis->doubts)
-		if (doubt->is_unmodelled)
+	EACH_AT(gap, diagnosis->unmodelled)
+		if (gap->is_unmodelled)
 			PUSH(arena, diagnosis->warnings,
 			     (struct warning){.id = "not-modelled",
 			                      .message =
-			                          arena_printf(arena, "%s, and may hold it too", doubt->what)});
+			                          arena_printf(arena, "%s, and may hold it too", gap->what)});
 	for (size_t i = diagnosis->causes.count; i--;) {
 		struct cause *cause = diagnosis->causes.items[i];
 		if (cause->is_permanent || cause->is_lasting || cause->id == CAUSE_GANG_SCHEDULING_OFF ||
@@ -204,9 +204,10 @@ static void finish(struct study *study, diagnosis_list diagnoses)
 static struct diagnosis *begin_one(struct study *study, const struct object *subject)
 {
 	study_open(study);
-	const struct work *work = world_work_of(study->world, subject);
-	struct diagnosis *diagnosis = new_diagnosis(study, work->job ? work->subject : subject,
-	                                            observed_verdict(study->world, subject));
+	const struct job_state *job_state = world_job_of(study->world, subject);
+	struct diagnosis *diagnosis =
+		new_diagnosis(study, job_state->job ? job_state->subject : subject,
+	                  observed_verdict(study->world, subject));
 	study_settle(study);
 	look_at(study, diagnosis);
 	return diagnosis;
@@ -218,10 +219,10 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	struct diagnosis *diagnosis = begin_one(&study, subject);
 	study.felt = volcano_felt(study.world);
 	look_past_gates(&study, diagnosis);
-	struct inquiry inquiry = inquiry_into(&study, diagnosis);
-	add_other_warnings(&inquiry);
-	warn_of_unread_webhooks(&inquiry);
-	if (inquiry.work->waived && needs_draining(diagnosis)) {
+	struct findings findings = findings_for(&study, diagnosis);
+	add_other_warnings(&findings);
+	warn_of_unread_webhooks(&findings);
+	if (findings.job_state->waived && needs_draining(diagnosis)) {
 		study_close(&study);
 		study_open(&study);
 		study_settle(&study);
@@ -239,10 +240,11 @@ struct diagnosis *assess_now(const struct question *question, const struct objec
 	return diagnosis;
 }
 
-static bool is_listed(const struct work *work, const char *namespace)
+static bool is_listed(const struct job_state *job_state, const char *namespace)
 {
-	return (work->job || work->gangs.count || work->applicant) && !work->ended &&
-	       !work->subject->deleting && (!namespace || text_equal(work->namespace, namespace));
+	return (job_state->job || job_state->gangs.count || job_state->workload_state) &&
+	       !job_state->ended && !job_state->subject->deleting &&
+	       (!namespace || text_equal(job_state->namespace, namespace));
 }
 
 diagnosis_list assess_all(const struct question *question, const char *namespace)
@@ -250,12 +252,12 @@ diagnosis_list assess_all(const struct question *question, const char *namespace
 	struct study study = {.question = question};
 	diagnosis_list diagnoses = {0};
 	study_open(&study);
-	EACH(work, study.world->works) {
-		enum verdict verdict = is_listed(work, namespace)
-		                           ? observed_verdict(study.world, work->subject)
+	EACH(job_state, study.world->job_states) {
+		enum verdict verdict = is_listed(job_state, namespace)
+		                           ? observed_verdict(study.world, job_state->subject)
 		                           : VERDICT_RUNNING;
 		if (verdict != VERDICT_RUNNING && verdict != VERDICT_FINISHED)
-			PUSH(question->arena, diagnoses, new_diagnosis(&study, work->subject, verdict));
+			PUSH(question->arena, diagnoses, new_diagnosis(&study, job_state->subject, verdict));
 	}
 	study_settle(&study);
 	EACH(diagnosis, diagnoses)

@@ -3,8 +3,8 @@
 
 /* From a question to verdicts: settle the world, run the stages, then let running work end. */
 
-#include "kubectl-mpijob/diagnose/diagnosis.h"
-#include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/diagnose/findings/diagnosis.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
 
 /* One job in depth: every gate that would stop it, with remedies but no fixes yet. */
 struct diagnosis *assess_one(const struct question *question, const struct object *subject);

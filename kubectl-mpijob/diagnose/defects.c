@@ -1,7 +1,7 @@
 #include "kubectl-mpijob/diagnose/defects.h"
 
-#include "core/text.h"
-#include "rules/model/simulation.h"
+#include "core/base/text.h"
+#include "rules/simulation/simulation.h"
 #include "rules/volcano/installation.h"
 
 static const struct defect defects[] = {
@@ -124,10 +124,10 @@ typedef LIST(struct suspect) suspect_list;
  */
 static bool gets_as_far_as_is_known(const struct world *world, const struct diagnosis *diagnosis)
 {
-	const struct work *work = world_work_of(world, diagnosis->subject);
-	return diagnosis->lead->stage == STAGE_ENQUEUE && !work->tasks.count && work->gangs.count &&
-	       work->gangs.items[0]->phase == GANG_INQUEUE &&
-	       !snapshot_covers(world->snapshot, KIND_POD, work->namespace);
+	const struct job_state *job_state = world_job_of(world, diagnosis->subject);
+	return diagnosis->lead->stage == STAGE_ENQUEUE && !job_state->tasks.count &&
+	       job_state->gangs.count && job_state->gangs.items[0]->phase == GANG_INQUEUE &&
+	       !snapshot_covers(world->snapshot, KIND_POD, job_state->namespace);
 }
 
 /* Sets whether each job starts without these defects: at once, or ever if it is blocked. */
@@ -146,9 +146,9 @@ static uint64_t try_without(const struct question *question, uint64_t mended, su
 	while (any_blocked && world_drain(world))
 		;
 	EACH_AT(suspect, suspects) {
-		const struct work *work = world_work_of(world, suspect->diagnosis->subject);
-		const struct volcano_scheduler *scheduler = volcano_for_work(world, work);
-		int round = work->started;
+		const struct job_state *job_state = world_job_of(world, suspect->diagnosis->subject);
+		const struct volcano_scheduler *scheduler = volcano_for_job(world, job_state);
+		int round = job_state->started;
 		suspect->release = scheduler->release_is_known ? scheduler->release : (struct version){0};
 		suspect->starts =
 			round == 0 ||

@@ -3,8 +3,8 @@
 
 /* Volcano's known defects, which are recognised by their effect on the model. */
 
-#include "kubectl-mpijob/diagnose/diagnosis.h"
-#include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/diagnose/findings/diagnosis.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
 #include "rules/volcano/switches.h"
 
 struct defect {

@@ -1,6 +1,6 @@
 #include "kubectl-mpijob/diagnose/eras.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/volcano/dating.h"
 #include "rules/volcano/switches.h"
 

@@ -3,8 +3,8 @@
 
 /* The releases to try for a Volcano whose image names none. */
 
-#include "kubectl-mpijob/diagnose/diagnosis.h"
-#include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/diagnose/findings/diagnosis.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
 
 /* Releases in a row that behave alike. */
 struct era {

@@ -1,9 +1,9 @@
 #include "kubectl-mpijob/diagnose/fixes.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
-#include "kubectl-mpijob/diagnose/commands.h"
-#include "kubectl-mpijob/diagnose/trial.h"
+#include "kubectl-mpijob/diagnose/remedies/commands.h"
+#include "kubectl-mpijob/diagnose/try_fix.h"
 
 enum {
 	MOST_FIXES = 4,
@@ -62,7 +62,7 @@ static struct diagnosis *try_plan(struct search *search, plan steps)
 	if (!search->trials_left)
 		return NULL;
 	search->trials_left--;
-	return try_edits(search->question, search->diagnosis->subject, edits_of(search, steps));
+	return try_fix(search->question, search->diagnosis->subject, edits_of(search, steps));
 }
 
 static bool never_starts(struct search *search, const struct object *other)
@@ -122,7 +122,7 @@ static bool works_on_every_release(const struct search *search, edit_list edits)
 	struct question question = *search->question;
 	EACH(release, search->question->volcano_releases) {
 		question.premises.releases.chosen[PROJECT_VOLCANO] = release;
-		const struct diagnosis *result = try_edits(&question, search->diagnosis->subject, edits);
+		const struct diagnosis *result = try_fix(&question, search->diagnosis->subject, edits);
 		if (!result || result->verdict != VERDICT_STARTS)
 			return false;
 	}

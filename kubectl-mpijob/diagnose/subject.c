@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 
 #define KINDS_TO_TYPE "mpijob, vcjob, pytorchjob, tfjob, job, podgroup, workload or pod"
 

@@ -3,7 +3,7 @@
 
 /* Finds the object that NAME or KIND/NAME stands for. A NULL namespace means whichever has it. */
 
-#include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
 
 /* False, with the reason, for a target that no cluster could have. */
 bool target_is_valid(struct arena *arena, const char *target, struct failure *failure);

@@ -3,7 +3,7 @@
 
 /* What the pictures of both queue trees are drawn with. */
 
-#include "kubectl-mpijob/diagnose/table.h"
+#include "kubectl-mpijob/diagnose/findings/table.h"
 
 /* Used, then reserved, along a scale that ends at `whole`, with a mark at `share` if that is above
  * 0. */

@@ -1,8 +1,8 @@
 #include "kubectl-mpijob/explain/cause.h"
 
-#include "core/json.h"
-#include "core/terminal.h"
-#include "core/text.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 
 enum { INDENT = 2, WIDEST_ID = 24, EXAMPLE_COLUMN = 7 };
 

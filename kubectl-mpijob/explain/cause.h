@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "kubectl-mpijob/diagnose/causes.h"
+#include "kubectl-mpijob/diagnose/findings/causes.h"
 
 /* As JSON: {"causes": [...]}, with one cause or all of them. */
 void explain_cause(struct arena *arena, enum cause_id id, bool as_json);

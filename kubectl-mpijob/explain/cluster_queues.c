@@ -1,5 +1,5 @@
-#include "core/text.h"
-#include "kubectl-mpijob/diagnose/holders.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/stages/holders.h"
 #include "kubectl-mpijob/explain/bars.h"
 #include "kubectl-mpijob/explain/queues.h"
 #include "rules/kueue/admission.h"
@@ -7,30 +7,30 @@
 typedef LIST(struct quota_cell *) cell_list;
 
 /* The flavors and resources that the queue lists; for a cohort, that anything below it does. */
-static void collect_cells(struct inquiry *inquiry, struct quota_node *owner,
+static void collect_cells(struct findings *findings, struct quota_node *owner,
                           const struct quota_node *node, cell_list *cells)
 {
 	for (size_t g = 0; node->object && g < node->object->groups.count; g++) {
 		EACH_AT(quota, node->object->groups.items[g].flavors) {
 			EACH_AT(amount, quota->nominal) {
 				struct quota_cell *cell =
-					quota_cell(inquiry->world->kueue->tree, owner, quota->flavor, amount->name);
+					quota_cell(findings->world->kueue->tree, owner, quota->flavor, amount->name);
 				bool is_new = true;
 				EACH(known, *cells)
 					is_new = is_new && known != cell;
 				if (is_new)
-					PUSH(inquiry->arena, *cells, cell);
+					PUSH(findings->arena, *cells, cell);
 			}
 		}
 	}
 	EACH(child, node->children)
-		collect_cells(inquiry, owner, child, cells);
+		collect_cells(findings, owner, child, cells);
 }
 
-static cell_list cells_of(struct inquiry *inquiry, struct quota_node *node)
+static cell_list cells_of(struct findings *findings, struct quota_node *node)
 {
 	cell_list cells = {0};
-	collect_cells(inquiry, node, node, &cells);
+	collect_cells(findings, node, node, &cells);
 	return cells;
 }
 
@@ -41,42 +41,42 @@ static void add_quantities(struct arena *arena, struct table *table, const char 
 		table_amount(arena, table, resource, quantity_real(GREATER(values[i], 0)));
 }
 
-static void add_node_rows(struct inquiry *inquiry, struct table *table, struct quota_node *node,
+static void add_node_rows(struct findings *findings, struct table *table, struct quota_node *node,
                           struct branch branch)
 {
-	struct arena *arena = inquiry->arena;
+	struct arena *arena = findings->arena;
 	const char *label =
-		say(inquiry, "%s%s%s", branch.own, node->is_cohort ? "cohort " : "", node->name);
-	cell_list cells = cells_of(inquiry, node);
+		say(findings, "%s%s%s", branch.own, node->is_cohort ? "cohort " : "", node->name);
+	cell_list cells = cells_of(findings, node);
 	if (!cells.count)
 		table_row(arena, table, label, NULL);
 	EACH(cell, cells) {
 		const quantity columns[] = {cell->used, cell->subtree, quota_available(cell),
 		                            quota_potential(cell)};
-		table_row(arena, table, label, say(inquiry, "%s %s", cell->flavor, cell->resource),
+		table_row(arena, table, label, say(findings, "%s %s", cell->flavor, cell->resource),
 		          usage_bar(arena, quantity_real(cell->used), 0, quantity_real(cell->subtree),
 		                    quantity_real(quota_potential(cell))),
 		          NULL);
 		add_quantities(arena, table, cell->resource, columns, ARRAY_SIZE(columns));
-		label = say(inquiry, "%s%s", branch.below, node->children.count ? "│" : "");
+		label = say(findings, "%s%s", branch.below, node->children.count ? "│" : "");
 	}
 	for (size_t i = 0; i < node->children.count; i++)
-		add_node_rows(inquiry, table, node->children.items[i],
+		add_node_rows(findings, table, node->children.items[i],
 		              branch_of(arena, branch, i + 1 == node->children.count));
 }
 
-static void print_forest(struct inquiry *inquiry, struct page *page)
+static void print_forest(struct findings *findings, struct page *page)
 {
 	struct table table = {0};
 	struct map drawn = {0};
-	table_row(inquiry->arena, &table, "queue", "flavor, resource", "", "used", "quota", "free",
+	table_row(findings->arena, &table, "queue", "flavor, resource", "", "used", "quota", "free",
 	          "at most", NULL);
-	EACH(object, inquiry->world->snapshot->shelves[KIND_CLUSTER_QUEUE].objects) {
-		struct quota_node *root =
-			(struct quota_node *)quota_root(quota_queue(inquiry->world->kueue->tree, object->name));
+	EACH(object, findings->world->snapshot->shelves[KIND_CLUSTER_QUEUE].objects) {
+		struct quota_node *root = (struct quota_node *)quota_root(
+			quota_queue(findings->world->kueue->tree, object->name));
 		if (!map_get_at(&drawn, root))
-			add_node_rows(inquiry, &table, root, TRUNK);
-		map_put_at(inquiry->arena, &drawn, root, root);
+			add_node_rows(findings, &table, root, TRUNK);
+		map_put_at(findings->arena, &drawn, root, root);
 	}
 	table_print(page, &table, 0);
 	page_end_line(page);
@@ -84,17 +84,17 @@ static void print_forest(struct inquiry *inquiry, struct page *page)
 	          "█ used   | quota   A full bar is the most that it can have by borrowing.");
 }
 
-static void print_cell(struct inquiry *inquiry, struct page *page, const struct quota_cell *leaf)
+static void print_cell(struct findings *findings, struct page *page, const struct quota_cell *leaf)
 {
-	struct arena *arena = inquiry->arena;
+	struct arena *arena = findings->arena;
 	struct table table = {0};
-	table_row(arena, &table, say(inquiry, "%s in %s", leaf->resource, leaf->flavor), "quota",
+	table_row(arena, &table, say(findings, "%s in %s", leaf->resource, leaf->flavor), "quota",
 	          "keeps", "used", "may borrow", "free", "at most", NULL);
 	for (const struct quota_cell *cell = leaf; cell; cell = cell->parent) {
 		const quantity own[] = {cell->subtree, quota_kept(cell), cell->used},
 					   results[] = {quota_available(cell), quota_potential(cell)};
 		table_row(arena, &table,
-		          say(inquiry, "  %s%s", cell->node->is_cohort ? "cohort " : "", cell->node->name),
+		          say(findings, "  %s%s", cell->node->is_cohort ? "cohort " : "", cell->node->name),
 		          NULL);
 		add_quantities(arena, &table, cell->resource, own, ARRAY_SIZE(own));
 		table_cell(arena, &table,
@@ -107,21 +107,21 @@ static void print_cell(struct inquiry *inquiry, struct page *page, const struct 
 	table_print(page, &table, 0);
 }
 
-static void print_workloads(struct inquiry *inquiry, struct page *page,
+static void print_workloads(struct findings *findings, struct page *page,
                             const struct quota_node *queue)
 {
 	struct table table = {0};
-	table_row(inquiry->arena, &table, "Its Workloads", "", "", NULL);
-	EACH(applicant, inquiry->world->kueue->applicants) {
-		if (applicant->queue != queue)
+	table_row(findings->arena, &table, "Its Workloads", "", "", NULL);
+	EACH(workload_state, findings->world->kueue->workload_states) {
+		if (workload_state->queue != queue)
 			continue;
 		resources total = {0};
-		EACH_AT(set, applicant->pod_sets)
-			total = resources_add(inquiry->arena, total, set->total);
-		struct holder holder = holder_of(inquiry, applicant->work, 0);
-		table_row(inquiry->arena, &table, say(inquiry, "  %s", holder.title),
-		          applicant->standing >= AWAITS_CHECK ? "holds" : "waits for",
-		          resources_text(inquiry->arena, total), NULL);
+		EACH_AT(set, workload_state->pod_sets)
+			total = resources_add(findings->arena, total, set->total);
+		struct holder holder = holder_of(findings, workload_state->job_state, 0);
+		table_row(findings->arena, &table, say(findings, "  %s", holder.title),
+		          workload_state->standing >= AWAITS_CHECK ? "holds" : "waits for",
+		          resources_text(findings->arena, total), NULL);
 	}
 	if (table.rows.count > 1) {
 		page_end_line(page);
@@ -129,25 +129,25 @@ static void print_workloads(struct inquiry *inquiry, struct page *page,
 	}
 }
 
-void print_cluster_queues(struct inquiry *inquiry, struct page *page, const char *only)
+void print_cluster_queues(struct findings *findings, struct page *page, const char *only)
 {
-	const struct kueue *kueue = inquiry->world->kueue;
+	const struct kueue *kueue = findings->world->kueue;
 	struct quota_node *queue = quota_queue(kueue->tree, only);
 	const char *heading =
-		say(inquiry, "Kueue%s%s", kueue->release_is_known ? " " : "",
-	        kueue->release_is_known ? version_text(inquiry->arena, kueue->release) : "");
+		say(findings, "Kueue%s%s", kueue->release_is_known ? " " : "",
+	        kueue->release_is_known ? version_text(findings->arena, kueue->release) : "");
 	if (!queue) {
 		page_line(page, TONE_STRONG, 0, "%s", heading);
 		page_end_line(page);
-		print_forest(inquiry, page);
+		print_forest(findings, page);
 		return;
 	}
 	page_line(page, TONE_STRONG, 0, "ClusterQueue %s (%s): %s, %s", only,
-	          cluster_queue_inactivity(inquiry->world, queue).reason ? "inactive" : "active",
+	          cluster_queue_inactivity(findings->world, queue).reason ? "inactive" : "active",
 	          heading, queue->object->strict_fifo ? "StrictFIFO" : "BestEffortFIFO");
-	cell_list cells = cells_of(inquiry, queue);
+	cell_list cells = cells_of(findings, queue);
 	EACH(cell, cells)
-		print_cell(inquiry, page, cell);
+		print_cell(findings, page, cell);
 	if (queue->parent) {
 		page_end_line(page);
 		page_line(page, TONE_FAINT, 0,
@@ -156,7 +156,7 @@ void print_cluster_queues(struct inquiry *inquiry, struct page *page, const char
 		          "has not used, plus the lesser of what its parent has free and what its quota "
 		          "and borrowing limit still allow.");
 	}
-	print_workloads(inquiry, page, queue);
+	print_workloads(findings, page, queue);
 }
 
 static struct node *cell_json(struct arena *arena, const struct quota_cell *cell)
@@ -177,21 +177,21 @@ static struct node *cell_json(struct arena *arena, const struct quota_cell *cell
 	return map;
 }
 
-struct node *cluster_queues_json(struct inquiry *inquiry, const char *only)
+struct node *cluster_queues_json(struct findings *findings, const char *only)
 {
-	struct arena *arena = inquiry->arena;
+	struct arena *arena = findings->arena;
 	struct node *list = node_new(arena, NODE_LIST);
-	EACH_OBJECT(cluster_queue, object, inquiry->world->snapshot, KIND_CLUSTER_QUEUE) {
+	EACH_OBJECT(cluster_queue, object, findings->world->snapshot, KIND_CLUSTER_QUEUE) {
 		if (only && !text_equal(only, object->meta.name))
 			continue;
-		struct quota_node *queue = quota_queue(inquiry->world->kueue->tree, object->meta.name);
+		struct quota_node *queue = quota_queue(findings->world->kueue->tree, object->meta.name);
 		struct node *map = node_add(list, NULL, node_new(arena, NODE_MAP));
 		node_add_text(arena, map, "name", object->meta.name);
 		node_add_text(arena, map, "cohort", object->parent);
 		node_add(map, "active",
-		         node_new_boolean(arena, !cluster_queue_inactivity(inquiry->world, queue).reason));
+		         node_new_boolean(arena, !cluster_queue_inactivity(findings->world, queue).reason));
 		struct node *quotas = node_add(map, "quotas", node_new(arena, NODE_LIST));
-		cell_list cells = cells_of(inquiry, queue);
+		cell_list cells = cells_of(findings, queue);
 		EACH(cell, cells)
 			node_add(quotas, NULL, cell_json(arena, cell));
 	}

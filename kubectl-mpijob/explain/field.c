@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "core/json.h"
-#include "core/terminal.h"
-#include "core/text.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 #include "kubectl-mpijob/explain/field_notes.h"
 #include "kubectl-mpijob/explain/field_path.h"
 

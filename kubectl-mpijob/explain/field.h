@@ -3,8 +3,8 @@
 
 /* Offline explanations of field paths, such as mpijob.spec.runPolicy, from the field tables. */
 
-#include "core/failure.h"
-#include "core/release.h"
+#include "core/base/failure.h"
+#include "core/base/release.h"
 
 struct field_request {
 	const char *path;

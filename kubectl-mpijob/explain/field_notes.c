@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define KUBEFLOW "MPIJob PyTorchJob TFJob"
 

@@ -3,7 +3,7 @@
 
 /* What the job, queue and scheduling fields mean, and how they go wrong. Tables hold no prose. */
 
-#include "core/list.h"
+#include "core/base/list.h"
 
 struct field_note {
 	const char *kinds; /* space-separated; NULL for any */

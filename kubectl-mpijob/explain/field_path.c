@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/kind.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/objects/kind.h"
 
 enum { DEEPEST_SEARCH = 5 };
 

@@ -1,8 +1,8 @@
 #ifndef EXPLAIN_QUEUE_REPORT_H
 #define EXPLAIN_QUEUE_REPORT_H
 
-#include "kubectl-mpijob/command.h"
-#include "kubectl-mpijob/diagnose/question.h"
+#include "kubectl-mpijob/cli/command.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
 
 /*
  * Prints one Queue or ClusterQueue, or for a NULL name all of that kind. With neither a name nor

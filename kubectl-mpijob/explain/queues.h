@@ -3,14 +3,14 @@
 
 /* The queues of Volcano and Kueue as they stand, before any model has acted. */
 
-#include "kubectl-mpijob/diagnose/inquiry.h"
+#include "kubectl-mpijob/diagnose/findings/findings.h"
 
-/* The inquiry is about no job. `only` is a queue's name, or NULL for the whole tree. */
-void print_volcano_queues(struct inquiry *inquiry, struct page *page, const char *only);
+/* The findings are about no job. `only` is a queue's name, or NULL for the whole tree. */
+void print_volcano_queues(struct findings *findings, struct page *page, const char *only);
 /* Why the examined scheduler starts no job, or NULL. */
-const char *volcano_stopped_text(struct inquiry *inquiry);
-struct node *volcano_queues_json(struct inquiry *inquiry, const char *only);
-void print_cluster_queues(struct inquiry *inquiry, struct page *page, const char *only);
-struct node *cluster_queues_json(struct inquiry *inquiry, const char *only);
+const char *volcano_stopped_text(struct findings *findings);
+struct node *volcano_queues_json(struct findings *findings, const char *only);
+void print_cluster_queues(struct findings *findings, struct page *page, const char *only);
+struct node *cluster_queues_json(struct findings *findings, const char *only);
 
 #endif

@@ -1,9 +1,9 @@
 #include "kubectl-mpijob/explain/rule.h"
 
-#include "core/json.h"
-#include "core/terminal.h"
-#include "core/text.h"
-#include "rules/catalog.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
+#include "rules/catalog/catalog.h"
 
 enum { EXAMPLE_INDENT = 4, LIST_INDENT = 2, WIDEST_ID = 32 };
 

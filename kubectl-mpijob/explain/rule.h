@@ -3,7 +3,7 @@
 
 /* Offline explanations of the lint rules, on standard output. catalog_find gives a rule by id. */
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 /* As JSON: {"rules": [...]}, with one rule or all of them. */
 void explain_rule(struct arena *arena, const struct rule *rule, bool as_json);

@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/cli/dispatch.h"
 #include "kubectl-mpijob/cluster/source.h"
-#include "kubectl-mpijob/diagnose/causes.h"
-#include "kubectl-mpijob/dispatch.h"
+#include "kubectl-mpijob/diagnose/findings/causes.h"
 #include "kubectl-mpijob/explain/field.h"
-#include "rules/catalog.h"
+#include "rules/catalog/catalog.h"
 
 /* The bits of the last line, which tell the shell what else to do. */
 enum { NO_SPACE = 2, NO_FILES = 4 };

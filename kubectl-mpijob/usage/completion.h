@@ -3,7 +3,7 @@
 
 /* What kubectl asks of kubectl_complete-mpijob: the ways to finish the last word. */
 
-#include "core/list.h"
+#include "core/base/list.h"
 
 void print_completions(struct arena *arena, string_list words);
 

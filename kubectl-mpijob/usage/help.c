@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "core/terminal.h"
-#include "core/text.h"
+#include "core/base/terminal.h"
+#include "core/base/text.h"
 
 enum { INDENT = 2, SUMMARY_COLUMN = 12, DESCRIPTION_COLUMN = 36 };
 

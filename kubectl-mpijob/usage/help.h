@@ -3,7 +3,7 @@
 
 /* --help, and the wording that it shares with the manual. */
 
-#include "kubectl-mpijob/dispatch.h"
+#include "kubectl-mpijob/cli/dispatch.h"
 
 #define PLUGIN_SUMMARY \
 	"find out why an MPI job on Kubernetes will not start, and what will start it"

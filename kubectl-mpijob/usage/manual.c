@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
-#include "core/buffer.h"
-#include "core/text.h"
+#include "core/base/buffer.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/cli/version.h"
 #include "kubectl-mpijob/usage/help.h"
-#include "kubectl-mpijob/version.h"
 
 struct entry {
 	const char *term, *meaning;

@@ -3,7 +3,7 @@
 
 /* The manual of every command, from the tables that --help reads. */
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 void print_man_page(struct arena *arena);
 void print_markdown_manual(struct arena *arena);

@@ -1,6 +1,6 @@
 #include "rules/admission/webhooks.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define EACH_CONFIGURATION(name, snapshot) \
 	for (enum kind name##_kind = KIND_MUTATING_WEBHOOKS; name##_kind <= KIND_VALIDATING_WEBHOOKS; \

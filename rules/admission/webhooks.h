@@ -3,8 +3,8 @@
 
 /* Admission webhooks that fail closed and cannot be reached, whichever product's they are. */
 
-#include "core/snapshot.h"
-#include "core/webhook_objects.h"
+#include "core/objects/snapshot.h"
+#include "core/objects/webhook_objects.h"
 
 struct dead_webhook {
 	const struct object *configuration;

@@ -1,9 +1,9 @@
 #include "rules/kueue/admission.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
+#include "rules/admission/limit_range.h"
 #include "rules/kueue/preemption.h"
 #include "rules/kueue/switches.h"
-#include "rules/pod/limit_range.h"
 
 struct inactivity cluster_queue_inactivity(const struct world *world,
                                            const struct quota_node *queue)
@@ -40,28 +40,31 @@ struct inactivity cluster_queue_inactivity(const struct world *world,
 }
 
 /* Each of these returns ADMITTED when it finds nothing in the way. */
-static enum standing before_workload(struct world *world, const struct applicant *applicant)
+static enum standing before_workload(struct world *world,
+                                     const struct workload_state *workload_state)
 {
 	const struct kueue *kueue = world->kueue;
-	if (!kueue_integrates(kueue->config, applicant->work->job))
+	if (!kueue_integrates(kueue->config, workload_state->job_state->job))
 		return KIND_NOT_INTEGRATED;
 	if (kueue_has(kueue->release, RESPECTS_MANAGED_NAMESPACES) &&
-	    kueue_manages_namespace(world, applicant->work->namespace) == ANSWER_NO)
+	    kueue_manages_namespace(world, workload_state->job_state->namespace) == ANSWER_NO)
 		return NAMESPACE_NOT_MANAGED;
 	/* A copy of an admitted job still names its old Workload, which the new one conflicts with. */
-	EACH_AT(role, applicant->work->job->roles)
-		if (kueue->places_topology && applicant->work->subject->proposed &&
+	EACH_AT(role, workload_state->job_state->job->roles)
+		if (kueue->places_topology && workload_state->job_state->subject->proposed &&
 		    label_value(role->annotations, KUEUE_WORKLOAD_ANNOTATION))
 			return WORKLOAD_CANNOT_START;
-	return snapshot_lacks(world->snapshot, applicant->class_kind, NULL, applicant->class_name) &&
-	               !(applicant->work->waived & WAIVE_CLASS)
+	return snapshot_lacks(world->snapshot, workload_state->class_kind, NULL,
+	                      workload_state->class_name) &&
+	               !(workload_state->job_state->waived & WAIVE_CLASS)
 	           ? WORKLOAD_PRIORITY_MISSING
 	           : ADMITTED;
 }
 
-static enum standing of_workload(const struct world *world, const struct applicant *applicant)
+static enum standing of_workload(const struct world *world,
+                                 const struct workload_state *workload_state)
 {
-	const struct workload *workload = applicant->workload;
+	const struct workload *workload = workload_state->workload;
 	if (object_is(&workload->meta, "Finished"))
 		return WORKLOAD_CANNOT_START;
 	if (!workload->active)
@@ -69,72 +72,75 @@ static enum standing of_workload(const struct world *world, const struct applica
 	if (label_value(workload->meta.annotations, "kueue.x-k8s.io/admission-gated-by"))
 		return WORKLOAD_GATED;
 	bool backs_off = !world->round && workload->requeue_at > world->snapshot->time;
-	return backs_off && !(applicant->work->waived & WAIVE_LINE) ? WORKLOAD_BACKING_OFF : ADMITTED;
+	return backs_off && !(workload_state->job_state->waived & WAIVE_LINE) ? WORKLOAD_BACKING_OFF
+	                                                                      : ADMITTED;
 }
 
-static enum standing of_queues(const struct world *world, const struct applicant *applicant)
+static enum standing of_queues(const struct world *world,
+                               const struct workload_state *workload_state)
 {
 	const struct snapshot *snapshot = world->snapshot;
-	const char *namespace = applicant->work->namespace;
-	if (!applicant->local_queue)
+	const char *namespace = workload_state->job_state->namespace;
+	if (!workload_state->local_queue)
 		return snapshot_covers(snapshot, KIND_LOCAL_QUEUE, namespace) ? LOCAL_QUEUE_MISSING
 		                                                              : STANDING_UNREAD;
-	if (applicant->local_queue->stop_policy)
+	if (workload_state->local_queue->stop_policy)
 		return LOCAL_QUEUE_STOPPED;
-	if (!applicant->queue)
+	if (!workload_state->queue)
 		return snapshot_covers(snapshot, KIND_CLUSTER_QUEUE, NULL) ? CLUSTER_QUEUE_MISSING
 		                                                           : STANDING_UNREAD;
-	if (cluster_queue_inactivity(world, applicant->queue).reason)
+	if (cluster_queue_inactivity(world, workload_state->queue).reason)
 		return CLUSTER_QUEUE_INACTIVE;
-	if (namespace_matches(snapshot, applicant->queue->object->namespace_selector, namespace) ==
+	if (namespace_matches(snapshot, workload_state->queue->object->namespace_selector, namespace) ==
 	    ANSWER_NO)
 		return NAMESPACE_NOT_SELECTED;
 	/* What it could borrow is unknown without the rest of its cohort. */
 	bool tree_is_read = snapshot_covers(snapshot, KIND_CLUSTER_QUEUE, NULL) &&
 	                    snapshot_covers(snapshot, KIND_COHORT, NULL);
-	return applicant->queue->parent && !tree_is_read && !snapshot->assembled ? STANDING_UNREAD
-	                                                                         : ADMITTED;
+	return workload_state->queue->parent && !tree_is_read && !snapshot->assembled ? STANDING_UNREAD
+	                                                                              : ADMITTED;
 }
 
-static enum standing before_the_line(struct world *world, const struct applicant *applicant)
+static enum standing before_the_line(struct world *world,
+                                     const struct workload_state *workload_state)
 {
 	const struct deployment *deployment = world->kueue->deployment;
-	enum standing standing =
-		applicant->workload ? of_workload(world, applicant) : before_workload(world, applicant);
+	enum standing standing = workload_state->workload ? of_workload(world, workload_state)
+	                                                  : before_workload(world, workload_state);
 	if (standing == ADMITTED && deployment && !deployment->ready_replicas &&
-	    !(applicant->work->waived & WAIVE_LINE))
+	    !(workload_state->job_state->waived & WAIVE_LINE))
 		return KUEUE_IS_DOWN;
-	return standing == ADMITTED ? of_queues(world, applicant) : standing;
+	return standing == ADMITTED ? of_queues(world, workload_state) : standing;
 }
 
-static bool breaks_limit_range(struct world *world, struct applicant *applicant)
+static bool breaks_limit_range(struct world *world, struct workload_state *workload_state)
 {
-	const char *namespace = applicant->work->namespace;
-	EACH_AT(set, applicant->pod_sets) {
+	const char *namespace = workload_state->job_state->namespace;
+	EACH_AT(set, workload_state->pod_sets) {
 		const struct pod_spec *spec = limit_range_defaulted(
 			&world->cycle, world->snapshot, namespace, set->role->spec, LIMITS_BY_KUEUE);
-		applicant->breach =
+		workload_state->breach =
 			limit_range_breach(&world->cycle, world->snapshot, namespace, spec, LIMITS_BY_KUEUE);
-		if (applicant->breach)
+		if (workload_state->breach)
 			return true;
 	}
 	return false;
 }
 
-static const struct applicant *first_unready(const struct world *world)
+static const struct workload_state *first_unready(const struct world *world)
 {
 	if (kueue_blocks_admission(world->kueue))
 		EACH(other, world->kueue->admitted)
-			if (other->standing == ADMITTED && other->work->started == NOT_STARTED)
+			if (other->standing == ADMITTED && other->job_state->started == NOT_STARTED)
 				return other;
 	return NULL;
 }
 
-static const char *check_to_await(const struct applicant *applicant)
+static const char *check_to_await(const struct workload_state *workload_state)
 {
-	EACH_AT(rule, applicant->queue->object->checks) {
+	EACH_AT(rule, workload_state->queue->object->checks) {
 		bool applies = !rule->flavors.count;
-		EACH_AT(claim, applicant->held)
+		EACH_AT(claim, workload_state->held)
 			applies = applies || strings_have(rule->flavors, claim->cell->flavor);
 		if (applies)
 			return rule->name;
@@ -142,40 +148,42 @@ static const char *check_to_await(const struct applicant *applicant)
 	return NULL;
 }
 
-static enum standing reserve(struct world *world, struct applicant *applicant)
+static enum standing reserve(struct world *world, struct workload_state *workload_state)
 {
-	EACH(claim, applicant->assignment.claims) {
+	EACH(claim, workload_state->assignment.claims) {
 		quota_charge(claim.cell, claim.amount);
-		PUSH(world->arena, applicant->held, claim);
+		PUSH(world->arena, workload_state->held, claim);
 	}
-	applicant->assignment.claims = applicant->held;
+	workload_state->assignment.claims = workload_state->held;
 	world->changes++;
-	applicant->check = applicant->queue ? check_to_await(applicant) : NULL;
-	return applicant->check ? AWAITS_CHECK : ADMITTED;
+	workload_state->check = workload_state->queue ? check_to_await(workload_state) : NULL;
+	return workload_state->check ? AWAITS_CHECK : ADMITTED;
 }
 
-static enum standing try_to_admit(struct world *world, struct applicant *applicant)
+static enum standing try_to_admit(struct world *world, struct workload_state *workload_state)
 {
 	const struct kueue *kueue = world->kueue;
 	struct flavor_search search = {&world->cycle,         world->snapshot,
 	                               kueue->release,        kueue->tree,
-	                               applicant->queue,      kueue_ignores_uncovered(kueue),
+	                               workload_state->queue, kueue_ignores_uncovered(kueue),
 	                               kueue->places_topology};
-	if (breaks_limit_range(world, applicant))
+	if (breaks_limit_range(world, workload_state))
 		return BREAKS_LIMIT_RANGE;
-	applicant->assignment = assign_flavors(&search, applicant->pod_sets);
-	if (applicant->assignment.fit == QUOTA_IN_USE && preempt_for(world, &search, applicant))
-		applicant->assignment = assign_flavors(&search, applicant->pod_sets);
-	if (applicant->assignment.fit < FITS_BY_BORROWING)
+	workload_state->assignment = assign_flavors(&search, workload_state->pod_sets);
+	if (workload_state->assignment.fit == QUOTA_IN_USE &&
+	    preempt_for(world, &search, workload_state))
+		workload_state->assignment = assign_flavors(&search, workload_state->pod_sets);
+	if (workload_state->assignment.fit < FITS_BY_BORROWING)
 		return DOES_NOT_FIT;
-	applicant->ahead = applicant->work->waived & WAIVE_LINE ? NULL : first_unready(world);
-	return applicant->ahead ? BEHIND_UNREADY_WORKLOAD : reserve(world, applicant);
+	workload_state->ahead =
+		workload_state->job_state->waived & WAIVE_LINE ? NULL : first_unready(world);
+	return workload_state->ahead ? BEHIND_UNREADY_WORKLOAD : reserve(world, workload_state);
 }
 
 static int by_place_in_line(const void *left, const void *right)
 {
-	const struct applicant *a = *(struct applicant *const *)left,
-						   *b = *(struct applicant *const *)right;
+	const struct workload_state *a = *(struct workload_state *const *)left,
+								*b = *(struct workload_state *const *)right;
 	if (a->priority != b->priority)
 		return COMPARE(b->priority, a->priority);
 	if (a->since != b->since)
@@ -184,80 +192,83 @@ static int by_place_in_line(const void *left, const void *right)
 	bool a_tried = a->workload && object_condition(&a->workload->meta, "QuotaReserved");
 	bool b_tried = b->workload && object_condition(&b->workload->meta, "QuotaReserved");
 	return a_tried != b_tried ? COMPARE(b_tried, a_tried)
-	                          : object_compare_age(a->work->subject, b->work->subject);
+	                          : object_compare_age(a->job_state->subject, b->job_state->subject);
 }
 
-static void take_turn(struct world *world, struct applicant *applicant, struct map *stuck_heads)
+static void take_turn(struct world *world, struct workload_state *workload_state,
+                      struct map *stuck_heads)
 {
-	applicant->assignment = (struct assignment){0};
-	applicant->standing = before_the_line(world, applicant);
-	if (applicant->standing == STANDING_UNREAD && breaks_limit_range(world, applicant))
-		applicant->standing = BREAKS_LIMIT_RANGE;
-	if (applicant->standing != ADMITTED)
+	workload_state->assignment = (struct assignment){0};
+	workload_state->standing = before_the_line(world, workload_state);
+	if (workload_state->standing == STANDING_UNREAD && breaks_limit_range(world, workload_state))
+		workload_state->standing = BREAKS_LIMIT_RANGE;
+	if (workload_state->standing != ADMITTED)
 		return;
-	applicant->ahead =
-		applicant->work->waived & WAIVE_LINE ? NULL : map_get_at(stuck_heads, applicant->queue);
+	workload_state->ahead = workload_state->job_state->waived & WAIVE_LINE
+	                            ? NULL
+	                            : map_get_at(stuck_heads, workload_state->queue);
 	/* It must not count as admitted while it is being tried. */
-	applicant->standing = BEHIND_ANOTHER;
-	if (applicant->ahead)
+	workload_state->standing = BEHIND_ANOTHER;
+	if (workload_state->ahead)
 		return;
-	applicant->standing = try_to_admit(world, applicant);
-	if (applicant->standing < AWAITS_CHECK && applicant->queue->object->strict_fifo &&
-	    !map_get_at(stuck_heads, applicant->queue))
-		map_put_at(&world->cycle, stuck_heads, applicant->queue, applicant);
+	workload_state->standing = try_to_admit(world, workload_state);
+	if (workload_state->standing < AWAITS_CHECK && workload_state->queue->object->strict_fifo &&
+	    !map_get_at(stuck_heads, workload_state->queue))
+		map_put_at(&world->cycle, stuck_heads, workload_state->queue, workload_state);
 }
 
 void kueue_cycle(struct world *world)
 {
-	LIST(struct applicant *) line = {0};
+	LIST(struct workload_state *) line = {0};
 	struct map stuck_heads = {0};
 	struct kueue *kueue = world->kueue;
 	kueue->admitted.count = 0;
 	kueue->victimless = (struct map){0};
-	EACH(applicant, kueue->applicants) {
-		if (applicant->standing < ADMITTED)
-			PUSH(&world->cycle, line, applicant);
-		else if (applicant->standing == ADMITTED)
-			PUSH(world->arena, kueue->admitted, applicant);
+	EACH(workload_state, kueue->workload_states) {
+		if (workload_state->standing < ADMITTED)
+			PUSH(&world->cycle, line, workload_state);
+		else if (workload_state->standing == ADMITTED)
+			PUSH(world->arena, kueue->admitted, workload_state);
 	}
 	SORT(line, by_place_in_line);
-	EACH(applicant, line) {
-		if (applicant->standing < AWAITS_CHECK)
-			take_turn(world, applicant, &stuck_heads);
-		if (applicant->standing != ADMITTED && applicant->work->waived & WAIVE_ADMISSION) {
-			if (applicant->standing < AWAITS_CHECK)
-				reserve(world, applicant);
-			applicant->standing = ADMITTED;
+	EACH(workload_state, line) {
+		if (workload_state->standing < AWAITS_CHECK)
+			take_turn(world, workload_state, &stuck_heads);
+		if (workload_state->standing != ADMITTED &&
+		    workload_state->job_state->waived & WAIVE_ADMISSION) {
+			if (workload_state->standing < AWAITS_CHECK)
+				reserve(world, workload_state);
+			workload_state->standing = ADMITTED;
 			world->changes++;
 		}
-		if (applicant->standing == ADMITTED)
-			PUSH(world->arena, kueue->admitted, applicant);
+		if (workload_state->standing == ADMITTED)
+			PUSH(world->arena, kueue->admitted, workload_state);
 	}
 }
 
-bool kueue_admits(const struct work *work)
+bool kueue_admits(const struct job_state *job_state)
 {
-	return !work->applicant || work->applicant->standing >= ADMITTED;
+	return !job_state->workload_state || job_state->workload_state->standing >= ADMITTED;
 }
 
-bool kueue_waits_for(const struct world *world, const struct work *work)
+bool kueue_waits_for(const struct world *world, const struct job_state *job_state)
 {
-	const struct applicant *applicant = work->applicant;
-	if (!applicant || work->started != NOT_STARTED)
+	const struct workload_state *workload_state = job_state->workload_state;
+	if (!workload_state || job_state->started != NOT_STARTED)
 		return false;
-	if (applicant->standing == ADMITTED)
+	if (workload_state->standing == ADMITTED)
 		return kueue_blocks_admission(world->kueue);
-	return applicant->standing > BEHIND_ANOTHER && applicant->standing < AWAITS_CHECK &&
-	       applicant->queue && applicant->queue->object->strict_fifo;
+	return workload_state->standing > BEHIND_ANOTHER && workload_state->standing < AWAITS_CHECK &&
+	       workload_state->queue && workload_state->queue->object->strict_fifo;
 }
 
-void kueue_release(struct work *work)
+void kueue_release(struct job_state *job_state)
 {
-	struct applicant *applicant = work->applicant;
-	if (!applicant)
+	struct workload_state *workload_state = job_state->workload_state;
+	if (!workload_state)
 		return;
-	EACH_AT(claim, applicant->held)
+	EACH_AT(claim, workload_state->held)
 		quota_charge(claim->cell, -claim->amount);
-	applicant->held.count = 0;
-	applicant->standing = FINISHED;
+	workload_state->held.count = 0;
+	workload_state->standing = FINISHED;
 }

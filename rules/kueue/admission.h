@@ -31,8 +31,8 @@ enum standing {
 };
 
 /* A Workload: a real one, or the one that Kueue would make for a job. */
-struct applicant {
-	struct work *work;
+struct workload_state {
+	struct job_state *job_state;
 	const struct workload *workload; /* NULL if it does not exist yet */
 	const char *queue_name;
 	const struct local_queue *local_queue;
@@ -44,10 +44,10 @@ struct applicant {
 	enum standing standing;
 	struct assignment assignment; /* of the latest try */
 	claim_list held;
-	const struct applicant *ahead;
+	const struct workload_state *ahead;
 	const struct limit_breach *breach;
 	const char *check; /* the admission check that it awaits */
-	work_list preempted;
+	job_state_list preempted;
 };
 
 /* Why a ClusterQueue admits nothing. */
@@ -65,18 +65,18 @@ struct inactivity {
 	const char *name; /* of the flavor, check or cohort; or Kueue's own message */
 };
 
-/* Sets world->kueue, and each work's applicant. */
+/* Sets world->kueue, and each job's workload_state. */
 void kueue_open(struct world *world);
 void kueue_cycle(struct world *world);
 struct inactivity cluster_queue_inactivity(const struct world *world,
                                            const struct quota_node *queue);
 /* True also for work that Kueue does not manage. */
-bool kueue_admits(const struct work *work);
+bool kueue_admits(const struct job_state *job_state);
 /* Whether Kueue admits no others until this one has been admitted, or has started. */
-bool kueue_waits_for(const struct world *world, const struct work *work);
-void kueue_release(struct work *work);
+bool kueue_waits_for(const struct world *world, const struct job_state *job_state);
+void kueue_release(struct job_state *job_state);
 /* Adds the node labels and tolerations of the role's flavors, and its required topology. */
-void kueue_amend_pod(struct world *world, const struct work *work, const struct role *role,
-                     struct pod_spec *spec);
+void kueue_amend_pod(struct world *world, const struct job_state *job_state,
+                     const struct role *role, struct pod_spec *spec);
 
 #endif

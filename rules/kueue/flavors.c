@@ -1,6 +1,6 @@
 #include "rules/kueue/flavors.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/kueue/switches.h"
 
 static const struct resource_flavor *flavor_named(const struct flavor_search *search,
@@ -51,7 +51,7 @@ static const char *find_mismatch(const struct flavor_search *search,
 	if (!flavor)
 		return NULL;
 	if (search->places_topology && !flavor->topology &&
-	    (label_value(role->annotations, "kueue.x-k8s.io/podset-required-topology") ||
+	    (label_value(role->annotations, KUEUE_REQUIRED_TOPOLOGY) ||
 	     label_value(role->annotations, "kueue.x-k8s.io/podset-preferred-topology")))
 		return "it asks for a topology, and the flavor has no topologyName";
 	toleration_span tolerations = role->spec->tolerations;

@@ -3,7 +3,7 @@
 
 /* Kueue's flavor assigner: which flavor each pod set takes, or why none will do. */
 
-#include "core/release.h"
+#include "core/base/release.h"
 #include "rules/kueue/quota.h"
 
 /* From the worst to the best. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/text.h"
-#include "core/yaml_tree.h"
-#include "rules/pod/limit_range.h"
+#include "core/base/text.h"
+#include "core/document/yaml_tree.h"
+#include "rules/admission/limit_range.h"
 
 struct version kueue_installed_release(const struct snapshot *snapshot,
                                        const struct releases *releases)

@@ -3,7 +3,7 @@
 
 /* The cluster's Kueue: its release and configuration, as far as they can be read. */
 
-#include "core/component.h"
+#include "core/objects/component.h"
 #include "rules/kueue/flavors.h"
 #include "rules/model/world.h"
 
@@ -15,9 +15,9 @@ struct kueue {
 	const struct node *config; /* NULL if it was not read */
 	bool places_topology;      /* TopologyAwareScheduling is known to be on */
 	struct quota_tree *tree;
-	LIST(struct applicant *) applicants;
-	LIST(struct applicant *) admitted; /* during a cycle; some may since have been evicted */
-	struct map victimless;             /* likewise: the searches for victims that found none */
+	LIST(struct workload_state *) workload_states;
+	LIST(struct workload_state *) admitted; /* during a cycle; some may since have been evicted */
+	struct map victimless;                  /* likewise: the searches for victims that found none */
 };
 
 struct kueue *kueue_installation(struct world *world);

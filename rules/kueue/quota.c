@@ -1,6 +1,6 @@
 #include "rules/kueue/quota.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum { DEEPEST = 64 };
 

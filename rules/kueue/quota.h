@@ -3,8 +3,8 @@
 
 /* Kueue's quota through cohort trees, for one flavor and resource at a time. */
 
-#include "core/kueue_objects.h"
-#include "core/snapshot.h"
+#include "core/objects/kueue_objects.h"
+#include "core/objects/snapshot.h"
 
 /* A ClusterQueue, or a cohort. */
 struct quota_node {

@@ -3,7 +3,7 @@
 
 /* How Kueue's releases differ in what they admit. */
 
-#include "core/release.h"
+#include "core/base/release.h"
 
 enum kueue_switch {
 	READS_QUEUE_NAME_ANNOTATION,

@@ -1,6 +1,6 @@
 #include "rules/launch/counts.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/training.h"
 
 static struct count count_of(struct arena *arena, const char *source, const struct node *node,

@@ -1,6 +1,6 @@
 #include "rules/launch/invocation.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/launch/mpirun.h"
 
 /* A short option follows the long one that it stands for, after a "/". */

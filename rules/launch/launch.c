@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 const struct node *container_variable(const struct node *container, const char *name)
 {

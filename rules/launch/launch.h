@@ -4,7 +4,7 @@
 /* An MPIJob as the launch rules see it, and those rules by the file that holds them. */
 
 #include "rules/launch/mpirun.h"
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 #define OPERATOR_HOSTFILE "/etc/mpi/hostfile"
 

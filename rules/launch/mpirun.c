@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum dialect { ANY, OPEN_MPI, HYDRA };
 

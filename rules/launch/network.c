@@ -1,12 +1,12 @@
 /* What keeps the pods of any kind of job from finding and reaching each other. */
 
-#include "core/text.h"
-#include "rules/examples.h"
+#include "core/base/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/switches.h"
-#include "rules/survey.h"
+#include "rules/review/examples.h"
+#include "rules/review/survey.h"
 
 #define INJECT_KEY "sidecar.istio.io/inject"
 #define REVISION_KEY "istio.io/rev"

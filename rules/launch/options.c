@@ -1,6 +1,6 @@
 /* The launcher's command against the MPI implementation that the job names. */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
 

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
-#include "rules/examples.h"
+#include "core/base/text.h"
 #include "rules/launch/counts.h"
-#include "rules/operator/demand.h"
+#include "rules/operator/lint/demand.h"
 #include "rules/operator/training.h"
+#include "rules/review/examples.h"
 
 #define TORCHRUN(options) \
 	EXAMPLE_PYTORCHJOB("", "            command: [torchrun, " options ", train.py]\n" \

@@ -1,6 +1,6 @@
 /* What each role's pod runs: the right container first, a worker that waits, no relic of v1. */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
 

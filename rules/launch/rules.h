@@ -1,7 +1,7 @@
 #ifndef RULES_LAUNCH_RULES_H
 #define RULES_LAUNCH_RULES_H
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 extern const struct rule *const *const launch_rule_sets[];
 

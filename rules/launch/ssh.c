@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
 

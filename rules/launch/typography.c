@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "core/buffer.h"
-#include "core/text.h"
+#include "core/base/buffer.h"
+#include "core/base/text.h"
 #include "rules/launch/invocation.h"
 #include "rules/launch/launch.h"
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct lexer {
 	const char *in;

@@ -3,7 +3,7 @@
 
 /* The command that a container runs, as far as its manifest tells. */
 
-#include "core/node.h"
+#include "core/document/node.h"
 
 struct word {
 	const char *text;

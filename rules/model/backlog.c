@@ -1,6 +1,6 @@
 #include "rules/model/backlog.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/kueue/admission.h"
 #include "rules/volcano/order.h"
 #include "rules/volcano/parked.h"
@@ -8,7 +8,7 @@
 enum { FEWEST_AT_FRONT = 16, FEWEST_FULL_ROUNDS = 4, AFFORDABLE_VISITS = 20000 };
 
 struct place {
-	struct work *work;
+	struct job_state *job_state;
 	size_t progress;
 	int64_t priority;
 };
@@ -20,66 +20,66 @@ struct line {
 };
 
 struct backlog {
-	int full_since;    /* the round from which all work has been visited */
-	work_list all;     /* empty unless some is parked */
-	work_list present; /* what is never parked, or has left its line and not ended */
+	int full_since;         /* the round from which all work has been visited */
+	job_state_list all;     /* empty unless some is parked */
+	job_state_list present; /* what is never parked, or has left its line and not ended */
 	LIST(struct line *) lines;
 };
 
-static bool is_waiting(const struct work *work)
+static bool is_waiting(const struct job_state *job_state)
 {
-	bool has_pending_pods = count_tasks(work->tasks, TASK_PENDING);
-	return !work->ended && work->started == NOT_STARTED &&
-	       (work->job || work->applicant || has_pending_pods);
+	bool has_pending_pods = count_tasks(job_state->tasks, TASK_PENDING);
+	return !job_state->ended && job_state->started == NOT_STARTED &&
+	       (job_state->job || job_state->workload_state || has_pending_pods);
 }
 
 /* A group with no pods and no job may yet be joined by the pods of any. */
-static bool may_share_a_group(const struct work *work)
+static bool may_share_a_group(const struct job_state *job_state)
 {
-	EACH(gang, work->gangs) {
-		if (gang->work != work || (!work->job && !gang->tasks.count))
+	EACH(gang, job_state->gangs) {
+		if (gang->job_state != job_state || (!job_state->job && !gang->tasks.count))
 			return true;
 		EACH(task, gang->tasks)
-			if (task->work != work)
+			if (task->job_state != job_state)
 				return true;
 	}
 	return false;
 }
 
-static bool may_park(const struct world *world, const struct work *work)
+static bool may_park(const struct world *world, const struct job_state *job_state)
 {
-	return !may_share_a_group(work) && !kueue_waits_for(world, work);
+	return !may_share_a_group(job_state) && !kueue_waits_for(world, job_state);
 }
 
-static void set_parked(struct world *world, struct work *work, bool is_parked)
+static void set_parked(struct world *world, struct job_state *job_state, bool is_parked)
 {
-	if (work->is_parked == is_parked || (is_parked && !may_park(world, work)))
+	if (job_state->is_parked == is_parked || (is_parked && !may_park(world, job_state)))
 		return;
-	work->is_parked = is_parked;
-	volcano_count_parked(world, work, is_parked ? 1 : -1);
+	job_state->is_parked = is_parked;
+	volcano_count_parked(world, job_state, is_parked ? 1 : -1);
 }
 
-static const char *queue_of(struct world *world, const struct work *work)
+static const char *queue_of(struct world *world, const struct job_state *job_state)
 {
-	if (work->applicant && work->applicant->queue)
-		return work->applicant->queue->object->meta.name;
-	if (work->gangs.count && work->gangs.items[0]->group->meta.kind == KIND_POD_GROUP)
-		return gang_queue(world, work->gangs.items[0]);
-	return text_or(work->job ? work->job->policy.queue : NULL,
-	               work->tenancy->quotas.count ? work->namespace : "");
+	if (job_state->workload_state && job_state->workload_state->queue)
+		return job_state->workload_state->queue->object->meta.name;
+	if (job_state->gangs.count && job_state->gangs.items[0]->group->meta.kind == KIND_POD_GROUP)
+		return gang_queue(world, job_state->gangs.items[0]);
+	return text_or(job_state->job ? job_state->job->policy.queue : NULL,
+	               job_state->tenancy->quotas.count ? job_state->namespace : "");
 }
 
-static struct place place_of(struct world *world, struct work *work)
+static struct place place_of(struct world *world, struct job_state *job_state)
 {
-	struct place place = {work, count_tasks(work->tasks, TASK_BOUND), 0};
-	const struct gang *gang = work->gangs.count ? work->gangs.items[0] : NULL;
-	place.progress += (gang && gang->phase != GANG_PENDING) + kueue_admits(work);
-	if (work->applicant)
-		place.priority = work->applicant->priority;
+	struct place place = {job_state, count_tasks(job_state->tasks, TASK_BOUND), 0};
+	const struct gang *gang = job_state->gangs.count ? job_state->gangs.items[0] : NULL;
+	place.progress += (gang && gang->phase != GANG_PENDING) + kueue_admits(job_state);
+	if (job_state->workload_state)
+		place.priority = job_state->workload_state->priority;
 	else if (gang && gang->group->meta.kind == KIND_POD_GROUP)
 		place.priority = gang_priority(volcano_for_gang(world, gang), gang);
-	else if (work->tasks.count)
-		place.priority = work->tasks.items[0]->shape->spec->priority;
+	else if (job_state->tasks.count)
+		place.priority = job_state->tasks.items[0]->shape->spec->priority;
 	return place;
 }
 
@@ -91,75 +91,75 @@ static int by_turn(const void *left, const void *right)
 		return COMPARE(b->progress, a->progress);
 	if (a->priority != b->priority)
 		return COMPARE(b->priority, a->priority);
-	return object_compare_age(a->work->subject, b->work->subject);
+	return object_compare_age(a->job_state->subject, b->job_state->subject);
 }
 
 static void form_lines(struct world *world, struct backlog *backlog)
 {
 	struct map by_queue = {0};
-	backlog->all = world->works;
-	world->works = (work_list){0};
-	EACH(work, backlog->all) {
-		if (work->ended)
+	backlog->all = world->job_states;
+	world->job_states = (job_state_list){0};
+	EACH(job_state, backlog->all) {
+		if (job_state->ended)
 			continue;
-		if (is_waiting(work) || !count_tasks(work->tasks, TASK_PENDING))
-			set_parked(world, work, true);
-		if (!work->is_parked)
-			PUSH(world->arena, backlog->present, work);
-		if (!work->is_parked || !is_waiting(work))
+		if (is_waiting(job_state) || !count_tasks(job_state->tasks, TASK_PENDING))
+			set_parked(world, job_state, true);
+		if (!job_state->is_parked)
+			PUSH(world->arena, backlog->present, job_state);
+		if (!job_state->is_parked || !is_waiting(job_state))
 			continue;
-		const char *queue = queue_of(world, work);
+		const char *queue = queue_of(world, job_state);
 		struct line *line = map_get(&by_queue, queue);
 		if (!line) {
 			line = NEW(world->arena, struct line);
 			map_put(&world->cycle, &by_queue, queue, line);
 			PUSH(world->arena, backlog->lines, line);
 		}
-		PUSH(world->arena, line->places, place_of(world, work));
+		PUSH(world->arena, line->places, place_of(world, job_state));
 	}
 	EACH(line, backlog->lines)
 		SORT(line->places, by_turn);
 }
 
-static void show(struct world *world, struct work *work)
+static void show(struct world *world, struct job_state *job_state)
 {
-	PUSH(world->arena, world->works, work);
-	EACH(task, work->tasks)
-		if (task->work == work)
+	PUSH(world->arena, world->job_states, job_state);
+	EACH(task, job_state->tasks)
+		if (task->job_state == job_state)
 			PUSH(world->arena, world->tasks, task);
-	EACH(gang, work->gangs)
-		if (gang->work == work)
+	EACH(gang, job_state->gangs)
+		if (gang->job_state == job_state)
 			PUSH(world->arena, world->gangs, gang);
-	if (work->applicant)
-		PUSH(world->arena, world->kueue->applicants, work->applicant);
+	if (job_state->workload_state)
+		PUSH(world->arena, world->kueue->workload_states, job_state->workload_state);
 }
 
 static void show_none(struct world *world)
 {
-	world->works.count = world->tasks.count = world->gangs.count = 0;
-	world->kueue->applicants.count = 0;
+	world->job_states.count = world->tasks.count = world->gangs.count = 0;
+	world->kueue->workload_states.count = 0;
 }
 
 static void show_fronts(struct world *world, struct backlog *backlog)
 {
 	show_none(world);
-	EACH(work, backlog->present)
-		if (!work->ended)
-			show(world, work);
+	EACH(job_state, backlog->present)
+		if (!job_state->ended)
+			show(world, job_state);
 	backlog->present.count = 0;
-	EACH(work, world->works)
-		PUSH(world->arena, backlog->present, work);
+	EACH(job_state, world->job_states)
+		PUSH(world->arena, backlog->present, job_state);
 	EACH(line, backlog->lines)
 		for (size_t i = line->first; i < line->end; i++)
-			show(world, line->places.items[i].work);
+			show(world, line->places.items[i].job_state);
 }
 
 static void show_all(struct world *world, struct backlog *backlog)
 {
 	show_none(world);
-	EACH(work, backlog->all) {
-		set_parked(world, work, false);
-		show(world, work);
+	EACH(job_state, backlog->all) {
+		set_parked(world, job_state, false);
+		show(world, job_state);
 	}
 	*backlog = (struct backlog){.full_since = world->round};
 }
@@ -170,14 +170,14 @@ static void move_up(struct world *world, struct backlog *backlog, struct line *l
 	struct place *places = line->places.items;
 	size_t first = line->end;
 	for (size_t i = line->end; i-- > line->first;) {
-		if (is_waiting(places[i].work) && may_park(world, places[i].work))
+		if (is_waiting(places[i].job_state) && may_park(world, places[i].job_state))
 			places[--first] = places[i];
 		else
-			PUSH(world->arena, backlog->present, places[i].work);
+			PUSH(world->arena, backlog->present, places[i].job_state);
 	}
 	size_t end = LESSER(first + FEWEST_AT_FRONT + 2 * (first - line->first), line->places.count);
 	for (size_t i = first; i < GREATER(end, line->end); i++)
-		set_parked(world, places[i].work, i >= end);
+		set_parked(world, places[i].job_state, i >= end);
 	line->first = first;
 	line->end = end;
 }
@@ -189,9 +189,9 @@ void backlog_advance(struct world *world)
 	struct backlog *backlog = world->backlog;
 	if (!backlog->all.count) {
 		size_t rounds = (size_t)(world->round - backlog->full_since);
-		/* The group that halts Volcano must not go out of its sight. */
-		if (rounds < FEWEST_FULL_ROUNDS || rounds * world->works.count < AFFORDABLE_VISITS ||
-		    volcano_is_halted(world))
+		/* The group that stops Volcano must not go out of its sight. */
+		if (rounds < FEWEST_FULL_ROUNDS || rounds * world->job_states.count < AFFORDABLE_VISITS ||
+		    volcano_is_stopped(world))
 			return;
 		form_lines(world, backlog);
 	}
@@ -203,10 +203,10 @@ void backlog_advance(struct world *world)
 static void pass_over_front(struct world *world, struct backlog *backlog, struct line *line)
 {
 	for (; line->first < line->end; line->first++) {
-		struct work *work = line->places.items[line->first].work;
-		set_parked(world, work, true);
-		if (!work->is_parked)
-			PUSH(world->arena, backlog->present, work);
+		struct job_state *job_state = line->places.items[line->first].job_state;
+		set_parked(world, job_state, true);
+		if (!job_state->is_parked)
+			PUSH(world->arena, backlog->present, job_state);
 	}
 }
 

@@ -7,6 +7,6 @@
 
 void world_populate(struct world *world);
 /* The work of the object's owner, which is added if this is the first sign of it. */
-struct work *world_work_for(struct world *world, const struct object *object);
+struct job_state *world_job_for(struct world *world, const struct object *object);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct dimensions dimensions_new(void)
 {
@@ -59,13 +59,6 @@ struct vector vector_of(struct dimensions *dimensions, resources amounts)
 		int dimension = dimension_of(dimensions, amount->name);
 		vector_set(&vector, dimension, dimension_amount(dimension, amount->value));
 	}
-	return vector;
-}
-
-struct vector vector_of_demand(struct demand demand)
-{
-	struct vector vector = {0};
-	vector_add_demand(&vector, demand, 1);
 	return vector;
 }
 

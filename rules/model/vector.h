@@ -6,7 +6,7 @@
  * thousandths of everything else. An absent scalar and a zero one differ, as they do in Volcano.
  */
 
-#include "core/resources.h"
+#include "core/objects/resources.h"
 
 enum { DIM_CPU, DIM_MEMORY, DIM_PODS, MAX_DIMENSIONS = 64, NO_DIMENSION = -1 };
 
@@ -60,7 +60,6 @@ double dimension_units(int dimension, double amount);
 void vector_set(struct vector *vector, int dimension, double amount);
 void vector_unset(struct vector *vector, int dimension);
 struct vector vector_of(struct dimensions *dimensions, resources amounts);
-struct vector vector_of_demand(struct demand demand);
 struct demand demand_of(struct arena *arena, const struct vector *vector);
 double demand_amount(struct demand demand, int dimension);
 

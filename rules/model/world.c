@@ -1,7 +1,7 @@
 #include "rules/model/world.h"
 
-#include "core/text.h"
-#include "rules/operator/quota.h"
+#include "core/base/text.h"
+#include "rules/admission/resource_quota.h"
 
 struct tenancy *world_tenancy(struct world *world, const char *namespace)
 {
@@ -41,40 +41,40 @@ resources shape_quota_usage(struct world *world, struct pod_shape *shape)
 	return shape->quota_usage;
 }
 
-struct work *world_add_work(struct world *world, const struct object *subject)
+struct job_state *world_add_job(struct world *world, const struct object *subject)
 {
-	struct work *work = NEW(world->arena, struct work);
-	*work = (struct work){.subject = subject,
-	                      .job = kind_is_job(subject->kind) ? AS(job, subject) : NULL,
-	                      .namespace = subject->namespace,
-	                      .tenancy = world_tenancy(world, subject->namespace),
-	                      .started = NOT_STARTED,
-	                      .pods_are_unread =
-	                          !subject->proposed &&
-	                          (world->snapshot->assembled ||
-	                           !snapshot_covers(world->snapshot, KIND_POD, subject->namespace))};
-	PUSH(world->arena, world->works, work);
-	return work;
+	struct job_state *job_state = NEW(world->arena, struct job_state);
+	*job_state = (struct job_state){
+		.subject = subject,
+		.job = kind_is_job(subject->kind) ? AS(job, subject) : NULL,
+		.namespace = subject->namespace,
+		.tenancy = world_tenancy(world, subject->namespace),
+		.started = NOT_STARTED,
+		.pods_are_unread = !subject->proposed &&
+	                       (world->snapshot->assembled ||
+	                        !snapshot_covers(world->snapshot, KIND_POD, subject->namespace))};
+	PUSH(world->arena, world->job_states, job_state);
+	return job_state;
 }
 
-struct work *world_work_of(const struct world *world, const struct object *object)
+struct job_state *world_job_of(const struct world *world, const struct object *object)
 {
 	if (!object || object->kind != KIND_POD)
-		return map_get_at(&world->works_by_object, object);
+		return map_get_at(&world->jobs_by_object, object);
 	const struct tenancy *tenancy = map_get(&world->tenancies, object->namespace);
 	for (size_t i = 0; tenancy && i < tenancy->tasks.count; i++)
 		if (tenancy->tasks.items[i]->pod == AS(pod, object))
-			return tenancy->tasks.items[i]->work;
+			return tenancy->tasks.items[i]->job_state;
 	return NULL;
 }
 
 static struct gang *gang_of(const struct world *world, const struct object *group)
 {
-	const struct work *work = world_work_of(world, group);
-	for (size_t i = 0; work && i < work->gangs.count; i++) {
-		const struct object *meta = &work->gangs.items[i]->group->meta;
+	const struct job_state *job_state = world_job_of(world, group);
+	for (size_t i = 0; job_state && i < job_state->gangs.count; i++) {
+		const struct object *meta = &job_state->gangs.items[i]->group->meta;
 		if (meta->kind == group->kind && text_equal(meta->name, group->name))
-			return work->gangs.items[i];
+			return job_state->gangs.items[i];
 	}
 	return NULL;
 }
@@ -99,34 +99,36 @@ static enum gang_phase phase_named(const char *phase)
 	return text_equal(phase, "Inqueue") ? GANG_INQUEUE : GANG_PENDING;
 }
 
-struct gang *world_add_gang(struct world *world, struct work *work, const struct pod_group *group)
+struct gang *world_add_gang(struct world *world, struct job_state *job_state,
+                            const struct pod_group *group)
 {
 	struct gang *gang = NEW(world->arena, struct gang);
-	*gang = (struct gang){.group = group, .work = work, .phase = phase_named(group->phase)};
+	*gang =
+		(struct gang){.group = group, .job_state = job_state, .phase = phase_named(group->phase)};
 	PUSH(world->arena, world->gangs, gang);
-	PUSH(world->arena, work->gangs, gang);
+	PUSH(world->arena, job_state->gangs, gang);
 	world->changes++;
 	return gang;
 }
 
 static void charge_quotas(struct world *world, const struct task *task, int64_t pods)
 {
-	EACH_AT(account, task->work->tenancy->quotas)
+	EACH_AT(account, task->job_state->tenancy->quotas)
 		if (quota_applies(&world->cycle, account->quota, task->shape->spec))
 			account->used = resources_add(
 				world->arena, account->used,
 				resources_times(world->arena, shape_quota_usage(world, task->shape), pods));
 }
 
-struct task *world_add_task(struct world *world, struct work *work, struct task model)
+struct task *world_add_task(struct world *world, struct job_state *job_state, struct task model)
 {
 	struct task *task = arena_copy(world->arena, &model, sizeof(model));
-	task->work = work;
+	task->job_state = job_state;
 	PUSH(world->arena, world->tasks, task);
-	PUSH(world->arena, work->tasks, task);
-	PUSH(world->arena, work->tenancy->tasks, task);
+	PUSH(world->arena, job_state->tasks, task);
+	PUSH(world->arena, job_state->tenancy->tasks, task);
 	if (task_holds_room(task))
-		vector_add_demand(&work->tenancy->held, task->shape->demand, 1);
+		vector_add_demand(&job_state->tenancy->held, task->shape->demand, 1);
 	if (!task->pod)
 		charge_quotas(world, task, 1);
 	world->changes++;
@@ -137,49 +139,50 @@ void world_join_gang(struct world *world, struct task *task, struct gang *gang)
 {
 	task->gang = gang;
 	PUSH(world->arena, gang->tasks, task);
-	if (gang->work == task->work)
+	if (gang->job_state == task->job_state)
 		return;
 	/* One group may span several jobs, as under a JobSet. Each side then sees the other. */
-	if (!gang->work->job)
-		PUSH(world->arena, gang->work->tasks, task);
-	EACH(known, task->work->gangs)
+	if (!gang->job_state->job)
+		PUSH(world->arena, gang->job_state->tasks, task);
+	EACH(known, task->job_state->gangs)
 		if (known == gang)
 			return;
-	PUSH(world->arena, task->work->gangs, gang);
+	PUSH(world->arena, task->job_state->gangs, gang);
 }
 
-void world_bind(struct world *world, struct task *task, struct host *host)
+void world_bind(struct world *world, struct task *task, struct node_state *node_state)
 {
 	if (!task_holds_room(task))
-		vector_add_demand(&task->work->tenancy->held, task->shape->demand, 1);
+		vector_add_demand(&task->job_state->tenancy->held, task->shape->demand, 1);
 	if (!task->was_placed)
 		PUSH(world->arena, world->ever_placed, task);
 	task->was_placed = true;
-	task->host = host;
+	task->node_state = node_state;
 	task->state = task->state == TASK_RELEASING ? TASK_RELEASING : TASK_BOUND;
-	vector_add_demand(&host->used, task->shape->demand, 1);
-	PUSH(world->arena, host->tasks, task);
+	vector_add_demand(&node_state->used, task->shape->demand, 1);
+	PUSH(world->arena, node_state->tasks, task);
 }
 
-void world_free_room(struct world *world, struct host *host, const struct pod_shape *shape)
+void world_free_room(struct world *world, struct node_state *node_state,
+                     const struct pod_shape *shape)
 {
-	vector_add_demand(&host->used, shape->demand, -1);
+	vector_add_demand(&node_state->used, shape->demand, -1);
 	world->vacancies++;
 }
 
 void world_unbind(struct world *world, struct task *task)
 {
-	struct host *host = task->host;
+	struct node_state *node_state = task->node_state;
 	if (task_holds_room(task))
-		vector_add_demand(&task->work->tenancy->held, task->shape->demand, -1);
-	task->host = NULL;
+		vector_add_demand(&task->job_state->tenancy->held, task->shape->demand, -1);
+	task->node_state = NULL;
 	task->state = TASK_PENDING;
-	if (!host)
+	if (!node_state)
 		return;
-	world_free_room(world, host, task->shape);
-	for (size_t i = host->tasks.count; i--;) {
-		if (host->tasks.items[i] == task) {
-			host->tasks.items[i] = host->tasks.items[--host->tasks.count];
+	world_free_room(world, node_state, task->shape);
+	for (size_t i = node_state->tasks.count; i--;) {
+		if (node_state->tasks.items[i] == task) {
+			node_state->tasks.items[i] = node_state->tasks.items[--node_state->tasks.count];
 			break;
 		}
 	}
@@ -197,14 +200,14 @@ void world_end_task(struct world *world, struct task *task)
 	world->releases++;
 }
 
-void world_end_work(struct world *world, struct work *work)
+void world_end_job(struct world *world, struct job_state *job_state)
 {
-	EACH(task, work->tasks)
+	EACH(task, job_state->tasks)
 		world_end_task(world, task);
-	EACH(gang, work->gangs)
-		if (gang->work == work)
+	EACH(gang, job_state->gangs)
+		if (gang->job_state == job_state)
 			gang->phase = GANG_GONE;
-	work->ended = true;
+	job_state->ended = true;
 	world->changes++;
 }
 
@@ -240,86 +243,90 @@ task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state s
 	return found;
 }
 
-int64_t work_missing_pods(const struct work *work, const struct role *role)
+int64_t job_missing_pods(const struct job_state *job_state, const struct role *role)
 {
 	/* A batch Job, mpi-operator's launcher included, replaces a pod that failed. */
-	bool replaces = work->job->api == JOB_BATCH ||
-	                (work->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher"));
+	bool replaces = job_state->job->api == JOB_BATCH ||
+	                (job_state->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher"));
 	int64_t missing = role->replicas;
-	EACH(task, work->tasks) {
+	EACH(task, job_state->tasks) {
 		bool stands = task->state == TASK_PENDING || task->state == TASK_BOUND ||
-		              (task->state == TASK_SUCCEEDED && work->job->api != JOB_BATCH) ||
+		              (task->state == TASK_SUCCEEDED && job_state->job->api != JOB_BATCH) ||
 		              (task->state == TASK_FAILED && !replaces);
 		missing -= task->role == role && stands;
 	}
 	return GREATER(missing, 0);
 }
 
-struct gang *work_own_gang(const struct work *work)
+struct gang *job_own_gang(const struct job_state *job_state)
 {
-	EACH(gang, work->gangs)
-		if (gang->work == work && !text_starts(gang->group->meta.name, "podgroup-"))
+	EACH(gang, job_state->gangs)
+		if (gang->job_state == job_state && !text_starts(gang->group->meta.name, "podgroup-"))
 			return gang;
 	return NULL;
 }
 
-bool work_is_leftover(const struct world *world, const struct work *work)
+bool job_is_leftover(const struct world *world, const struct job_state *job_state)
 {
-	const struct object *group = work->subject;
+	const struct object *group = job_state->subject;
 	const struct owner *owner = group->owner;
-	if (work->job || !work->gangs.count || work->tasks.count || work->pods_are_unread ||
-	    group->proposed || group->deleting)
+	if (job_state->job || !job_state->gangs.count || job_state->tasks.count ||
+	    job_state->pods_are_unread || group->proposed || group->deleting)
 		return false;
 	/* Had its job been there, the group would be a part of that job's work. */
 	enum kind kind = owner ? kind_named(owner->api_version, owner->kind) : KIND_COUNT;
-	return !owner || (kind_is_job(kind) && snapshot_covers(world->snapshot, kind, work->namespace));
+	return !owner ||
+	       (kind_is_job(kind) && snapshot_covers(world->snapshot, kind, job_state->namespace));
 }
 
-size_t count_running_pods(const struct work *work)
+size_t count_running_pods(const struct job_state *job_state)
 {
 	size_t count = 0;
-	EACH(task, work->tasks)
+	EACH(task, job_state->tasks)
 		count += task->pod && task->pod->phase == POD_RUNNING;
 	return count;
 }
 
-bool work_runs_at_minimum(const struct work *work)
+bool job_runs_at_minimum(const struct job_state *job_state)
 {
-	return !work->job || work->job->api == JOB_VOLCANO;
+	return !job_state->job || job_state->job->api == JOB_VOLCANO;
 }
 
-bool work_is_placed(const struct work *work)
+bool job_is_placed(const struct job_state *job_state)
 {
-	size_t placed = count_tasks(work->tasks, TASK_BOUND) + count_tasks(work->tasks, TASK_SUCCEEDED);
-	size_t pending = count_tasks(work->tasks, TASK_PENDING);
-	const struct gang *gang = work_own_gang(work);
-	const struct job *job = work->job;
+	size_t placed =
+		count_tasks(job_state->tasks, TASK_BOUND) + count_tasks(job_state->tasks, TASK_SUCCEEDED);
+	size_t pending = count_tasks(job_state->tasks, TASK_PENDING);
+	const struct gang *gang = job_own_gang(job_state);
+	const struct job *job = job_state->job;
 	for (size_t i = 0; job && i < job->roles.count; i++) {
 		const struct role *role = &job->roles.items[i];
 		if (role->depends_on.count && role->replicas &&
-		    work_missing_pods(work, role) == role->replicas && placed)
+		    job_missing_pods(job_state, role) == role->replicas && placed)
 			return false;
 	}
-	if (gang && placed && work_runs_at_minimum(work) && (int64_t)placed >= gang->group->min_member)
+	if (gang && placed && job_runs_at_minimum(job_state) &&
+	    (int64_t)placed >= gang->group->min_member)
 		return true;
-	if (job && job->state == JOB_RUNNING && work->pods_are_unread)
+	if (job && job->state == JOB_RUNNING && job_state->pods_are_unread)
 		return !pending;
 	for (size_t i = 0; job && i < job->roles.count; i++)
-		if (work_missing_pods(work, &job->roles.items[i]))
+		if (job_missing_pods(job_state, &job->roles.items[i]))
 			return false;
 	return placed && !pending;
 }
 
-void work_found_no_room(const struct world *world, struct work *work)
+void job_found_no_room(const struct world *world, struct job_state *job_state)
 {
-	work->failed_at = world->releases + work->tasks.count;
+	job_state->failed_at = world->releases + job_state->tasks.count;
 	/* A pod that waits to be near another gains from any placement. */
-	EACH(task, work->tasks)
+	EACH(task, job_state->tasks)
 		if (task->shape->spec->affinity.count || task->shape->spec->spreads.count)
-			work->failed_at = 0;
+			job_state->failed_at = 0;
 }
 
-bool work_may_find_room(const struct world *world, const struct work *work)
+bool job_may_find_room(const struct world *world, const struct job_state *job_state)
 {
-	return work->failed_at != world->releases + work->tasks.count || work->gangs.count > 1;
+	return job_state->failed_at != world->releases + job_state->tasks.count ||
+	       job_state->gangs.count > 1;
 }

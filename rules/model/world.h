@@ -6,11 +6,11 @@
  * they admit, create, place and end work. Everything lives in the world's arena.
  */
 
-#include "core/job.h"
-#include "core/kubernetes_objects.h"
-#include "core/release.h"
-#include "core/snapshot.h"
-#include "core/volcano_objects.h"
+#include "core/base/release.h"
+#include "core/jobs/job.h"
+#include "core/objects/kubernetes_objects.h"
+#include "core/objects/snapshot.h"
+#include "core/objects/volcano_objects.h"
 #include "rules/admission/webhooks.h"
 #include "rules/model/vector.h"
 
@@ -50,10 +50,10 @@ struct task {
 	const struct role *role; /* NULL unless it belongs to a job */
 	struct pod_shape *shape;
 	label_set labels;
-	struct work *work;
+	struct job_state *job_state;
 	struct gang *gang;
-	struct host *host;
-	struct host *trial_host; /* during an attempt to place it */
+	struct node_state *node_state;
+	struct node_state *trial_node; /* during an attempt to place it */
 	enum task_state state;
 	bool was_placed;
 };
@@ -64,7 +64,7 @@ enum gang_phase { GANG_PENDING, GANG_INQUEUE, GANG_RUNNING, GANG_COMPLETED, GANG
 /* A PodGroup of either kind. */
 struct gang {
 	const struct pod_group *group;
-	struct work *work;
+	struct job_state *job_state;
 	task_list tasks;
 	enum gang_phase phase;
 	const struct vote *vote;           /* on enqueueing it, in the latest cycle */
@@ -87,7 +87,7 @@ enum waiver {
 };
 
 /* A job, or the pods and groups of any other owner. */
-struct work {
+struct job_state {
 	const struct object *subject; /* the job; else its Workload, group or first pod */
 	const struct job *job;
 	const char *namespace;
@@ -95,8 +95,8 @@ struct work {
 	task_list tasks;
 	struct task *models; /* of the pods to create, by role; each is filled on first use */
 	gang_list gangs;
-	struct applicant *applicant; /* Kueue's view of it, or NULL */
-	struct hold *hold;           /* why its controller creates no more, or NULL */
+	struct workload_state *workload_state; /* Kueue's view of it, or NULL */
+	struct hold *hold;                     /* why its controller creates no more, or NULL */
 	unsigned waived;
 	int started; /* the round in which it started, or NOT_STARTED */
 	bool ended;
@@ -104,15 +104,15 @@ struct work {
 	bool pods_are_unread; /* or only pasted, so that one which seems to be missing may exist */
 	size_t failed_at;     /* see work_may_find_room */
 };
-typedef LIST(struct work *) work_list;
+typedef LIST(struct job_state *) job_state_list;
 
-struct host {
+struct node_state {
 	const struct cluster_node *node;
 	size_t index; /* among the world's */
 	struct vector allocatable, used, trial;
 	task_list tasks;
 };
-typedef LIST(struct host *) host_list;
+typedef LIST(struct node_state *) node_state_list;
 
 struct quota_account {
 	const struct resource_quota *quota;
@@ -132,16 +132,16 @@ struct world {
 	const struct snapshot *snapshot;
 	const struct premises *premises;
 	struct dimensions dimensions;
-	host_list hosts;
-	/* In a long drain these three, and Kueue's applicants, leave out the work that is parked. */
+	node_state_list node_states;
+	/* In a long drain these three, and Kueue's Workloads, leave out the work that is parked. */
 	task_list tasks;
 	gang_list gangs;
-	work_list works;
+	job_state_list job_states;
 	task_list ever_placed;
 	struct pool pool;
 	struct neighbours *neighbours;
 	struct backlog *backlog;
-	struct map hosts_by_name, tenancies, shapes, works_by_object, installations, schedulers,
+	struct map nodes_by_name, tenancies, shapes, jobs_by_object, installations, schedulers,
 		candidates, most_free, reviewed;
 	dead_webhook_list dead_webhooks;
 	struct volcano *volcano;
@@ -155,23 +155,25 @@ struct world {
 
 struct tenancy *world_tenancy(struct world *world, const char *namespace);
 struct pod_shape *world_shape(struct world *world, const struct pod_spec *spec);
-struct work *world_add_work(struct world *world, const struct object *subject);
+struct job_state *world_add_job(struct world *world, const struct object *subject);
 /* The work that a job, group, Workload or pod belongs to, or NULL. */
-struct work *world_work_of(const struct world *world, const struct object *object);
+struct job_state *world_job_of(const struct world *world, const struct object *object);
 /* The group that a pod or a template joins through its annotation or label, or NULL. */
 struct gang *world_gang_named_by(const struct world *world, const char *namespace,
                                  label_set annotations, label_set labels);
-struct gang *world_add_gang(struct world *world, struct work *work, const struct pod_group *group);
+struct gang *world_add_gang(struct world *world, struct job_state *job_state,
+                            const struct pod_group *group);
 /* `model` gives the pod, role, shape, labels and state. A pod that is only predicted is charged. */
-struct task *world_add_task(struct world *world, struct work *work, struct task model);
+struct task *world_add_task(struct world *world, struct job_state *job_state, struct task model);
 void world_join_gang(struct world *world, struct task *task, struct gang *gang);
-void world_bind(struct world *world, struct task *task, struct host *host);
+void world_bind(struct world *world, struct task *task, struct node_state *node_state);
 /* The one way to lower what a node has in use. */
-void world_free_room(struct world *world, struct host *host, const struct pod_shape *shape);
+void world_free_room(struct world *world, struct node_state *node_state,
+                     const struct pod_shape *shape);
 void world_unbind(struct world *world, struct task *task);
 void world_end_task(struct world *world, struct task *task);
 /* Its pods and groups go. Kueue's quota is for the caller to give back. */
-void world_end_work(struct world *world, struct work *work);
+void world_end_job(struct world *world, struct job_state *job_state);
 resources shape_quota_usage(struct world *world, struct pod_shape *shape);
 
 bool task_holds_room(const struct task *task);
@@ -180,18 +182,18 @@ const char *task_annotation(const struct task *task, const char *key);
 size_t count_tasks(task_list tasks, enum task_state state);
 task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state state);
 /* A group with no pods, whose owner is gone or never was: nothing will ever use it or end it. */
-bool work_is_leftover(const struct world *world, const struct work *work);
-size_t count_running_pods(const struct work *work);
+bool job_is_leftover(const struct world *world, const struct job_state *job_state);
+size_t count_running_pods(const struct job_state *job_state);
 /* Volcano calls a job running at its minimum; mpirun and the others need every pod. */
-bool work_runs_at_minimum(const struct work *work);
+bool job_runs_at_minimum(const struct job_state *job_state);
 /* Whether it has every pod that it needs on a node. */
-bool work_is_placed(const struct work *work);
+bool job_is_placed(const struct job_state *job_state);
 /* How many of the role's pods its controller has yet to create. */
-int64_t work_missing_pods(const struct work *work, const struct role *role);
+int64_t job_missing_pods(const struct job_state *job_state, const struct role *role);
 /* Pods that found no room need not try again until some is freed, or they are joined by more. */
-void work_found_no_room(const struct world *world, struct work *work);
-bool work_may_find_room(const struct world *world, const struct work *work);
+void job_found_no_room(const struct world *world, struct job_state *job_state);
+bool job_may_find_room(const struct world *world, const struct job_state *job_state);
 /* The group that the job's own controller made, or NULL. */
-struct gang *work_own_gang(const struct work *work);
+struct gang *job_own_gang(const struct job_state *job_state);
 
 #endif

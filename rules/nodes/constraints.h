@@ -20,7 +20,7 @@ struct constraint {
 
 typedef LIST(struct constraint) constraint_list;
 
-struct surroundings {
+struct context {
 	struct arena *arena;
 	struct world *world;
 	const struct node_policy *policy;
@@ -30,11 +30,12 @@ struct surroundings {
 };
 
 /* What pods like `task` must respect, given those that are bound or on trial. */
-constraint_list constraints_for(const struct surroundings *surroundings, const struct task *task);
+constraint_list constraints_for(const struct context *context, const struct task *task);
 /* The constraint that keeps one more such pod off the node, or NULL. */
-const struct constraint *constraint_against(constraint_list constraints, const struct host *host);
+const struct constraint *constraint_against(constraint_list constraints,
+                                            const struct node_state *node_state);
 void constraints_note_placed(struct arena *arena, constraint_list constraints,
-                             const struct host *host);
+                             const struct node_state *node_state);
 /* The key of an affinity to its own kind that no pod has fixed a domain for yet, or NULL. */
 const char *constraints_open_key(constraint_list constraints);
 

@@ -5,15 +5,15 @@
 
 #include "rules/model/world.h"
 
-/* Why a node is out, in the order that the funnel shows. */
+/* Why a node is out, in the order that the counts are shown. */
 enum mismatch {
-	HOST_MATCHES,
-	HOST_HIDDEN,
-	HOST_LACKS_RESOURCE,
-	HOST_NOT_SELECTED,
-	HOST_IN_OTHER_GROUP,
-	HOST_CORDONED,
-	HOST_TAINTED,
+	NODE_MATCHES,
+	NODE_IS_HIDDEN,
+	NODE_LACKS_RESOURCE,
+	NODE_NOT_SELECTED,
+	NODE_IN_OTHER_GROUP,
+	NODE_IS_CORDONED,
+	NODE_IS_TAINTED,
 	MISMATCH_COUNT
 };
 
@@ -31,7 +31,7 @@ enum node_filter {
 /* The nodes that a scheduler works with. */
 struct node_scope {
 	label_set any_of; /* its own selector; empty selects all */
-	host_list seen;
+	node_state_list seen;
 	struct map unseen; /* by address */
 };
 
@@ -40,19 +40,19 @@ struct node_policy {
 	uint64_t filters;
 	const struct node_scope *scope; /* NULL for all nodes */
 	/* Volcano's nodegroup plugin, or NULL. */
-	bool (*admits)(const void *context, const struct host *host);
+	bool (*admits)(const void *context, const struct node_state *node_state);
 	const void *context;
 };
 
-bool scope_selects(const struct node_scope *scope, const struct host *host);
-bool host_is_selected(const struct host *host, const struct pod_spec *spec);
+bool scope_selects(const struct node_scope *scope, const struct node_state *node_state);
+bool node_is_selected(const struct node_state *node_state, const struct pod_spec *spec);
 /* A dimension that the pod asks for and the node does not offer at all, or NO_DIMENSION. */
-int host_lacks(const struct host *host, const struct pod_shape *shape);
-enum mismatch host_mismatch(const struct node_policy *policy, const struct host *host,
+int node_lacks(const struct node_state *node_state, const struct pod_shape *shape);
+enum mismatch node_mismatch(const struct node_policy *policy, const struct node_state *node_state,
                             const struct pod_shape *shape);
 /* The nodes that match; the same nodes make the same list. */
-const host_list *matching_hosts(struct world *world, const struct node_policy *policy,
-                                const struct pod_shape *shape);
+const node_state_list *matching_nodes(struct world *world, const struct node_policy *policy,
+                                      const struct pod_shape *shape);
 /* The first claim that the pod mounts and its namespace is known to lack, or NULL. */
 const char *missing_claim(const struct world *world, const struct task *task);
 

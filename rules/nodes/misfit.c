@@ -5,13 +5,13 @@
 static void measure(struct misfit *misfit, const struct batch *batch, bool on_empty)
 {
 	misfit->task = batch->tasks.items[0];
-	misfit->hosts = batch->hosts;
+	misfit->node_states = batch->node_states;
 	misfit->wanted = batch->tasks.count;
-	EACH(host, *batch->hosts) {
-		misfit->hosts_with_room += host_slots(host, batch->shape, on_empty) > 0;
+	EACH(node_state, *batch->node_states) {
+		misfit->nodes_with_room += node_slots(node_state, batch->shape, on_empty) > 0;
 		if (misfit->dimension == NO_DIMENSION)
 			continue;
-		double room = fmax(0, host_room(host, misfit->dimension, on_empty));
+		double room = fmax(0, node_room(node_state, misfit->dimension, on_empty));
 		misfit->free += room;
 		misfit->most_free = fmax(misfit->most_free, room);
 	}
@@ -24,8 +24,8 @@ static int tightest_dimension(const struct batch *batch, bool on_empty, double *
 	*fewest = INFINITY;
 	EACH_AT(part, batch->shape->demand) {
 		double slots = 0;
-		EACH(host, *batch->hosts) {
-			double room = host_room(host, part->dimension, on_empty) + EPSILON;
+		EACH(node_state, *batch->node_states) {
+			double room = node_room(node_state, part->dimension, on_empty) + EPSILON;
 			slots += part->amount > 0 && room >= part->amount ? floor(room / part->amount) : 0;
 		}
 		bool is_short_device = part->dimension > DIM_PODS && slots < (double)batch->tasks.count;
@@ -37,20 +37,20 @@ static int tightest_dimension(const struct batch *batch, bool on_empty, double *
 	return tightest;
 }
 
-static bool fails_alone(const struct surroundings *surroundings, const struct batch *batch,
+static bool fails_alone(const struct context *context, const struct batch *batch,
                         struct misfit *misfit)
 {
-	struct attempt attempt = {.surroundings = *surroundings};
+	struct attempt attempt = {.context = *context};
 	size_t fitting = attempt_alone(&attempt, batch), slots = 0;
 	if (fitting == batch->tasks.count)
 		return false;
-	EACH(host, *batch->hosts)
-		slots += host_slots(host, batch->shape, surroundings->on_empty);
+	EACH(node_state, *batch->node_states)
+		slots += node_slots(node_state, batch->shape, context->on_empty);
 	double fewest;
 	misfit->proven = true;
 	misfit->fitting = fitting;
 	if (slots < batch->tasks.count) {
-		misfit->dimension = tightest_dimension(batch, surroundings->on_empty, &fewest);
+		misfit->dimension = tightest_dimension(batch, context->on_empty, &fewest);
 		misfit->fitting = slots;
 	} else {
 		misfit->blocker = attempt.refused_by;
@@ -58,7 +58,7 @@ static bool fails_alone(const struct surroundings *surroundings, const struct ba
 	}
 	misfit->needed =
 		demand_amount(batch->shape->demand, misfit->dimension) * (double)batch->tasks.count;
-	measure(misfit, batch, surroundings->on_empty);
+	measure(misfit, batch, context->on_empty);
 	return true;
 }
 
@@ -69,23 +69,22 @@ static bool ties_pods_together(const struct pod_spec *spec)
 }
 
 /* Compares the pods' total with the room on every node that any of them matches. */
-static void fail_jointly(const struct surroundings *surroundings, batch_list batches,
-                         struct misfit *misfit)
+static void fail_jointly(const struct context *context, batch_list batches, struct misfit *misfit)
 {
 	struct vector needed = {0}, room = {0};
-	bool *is_counted = NEW_ARRAY(surroundings->arena, bool, surroundings->world->hosts.count);
+	bool *is_counted = NEW_ARRAY(context->arena, bool, context->world->node_states.count);
 	bool independent = true;
 	EACH_AT(batch, batches) {
 		vector_add_demand(&needed, batch->shape->demand, (double)batch->tasks.count);
 		independent = independent && !ties_pods_together(batch->shape->spec);
 	}
 	EACH_AT(batch, batches) {
-		EACH(host, *batch->hosts) {
-			if (is_counted[host->index])
+		EACH(node_state, *batch->node_states) {
+			if (is_counted[node_state->index])
 				continue;
-			is_counted[host->index] = true;
+			is_counted[node_state->index] = true;
 			EACH_DIMENSION(d, vector_keys(&needed))
-				room.at[d] += fmax(0, host_room(host, d, surroundings->on_empty));
+				room.at[d] += fmax(0, node_room(node_state, d, context->on_empty));
 		}
 	}
 	double fewest;
@@ -96,8 +95,8 @@ static void fail_jointly(const struct surroundings *surroundings, batch_list bat
 	                 (independent && batches.count == 2 && least->tasks.count == 1);
 	misfit->dimension = short_overall;
 	if (short_overall == NO_DIMENSION && independent)
-		misfit->dimension = tightest_dimension(least, surroundings->on_empty, &fewest);
-	measure(misfit, most, surroundings->on_empty);
+		misfit->dimension = tightest_dimension(least, context->on_empty, &fewest);
+	measure(misfit, most, context->on_empty);
 	misfit->fitting = misfit->wanted;
 	if (misfit->dimension != NO_DIMENSION) {
 		misfit->needed = needed.at[misfit->dimension];
@@ -114,62 +113,61 @@ static bool clashes_with_all(batch_list rivals, const struct batch *batch)
 }
 
 /* Pods of several roles that all take one host port each need a node to themselves. */
-static bool lacks_ports(const struct surroundings *surroundings, batch_list batches,
-                        struct misfit *misfit)
+static bool lacks_ports(const struct context *context, batch_list batches, struct misfit *misfit)
 {
-	const struct attempt attempt = {.surroundings = *surroundings};
+	const struct attempt attempt = {.context = *context};
 	batch_list rivals = {0};
 	struct map usable = {0};
-	size_t pods = 0, hosts = 0;
+	size_t pods = 0, node_states = 0;
 	EACH_AT(batch, batches) {
-		if (!(surroundings->policy->filters & FILTER_PORTS) || !clashes_with_all(rivals, batch))
+		if (!(context->policy->filters & FILTER_PORTS) || !clashes_with_all(rivals, batch))
 			continue;
-		PUSH(surroundings->arena, rivals, *batch);
+		PUSH(context->arena, rivals, *batch);
 		pods += batch->tasks.count;
-		EACH(host, *batch->hosts) {
-			if (map_get_at(&usable, host) || port_is_taken(&attempt, host, batch->shape->spec) ||
-			    !host_slots(host, batch->shape, surroundings->on_empty))
+		EACH(node_state, *batch->node_states) {
+			if (map_get_at(&usable, node_state) ||
+			    port_is_taken(&attempt, node_state, batch->shape->spec) ||
+			    !node_slots(node_state, batch->shape, context->on_empty))
 				continue;
-			map_put_at(surroundings->arena, &usable, host, host);
-			hosts++;
+			map_put_at(context->arena, &usable, node_state, node_state);
+			node_states++;
 		}
 	}
-	if (!rivals.count || pods <= hosts)
+	if (!rivals.count || pods <= node_states)
 		return false;
-	measure(misfit, rivals.items, surroundings->on_empty);
+	measure(misfit, rivals.items, context->on_empty);
 	misfit->proven = misfit->jointly = misfit->port_is_taken = true;
 	misfit->wanted = pods;
-	misfit->fitting = hosts;
+	misfit->fitting = node_states;
 	return true;
 }
 
-static bool find_shortage(struct surroundings surroundings, task_list tasks, struct misfit *misfit)
+static bool find_shortage(struct context context, task_list tasks, struct misfit *misfit)
 {
-	batch_list batches = batches_of(&surroundings, tasks);
-	if (!batches.items || packing_exists(&surroundings, batches))
+	batch_list batches = batches_of(&context, tasks);
+	if (!batches.items || packing_exists(&context, batches))
 		return false;
-	surroundings.siblings = tasks;
+	context.siblings = tasks;
 	EACH_AT(batch, batches)
-		if (fails_alone(&surroundings, batch, misfit))
+		if (fails_alone(&context, batch, misfit))
 			return true;
-	if (!lacks_ports(&surroundings, batches, misfit))
-		fail_jointly(&surroundings, batches, misfit);
+	if (!lacks_ports(&context, batches, misfit))
+		fail_jointly(&context, batches, misfit);
 	return true;
 }
 
-static bool matches_nothing(struct surroundings surroundings, task_list tasks,
-                            struct misfit *misfit)
+static bool matches_nothing(struct context context, task_list tasks, struct misfit *misfit)
 {
-	surroundings.siblings = tasks;
-	batch_list batches = batches_of(&surroundings, tasks);
+	context.siblings = tasks;
+	batch_list batches = batches_of(&context, tasks);
 	EACH_AT(batch, batches) {
-		constraint_list constraints = constraints_for(&surroundings, batch->tasks.items[0]);
+		constraint_list constraints = constraints_for(&context, batch->tasks.items[0]);
 		const struct constraint *against = NULL;
 		size_t refused = 0;
-		while (refused < batch->hosts->count &&
-		       (against = constraint_against(constraints, batch->hosts->items[refused])))
+		while (refused < batch->node_states->count &&
+		       (against = constraint_against(constraints, batch->node_states->items[refused])))
 			refused++;
-		if (refused < batch->hosts->count)
+		if (refused < batch->node_states->count)
 			continue;
 		misfit->proven = true;
 		misfit->blocker = against;
@@ -182,9 +180,8 @@ static bool matches_nothing(struct surroundings surroundings, task_list tasks,
 static struct misfit search(struct arena *arena, struct world *world,
                             const struct node_policy *policy, task_list pending, task_list whole)
 {
-	struct surroundings empty = {
-		.arena = arena, .world = world, .policy = policy, .on_empty = true};
-	struct surroundings now = {.arena = arena, .world = world, .policy = policy};
+	struct context empty = {.arena = arena, .world = world, .policy = policy, .on_empty = true};
+	struct context now = {.arena = arena, .world = world, .policy = policy};
 	struct misfit misfit = {.dimension = NO_DIMENSION}, full = misfit;
 	if (!find_shortage(now, pending, &full))
 		return misfit;

@@ -10,9 +10,9 @@ struct misfit {
 	bool proven;  /* otherwise no packing was found, though one may exist */
 	bool jointly; /* each kind of pod fits alone, but not all of them together */
 	const struct task *task;
-	const host_list *hosts; /* those that match it */
-	size_t wanted, fitting; /* pods like it */
-	size_t hosts_with_room;
+	const node_state_list *node_states; /* those that match it */
+	size_t wanted, fitting;             /* pods like it */
+	size_t nodes_with_room;
 	int dimension;                    /* the one that is short, or NO_DIMENSION */
 	double needed, free, most_free;   /* of it: by the pods, on those nodes, and on the best one */
 	const struct constraint *blocker; /* a rule between pods that costs room, or NULL */

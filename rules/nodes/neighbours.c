@@ -1,6 +1,6 @@
 #include "rules/nodes/neighbours.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* The pods that have been placed, by the value of one label. */
 struct label_index {
@@ -38,13 +38,13 @@ const struct domains *domains_of(struct world *world, const char *key)
 		return domains;
 	struct arena scratch = {0};
 	struct map numbers = {0};
-	domains->of_host = NEW_ARRAY(world->arena, uint32_t, world->hosts.count);
-	EACH(host, world->hosts) {
-		const char *value = label_value(host->node->meta.labels, key);
+	domains->of_host = NEW_ARRAY(world->arena, uint32_t, world->node_states.count);
+	EACH(node_state, world->node_states) {
+		const char *value = label_value(node_state->node->meta.labels, key);
 		uint32_t *number = value ? entry_for(&scratch, &numbers, value, sizeof(*number)) : NULL;
 		if (number && !*number)
 			*number = (uint32_t)++domains->count;
-		domains->of_host[host->index] = number ? *number : 0;
+		domains->of_host[node_state->index] = number ? *number : 0;
 	}
 	arena_release(&scratch);
 	return domains;

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Domains to try for pods that must stay together. Those without the room are never tried. */
 enum { MOST_DOMAINS = 16 };
 
-batch_list batches_of(const struct surroundings *surroundings, task_list tasks)
+batch_list batches_of(const struct context *context, task_list tasks)
 {
 	batch_list batches = {0};
 	EACH(task, tasks) {
@@ -18,31 +18,31 @@ batch_list batches_of(const struct surroundings *surroundings, task_list tasks)
 				batch = known;
 		}
 		if (!batch) {
-			const host_list *hosts =
-				matching_hosts(surroundings->world, surroundings->policy, task->shape);
-			PUSH(surroundings->arena, batches,
-			     (struct batch){.shape = task->shape, .hosts = hosts});
+			const node_state_list *node_states =
+				matching_nodes(context->world, context->policy, task->shape);
+			PUSH(context->arena, batches,
+			     (struct batch){.shape = task->shape, .node_states = node_states});
 			batch = &batches.items[batches.count - 1];
 		}
-		PUSH(surroundings->arena, batch->tasks, task);
+		PUSH(context->arena, batch->tasks, task);
 	}
 	return batches;
 }
 
-double host_room(const struct host *host, int dimension, bool on_empty)
+double node_room(const struct node_state *node_state, int dimension, bool on_empty)
 {
-	return host->allocatable.at[dimension] - host->trial.at[dimension] -
-	       (on_empty ? 0 : host->used.at[dimension]);
+	return node_state->allocatable.at[dimension] - node_state->trial.at[dimension] -
+	       (on_empty ? 0 : node_state->used.at[dimension]);
 }
 
-size_t host_slots(const struct host *host, const struct pod_shape *shape, bool on_empty)
+size_t node_slots(const struct node_state *node_state, const struct pod_shape *shape, bool on_empty)
 {
 	double slots = INT32_MAX;
 	for (size_t i = shape->demand.count; i--;) {
 		const struct demand_part *part = &shape->demand.items[i];
 		if (part->amount <= 0)
 			continue;
-		double room = host_room(host, part->dimension, on_empty) + EPSILON;
+		double room = node_room(node_state, part->dimension, on_empty) + EPSILON;
 		if (room < part->amount)
 			return 0;
 		slots = LESSER(slots, room / part->amount);
@@ -61,68 +61,68 @@ bool ports_clash(const struct pod_spec *a, const struct pod_spec *b)
 	return false;
 }
 
-bool port_is_taken(const struct attempt *attempt, const struct host *host,
+bool port_is_taken(const struct attempt *attempt, const struct node_state *node_state,
                    const struct pod_spec *spec)
 {
-	if (!spec->host_ports.count || !(attempt->surroundings.policy->filters & FILTER_PORTS))
+	if (!spec->host_ports.count || !(attempt->context.policy->filters & FILTER_PORTS))
 		return false;
-	EACH(task, attempt->surroundings.on_trial)
-		if (task->trial_host == host && ports_clash(spec, task->shape->spec))
+	EACH(task, attempt->context.on_trial)
+		if (task->trial_node == node_state && ports_clash(spec, task->shape->spec))
 			return true;
-	EACH(task, host->tasks)
-		if (!attempt->surroundings.on_empty && ports_clash(spec, task->shape->spec))
+	EACH(task, node_state->tasks)
+		if (!attempt->context.on_empty && ports_clash(spec, task->shape->spec))
 			return true;
 	return false;
 }
 
 static bool takes_one(struct attempt *attempt, const struct batch *batch,
-                      constraint_list constraints, const struct host *host)
+                      constraint_list constraints, const struct node_state *node_state)
 {
-	if (!host_slots(host, batch->shape, attempt->surroundings.on_empty))
+	if (!node_slots(node_state, batch->shape, attempt->context.on_empty))
 		return false;
-	const struct constraint *against = constraint_against(constraints, host);
-	bool port_taken = !against && port_is_taken(attempt, host, batch->shape->spec);
+	const struct constraint *against = constraint_against(constraints, node_state);
+	bool port_taken = !against && port_is_taken(attempt, node_state, batch->shape->spec);
 	attempt->refused_by = against ? against : attempt->refused_by;
 	attempt->port_was_taken |= port_taken;
 	return !against && !port_taken;
 }
 
-static void put_on_trial(struct attempt *attempt, struct task *task, struct host *host,
+static void put_on_trial(struct attempt *attempt, struct task *task, struct node_state *node_state,
                          constraint_list constraints)
 {
-	task->trial_host = host;
-	vector_add_demand(&host->trial, task->shape->demand, 1);
-	constraints_note_placed(attempt->surroundings.arena, constraints, host);
-	PUSH(attempt->surroundings.arena, attempt->surroundings.on_trial, task);
+	task->trial_node = node_state;
+	vector_add_demand(&node_state->trial, task->shape->demand, 1);
+	constraints_note_placed(attempt->context.arena, constraints, node_state);
+	PUSH(attempt->context.arena, attempt->context.on_trial, task);
 }
 
 static void undo_to(struct attempt *attempt, size_t kept)
 {
-	while (attempt->surroundings.on_trial.count > kept) {
-		struct task *task =
-			attempt->surroundings.on_trial.items[--attempt->surroundings.on_trial.count];
-		vector_add_demand(&task->trial_host->trial, task->shape->demand, -1);
-		task->trial_host = NULL;
+	while (attempt->context.on_trial.count > kept) {
+		struct task *task = attempt->context.on_trial.items[--attempt->context.on_trial.count];
+		vector_add_demand(&task->trial_node->trial, task->shape->demand, -1);
+		task->trial_node = NULL;
 	}
 }
 
 /* Several passes, since a spread constraint reopens a node once the others have caught up. */
-static size_t fill(struct attempt *attempt, const struct batch *batch, host_list hosts,
+static size_t fill(struct attempt *attempt, const struct batch *batch, node_state_list node_states,
                    constraint_list constraints)
 {
 	size_t placed = 0, before;
 	do {
 		before = placed;
-		for (size_t i = 0; i < hosts.count && placed < batch->tasks.count; i++)
+		for (size_t i = 0; i < node_states.count && placed < batch->tasks.count; i++)
 			while (placed < batch->tasks.count &&
-			       takes_one(attempt, batch, constraints, hosts.items[i]))
-				put_on_trial(attempt, batch->tasks.items[placed++], hosts.items[i], constraints);
+			       takes_one(attempt, batch, constraints, node_states.items[i]))
+				put_on_trial(attempt, batch->tasks.items[placed++], node_states.items[i],
+				             constraints);
 	} while (placed > before && placed < batch->tasks.count && batch->shape->spec->spreads.count);
 	return placed;
 }
 
 struct domain {
-	host_list hosts;
+	node_state_list node_states;
 	size_t slots, order;
 };
 
@@ -133,14 +133,14 @@ static int by_falling_slots(const void *left, const void *right)
 }
 
 /* Leaves the pods placed only if they all fit in one domain; returns the most that did. */
-static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch, host_list hosts,
-                              const char *key)
+static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch,
+                              node_state_list node_states, const char *key)
 {
-	struct arena *arena = attempt->surroundings.arena;
+	struct arena *arena = attempt->context.arena;
 	struct map by_name = {0};
 	LIST(struct domain *) domains = {0};
-	EACH(host, hosts) {
-		const char *name = label_value(host->node->meta.labels, key);
+	EACH(node_state, node_states) {
+		const char *name = label_value(node_state->node->meta.labels, key);
 		struct domain *domain = map_get(&by_name, name);
 		if (name && !domain) {
 			domain = NEW(arena, struct domain);
@@ -149,17 +149,16 @@ static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch
 			PUSH(arena, domains, domain);
 		}
 		if (domain) {
-			PUSH(arena, domain->hosts, host);
-			domain->slots += host_slots(host, batch->shape, attempt->surroundings.on_empty);
+			PUSH(arena, domain->node_states, node_state);
+			domain->slots += node_slots(node_state, batch->shape, attempt->context.on_empty);
 		}
 	}
 	SORT(domains, by_falling_slots);
-	size_t kept = attempt->surroundings.on_trial.count, most = 0;
+	size_t kept = attempt->context.on_trial.count, most = 0;
 	for (size_t i = 0; i < LESSER(domains.count, MOST_DOMAINS) && domains.items[i]->slots > most;
 	     i++) {
-		constraint_list constraints =
-			constraints_for(&attempt->surroundings, batch->tasks.items[0]);
-		size_t placed = fill(attempt, batch, domains.items[i]->hosts, constraints);
+		constraint_list constraints = constraints_for(&attempt->context, batch->tasks.items[0]);
+		size_t placed = fill(attempt, batch, domains.items[i]->node_states, constraints);
 		if (placed == batch->tasks.count)
 			return placed;
 		most = GREATER(most, placed);
@@ -174,55 +173,58 @@ struct most_free {
 	size_t vacancies;
 };
 
-static void measure_most_free(struct world *world, const host_list *hosts, struct most_free *most)
+static void measure_most_free(struct world *world, const node_state_list *node_states,
+                              struct most_free *most)
 {
 	*most = (struct most_free){.vacancies = world->vacancies};
-	EACH(host, *hosts)
-		EACH_DIMENSION(d, vector_keys(&host->allocatable))
-			most->amounts.at[d] =
-				GREATER(most->amounts.at[d], host->allocatable.at[d] - host->used.at[d]);
+	EACH(node_state, *node_states)
+		EACH_DIMENSION(d, vector_keys(&node_state->allocatable))
+			most->amounts.at[d] = GREATER(most->amounts.at[d],
+			                              node_state->allocatable.at[d] - node_state->used.at[d]);
 }
 
 /* On a full cluster, this spares each waiting job its own walk over the nodes. */
-static bool any_has_room(const struct surroundings *surroundings, const struct batch *batch)
+static bool any_has_room(const struct context *context, const struct batch *batch)
 {
-	struct world *world = surroundings->world;
-	struct most_free *most = map_get_at(&world->most_free, batch->hosts);
+	struct world *world = context->world;
+	struct most_free *most = map_get_at(&world->most_free, batch->node_states);
 	bool is_current = most && most->vacancies == world->vacancies;
 	EACH_AT(part, batch->shape->demand)
-		if (is_current && !surroundings->on_empty &&
+		if (is_current && !context->on_empty &&
 		    part->amount > most->amounts.at[part->dimension] + EPSILON)
 			return false;
-	EACH(host, *batch->hosts)
-		if (host_slots(host, batch->shape, surroundings->on_empty))
+	EACH(node_state, *batch->node_states)
+		if (node_slots(node_state, batch->shape, context->on_empty))
 			return true;
 	if (!most) {
 		most = NEW(world->arena, struct most_free);
-		map_put_at(world->arena, &world->most_free, batch->hosts, most);
+		map_put_at(world->arena, &world->most_free, batch->node_states, most);
 	}
 	if (!is_current)
-		measure_most_free(world, batch->hosts, most);
+		measure_most_free(world, batch->node_states, most);
 	return false;
 }
 
-static size_t place_batch(struct attempt *attempt, const struct batch *batch, host_list hosts)
+static size_t place_batch(struct attempt *attempt, const struct batch *batch,
+                          node_state_list node_states)
 {
-	if (!any_has_room(&attempt->surroundings, batch))
+	if (!any_has_room(&attempt->context, batch))
 		return 0;
-	constraint_list constraints = constraints_for(&attempt->surroundings, batch->tasks.items[0]);
+	constraint_list constraints = constraints_for(&attempt->context, batch->tasks.items[0]);
 	const char *key = constraints_open_key(constraints);
 	if (!key)
-		return fill(attempt, batch, hosts, constraints);
+		return fill(attempt, batch, node_states, constraints);
 	EACH_AT(constraint, constraints)
 		if (constraint->key == key &&
-		    (hosts.count != 1 || !label_value(hosts.items[0]->node->meta.labels, key)))
+		    (node_states.count != 1 || !label_value(node_states.items[0]->node->meta.labels, key)))
 			attempt->refused_by = constraint;
-	return fill_one_domain(attempt, batch, hosts, key);
+	return fill_one_domain(attempt, batch, node_states, key);
 }
 
 size_t attempt_alone(struct attempt *attempt, const struct batch *batch)
 {
-	size_t placed = batch->hosts->count ? place_batch(attempt, batch, *batch->hosts) : 0;
+	size_t placed =
+		batch->node_states->count ? place_batch(attempt, batch, *batch->node_states) : 0;
 	undo_to(attempt, 0);
 	return placed;
 }
@@ -233,37 +235,37 @@ static int by_falling_count(const void *left, const void *right)
 	return COMPARE(b->tasks.count, a->tasks.count);
 }
 
-struct costed_host {
-	struct host *host;
+struct costed_node {
+	struct node_state *node_state;
 	size_t cost, order;
 };
 
 static int by_cost(const void *left, const void *right)
 {
-	const struct costed_host *a = left, *b = right;
+	const struct costed_node *a = left, *b = right;
 	return a->cost != b->cost ? COMPARE(a->cost, b->cost) : COMPARE(a->order, b->order);
 }
 
 /* The batch's nodes, first those where one of its pods takes the fewest slots from `other`. */
-static host_list hosts_sparing(const struct surroundings *surroundings, const struct batch *batch,
-                               const struct batch *other)
+static node_state_list nodes_sparing(const struct context *context, const struct batch *batch,
+                                     const struct batch *other)
 {
-	LIST(struct costed_host) costed = {0};
-	EACH(host, *batch->hosts) {
+	LIST(struct costed_node) costed = {0};
+	EACH(node_state, *batch->node_states) {
 		size_t cost = 0;
-		if (host_mismatch(surroundings->policy, host, other->shape) == HOST_MATCHES) {
-			cost = host_slots(host, other->shape, surroundings->on_empty);
-			vector_add_demand(&host->trial, batch->shape->demand, 1);
-			cost -= host_slots(host, other->shape, surroundings->on_empty);
-			vector_add_demand(&host->trial, batch->shape->demand, -1);
+		if (node_mismatch(context->policy, node_state, other->shape) == NODE_MATCHES) {
+			cost = node_slots(node_state, other->shape, context->on_empty);
+			vector_add_demand(&node_state->trial, batch->shape->demand, 1);
+			cost -= node_slots(node_state, other->shape, context->on_empty);
+			vector_add_demand(&node_state->trial, batch->shape->demand, -1);
 		}
-		PUSH(surroundings->arena, costed, (struct costed_host){host, cost, costed.count});
+		PUSH(context->arena, costed, (struct costed_node){node_state, cost, costed.count});
 	}
 	SORT(costed, by_cost);
-	host_list hosts = {0};
+	node_state_list node_states = {0};
 	EACH_AT(entry, costed)
-		PUSH(surroundings->arena, hosts, entry->host);
-	return hosts;
+		PUSH(context->arena, node_states, entry->node_state);
+	return node_states;
 }
 
 /*
@@ -273,12 +275,12 @@ static host_list hosts_sparing(const struct surroundings *surroundings, const st
 static bool pack(struct attempt *attempt, batch_list batches)
 {
 	EACH_AT(batch, batches)
-		if (!batch->hosts->count)
+		if (!batch->node_states->count)
 			return false;
 	SORT(batches, by_falling_count);
 	size_t done = 0;
 	while (done < batches.count &&
-	       place_batch(attempt, &batches.items[done], *batches.items[done].hosts) ==
+	       place_batch(attempt, &batches.items[done], *batches.items[done].node_states) ==
 	           batches.items[done].tasks.count)
 		done++;
 	if (done == batches.count)
@@ -288,9 +290,9 @@ static bool pack(struct attempt *attempt, batch_list batches)
 		return false;
 	for (size_t i = batches.count; i--;) {
 		const struct batch *batch = &batches.items[i];
-		host_list hosts =
-			i ? hosts_sparing(&attempt->surroundings, batch, batches.items) : *batch->hosts;
-		if (place_batch(attempt, batch, hosts) < batch->tasks.count) {
+		node_state_list node_states =
+			i ? nodes_sparing(&attempt->context, batch, batches.items) : *batch->node_states;
+		if (place_batch(attempt, batch, node_states) < batch->tasks.count) {
 			undo_to(attempt, 0);
 			return false;
 		}
@@ -298,9 +300,9 @@ static bool pack(struct attempt *attempt, batch_list batches)
 	return true;
 }
 
-bool packing_exists(const struct surroundings *surroundings, batch_list batches)
+bool packing_exists(const struct context *context, batch_list batches)
 {
-	struct attempt attempt = {.surroundings = *surroundings};
+	struct attempt attempt = {.context = *context};
 	bool exists = pack(&attempt, batches);
 	undo_to(&attempt, 0);
 	return exists;
@@ -312,11 +314,10 @@ bool place_together(struct world *world, const struct node_policy *policy, task_
 		if (policy->filters & FILTER_CLAIMS && missing_claim(world, task))
 			return false;
 	struct arena scratch = {0};
-	struct attempt attempt = {
-		.surroundings = {.arena = &scratch, .world = world, .policy = policy}};
-	bool packed = pack(&attempt, batches_of(&attempt.surroundings, tasks));
-	EACH(task, attempt.surroundings.on_trial)
-		world_bind(world, task, task->trial_host);
+	struct attempt attempt = {.context = {.arena = &scratch, .world = world, .policy = policy}};
+	bool packed = pack(&attempt, batches_of(&attempt.context, tasks));
+	EACH(task, attempt.context.on_trial)
+		world_bind(world, task, task->trial_node);
 	undo_to(&attempt, 0);
 	arena_release(&scratch);
 	return packed;

@@ -12,28 +12,29 @@
 struct batch {
 	task_list tasks;
 	const struct pod_shape *shape;
-	const host_list *hosts;
+	const node_state_list *node_states;
 };
 typedef LIST(struct batch) batch_list;
 
 struct attempt {
-	struct surroundings surroundings;
+	struct context context;
 	const struct constraint *refused_by; /* the latest one to turn down a node with room */
 	bool port_was_taken;
 };
 
-batch_list batches_of(const struct surroundings *surroundings, task_list tasks);
+batch_list batches_of(const struct context *context, task_list tasks);
 /* How much of one dimension is free on the node, and how many pods of a shape it could take. */
-double host_room(const struct host *host, int dimension, bool on_empty);
-size_t host_slots(const struct host *host, const struct pod_shape *shape, bool on_empty);
+double node_room(const struct node_state *node_state, int dimension, bool on_empty);
+size_t node_slots(const struct node_state *node_state, const struct pod_shape *shape,
+                  bool on_empty);
 bool ports_clash(const struct pod_spec *a, const struct pod_spec *b);
 /* By a pod that is on the node, or that the attempt has put there. */
-bool port_is_taken(const struct attempt *attempt, const struct host *host,
+bool port_is_taken(const struct attempt *attempt, const struct node_state *node_state,
                    const struct pod_spec *spec);
 /* The most pods of the batch that fit with no other batch beside them. Leaves nothing placed. */
 size_t attempt_alone(struct attempt *attempt, const struct batch *batch);
 /* Whether all the batches fit at once. Leaves nothing placed. */
-bool packing_exists(const struct surroundings *surroundings, batch_list batches);
+bool packing_exists(const struct context *context, batch_list batches);
 
 /* Binds all the tasks, or none. */
 bool place_together(struct world *world, const struct node_policy *policy, task_list tasks);

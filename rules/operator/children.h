@@ -6,9 +6,11 @@
 #include "rules/operator/reconcile.h"
 
 /* The write of the job itself that is still to come: its creation, or Kueue's resuming it. */
-struct hold check_job_write(struct world *world, const struct work *work, const char *operation);
+struct hold check_job_write(struct world *world, const struct job_state *job_state,
+                            const char *operation);
 /* The Service, group and launcher Job, which come before any pod. */
-struct hold check_first_children(struct world *world, const struct work *work);
-struct hold check_role_pods(struct world *world, const struct work *work, const struct task *model);
+struct hold check_first_children(struct world *world, const struct job_state *job_state);
+struct hold check_role_pods(struct world *world, const struct job_state *job_state,
+                            const struct task *model);
 
 #endif

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/text.h"
-#include "rules/operator/quota.h"
+#include "core/base/text.h"
+#include "rules/admission/resource_quota.h"
 #include "rules/operator/switches.h"
 #include "rules/operator/training.h"
 #include "rules/volcano/switches.h"

@@ -3,10 +3,10 @@
 
 /* The PodGroup and the pods that a job's controller would create. */
 
-#include "core/job.h"
-#include "core/release.h"
-#include "core/snapshot.h"
-#include "core/volcano_objects.h"
+#include "core/base/release.h"
+#include "core/jobs/job.h"
+#include "core/objects/snapshot.h"
+#include "core/objects/volcano_objects.h"
 
 /*
  * Volcano's PodGroup, with gang scheduling on. `release` is that of job_project(job). The queue

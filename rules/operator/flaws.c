@@ -1,11 +1,11 @@
 #include "rules/operator/flaws.h"
 
-#include "core/text.h"
-#include "rules/catalog.h"
+#include "core/base/text.h"
+#include "rules/catalog/catalog.h"
 #include "rules/kueue/installation.h"
 #include "rules/launch/rules.h"
+#include "rules/review/survey.h"
 #include "rules/schema/rules.h"
-#include "rules/survey.h"
 #include "rules/volcano/installation.h"
 
 /* The models charge a quota pod by pod, and know what others use of it. */

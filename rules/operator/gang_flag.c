@@ -1,6 +1,6 @@
 #include "rules/operator/gang_flag.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/switches.h"
 
 struct gang_setting gang_setting_of(struct arena *arena, const struct deployment *deployment,

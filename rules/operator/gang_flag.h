@@ -3,8 +3,8 @@
 
 /* The flag that turns on an operator's gang scheduling, as each release reads it. */
 
-#include "core/component.h"
-#include "rules/rule.h"
+#include "core/objects/component.h"
+#include "rules/review/rule.h"
 
 struct gang_setting {
 	enum gang_scheduler scheduler;

@@ -1,6 +1,6 @@
 #include "rules/operator/installation.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/gang_flag.h"
 #include "rules/operator/training.h"
 #include "rules/volcano/installation.h"
@@ -66,22 +66,24 @@ static const struct deployment *find_stranger(const struct world *world, const s
 	return stranger && (stranger->ready_replicas || !controller->deployment) ? stranger : NULL;
 }
 
-static const struct task *first_real_pod(const struct work *work)
+static const struct task *first_real_pod(const struct job_state *job_state)
 {
-	EACH(task, work->tasks)
+	EACH(task, job_state->tasks)
 		if (task->pod)
 			return task;
 	return NULL;
 }
 
-static enum gang_scheduler shown_by(const struct work *work)
+static enum gang_scheduler shown_by(const struct job_state *job_state)
 {
-	const struct task *task = first_real_pod(work);
-	const struct gang *gang = work_own_gang(work);
-	if (task && text_equal(task_annotation(task, VOLCANO_GROUP_ANNOTATION), work->subject->name))
+	const struct task *task = first_real_pod(job_state);
+	const struct gang *gang = job_own_gang(job_state);
+	if (task &&
+	    text_equal(task_annotation(task, VOLCANO_GROUP_ANNOTATION), job_state->subject->name))
 		return GANG_VOLCANO;
 	if (task)
-		return text_equal(label_value(task->labels, COSCHEDULING_GROUP_LABEL), work->subject->name)
+		return text_equal(label_value(task->labels, COSCHEDULING_GROUP_LABEL),
+		                  job_state->subject->name)
 		           ? GANG_COSCHEDULING
 		           : GANG_OFF;
 	if (gang && !gang->group->meta.proposed)
@@ -92,14 +94,15 @@ static enum gang_scheduler shown_by(const struct work *work)
 /* The newest job that the controller has acted on shows that it exists, and how it is set. */
 static void read_evidence(const struct world *world, struct controller *controller)
 {
-	const struct work *newest = NULL;
-	EACH(work, world->works) {
-		if (!work->job || job_project(work->job) != controller->project)
+	const struct job_state *newest = NULL;
+	EACH(job_state, world->job_states) {
+		if (!job_state->job || job_project(job_state->job) != controller->project)
 			continue;
-		if (work->job->state != JOB_NEW && controller->installed == ANSWER_NO)
+		if (job_state->job->state != JOB_NEW && controller->installed == ANSWER_NO)
 			controller->installed = ANSWER_UNKNOWN;
-		if (shown_by(work) && (!newest || work->subject->created > newest->subject->created))
-			newest = work;
+		if (shown_by(job_state) &&
+		    (!newest || job_state->subject->created > newest->subject->created))
+			newest = job_state;
 	}
 	if (newest && controller->gang == GANG_UNKNOWN) {
 		const struct task *task = first_real_pod(newest);
@@ -183,11 +186,11 @@ const struct controller *controller_of(struct world *world, const struct job *jo
 	return controller;
 }
 
-enum gang_scheduler gang_scheduler_of(struct world *world, const struct work *work)
+enum gang_scheduler gang_scheduler_of(struct world *world, const struct job_state *job_state)
 {
-	bool has_flag = work->job->api != JOB_VOLCANO && work->job->api != JOB_BATCH;
-	enum gang_scheduler shown = has_flag ? shown_by(work) : GANG_UNKNOWN;
-	return shown ? shown : controller_of(world, work->job)->gang;
+	bool has_flag = job_state->job->api != JOB_VOLCANO && job_state->job->api != JOB_BATCH;
+	enum gang_scheduler shown = has_flag ? shown_by(job_state) : GANG_UNKNOWN;
+	return shown ? shown : controller_of(world, job_state->job)->gang;
 }
 
 const char *controller_gang_flag(const struct controller *controller)

@@ -3,10 +3,10 @@
 
 /* The controller of a job, from its Deployment or, failing that, from what it has made. */
 
-#include "core/component.h"
+#include "core/objects/component.h"
 #include "rules/model/world.h"
 #include "rules/operator/switches.h"
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 struct controller {
 	enum project project; /* PROJECT_COUNT for Kubernetes' own Job controller */
@@ -25,7 +25,7 @@ struct controller {
 enum component controller_component(enum project project);
 const struct controller *controller_of(struct world *world, const struct job *job);
 /* The controller's setting, unless the job's own pods and group show that it was another. */
-enum gang_scheduler gang_scheduler_of(struct world *world, const struct work *work);
+enum gang_scheduler gang_scheduler_of(struct world *world, const struct job_state *job_state);
 /* The flag that turns on gang scheduling with Volcano in that release. */
 const char *controller_gang_flag(const struct controller *controller);
 /* Whether training-operator's --enable-scheme flags take in the kind. */

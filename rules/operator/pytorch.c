@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
-#include "rules/choices.h"
-#include "rules/operator/checks.h"
-#include "rules/operator/validation_switches.h"
+#include "core/base/text.h"
+#include "rules/operator/lint/checks.h"
+#include "rules/operator/lint/validation_switches.h"
+#include "rules/review/choices.h"
 
 static const struct rule bad_elastic_policy = {
 	.id = "bad-elastic-policy",

@@ -1,11 +1,11 @@
 #include "rules/operator/reconcile.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
+#include "rules/admission/limit_range.h"
+#include "rules/admission/resource_quota.h"
 #include "rules/kueue/admission.h"
 #include "rules/operator/children.h"
 #include "rules/operator/derive.h"
-#include "rules/operator/quota.h"
-#include "rules/pod/limit_range.h"
 #include "rules/volcano/usage.h"
 
 static const struct hold go_on;
@@ -29,9 +29,9 @@ static struct hold check_manager(const struct job *job)
 	                     .name = own_names[job->api]};
 }
 
-static struct hold check_job(struct world *world, const struct work *work)
+static struct hold check_job(struct world *world, const struct job_state *job_state)
 {
-	const struct job *job = work->job;
+	const struct job *job = job_state->job;
 	struct hold hold = check_manager(job);
 	/* The operator skips such a job before it validates it, but a webhook sees it first. */
 	if (hold.reason == HOLD_FOREIGN_MANAGER &&
@@ -39,12 +39,12 @@ static struct hold check_job(struct world *world, const struct work *work)
 	      job_flaws(world, job)->refusal.stage < AT_OPERATOR))
 		return hold;
 	/* A controller that has made pods has accepted the job, whatever the rules say. */
-	if (!work->tasks.count && job_flaws(world, job)->refusal.rule)
+	if (!job_state->tasks.count && job_flaws(world, job)->refusal.rule)
 		return (struct hold){.reason = HOLD_INVALID};
-	if (job->suspended && !work->applicant)
+	if (job->suspended && !job_state->workload_state)
 		return (struct hold){.reason = HOLD_SUSPENDED};
 	EACH_AT(role, job->roles)
-		if (work_missing_pods(work, role) &&
+		if (job_missing_pods(job_state, role) &&
 		    snapshot_lacks(world->snapshot, KIND_PRIORITY_CLASS, NULL, role->spec->priority_class))
 			return (struct hold){.reason = HOLD_PRIORITY_CLASS_MISSING,
 			                     .role = role,
@@ -52,13 +52,13 @@ static struct hold check_job(struct world *world, const struct work *work)
 	return go_on;
 }
 
-static struct hold check_controller(struct world *world, const struct work *work)
+static struct hold check_controller(struct world *world, const struct job_state *job_state)
 {
-	const struct controller *controller = controller_of(world, work->job);
-	enum gang_scheduler gang = gang_scheduler_of(world, work);
+	const struct controller *controller = controller_of(world, job_state->job);
+	enum gang_scheduler gang = gang_scheduler_of(world, job_state);
 	enum kind group_kind = gang == GANG_VOLCANO ? KIND_POD_GROUP : KIND_COSCHEDULING_GROUP;
 	if (controller->ignores_kind ||
-	    (controller->watches && !text_equal(controller->watches, work->namespace)))
+	    (controller->watches && !text_equal(controller->watches, job_state->namespace)))
 		return (struct hold){.reason = HOLD_NOT_WATCHING};
 	if (gang >= GANG_VOLCANO && snapshot_serves(world->snapshot, group_kind, NULL) == ANSWER_NO)
 		return (struct hold){.reason = HOLD_GROUP_API_MISSING,
@@ -69,24 +69,25 @@ static struct hold check_controller(struct world *world, const struct work *work
 	return go_on;
 }
 
-static struct hold check_claims(const struct world *world, const struct work *work)
+static struct hold check_claims(const struct world *world, const struct job_state *job_state)
 {
-	EACH(name, work->job->claims)
-		if (!work->tasks.count &&
-		    snapshot_lacks(world->snapshot, KIND_CLAIM, work->namespace, name))
+	EACH(name, job_state->job->claims)
+		if (!job_state->tasks.count &&
+		    snapshot_lacks(world->snapshot, KIND_CLAIM, job_state->namespace, name))
 			return (struct hold){.reason = HOLD_CLAIM_MISSING, .name = name};
 	return go_on;
 }
 
-static struct hold check_object_quotas(struct world *world, const struct work *work)
+static struct hold check_object_quotas(struct world *world, const struct job_state *job_state)
 {
-	const struct object *job = work->subject;
-	if (work->job->api != JOB_MPI_V2 || work->tasks.count || work->waived & WAIVE_QUOTA)
+	const struct object *job = job_state->subject;
+	if (job_state->job->api != JOB_MPI_V2 || job_state->tasks.count ||
+	    job_state->waived & WAIVE_QUOTA)
 		return go_on;
 	/* What is in use may be the job's own, unless the job is new. */
 	bool is_new =
 		job->proposed && !snapshot_find(world->snapshot, job->kind, job->namespace, job->name);
-	const struct tenancy *tenancy = world_tenancy(world, work->namespace);
+	const struct tenancy *tenancy = world_tenancy(world, job_state->namespace);
 	EACH_AT(account, tenancy->quotas)
 		EACH_AT(hard, account->quota->hard)
 			if (text_among(hard->name, "services count/services configmaps count/configmaps "
@@ -99,11 +100,11 @@ static struct hold check_object_quotas(struct world *world, const struct work *w
 }
 
 /* What Volcano's webhooks say of the queue, where `refusing` is the webhook's switch. */
-static struct hold check_queue(const struct world *world, const struct work *work, const char *name,
-                               bool refusing)
+static struct hold check_queue(const struct world *world, const struct job_state *job_state,
+                               const char *name, bool refusing)
 {
 	const struct queue *queue = AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, name));
-	if (!refusing || work->waived & WAIVE_ENQUEUE)
+	if (!refusing || job_state->waived & WAIVE_ENQUEUE)
 		return go_on;
 	if (snapshot_lacks(world->snapshot, KIND_QUEUE, NULL, name))
 		return (struct hold){.reason = HOLD_QUEUE_MISSING, .name = name};
@@ -112,16 +113,16 @@ static struct hold check_queue(const struct world *world, const struct work *wor
 	return go_on;
 }
 
-static struct pod_group *wanted_group(struct world *world, const struct work *work)
+static struct pod_group *wanted_group(struct world *world, const struct job_state *job_state)
 {
-	const struct job *job = work->job;
+	const struct job *job = job_state->job;
 	struct pod_group *group =
 		derive_pod_group(world->arena, world->snapshot, job, controller_of(world, job)->release);
-	if (gang_scheduler_of(world, work) == GANG_COSCHEDULING)
+	if (gang_scheduler_of(world, job_state) == GANG_COSCHEDULING)
 		group->meta.kind = KIND_COSCHEDULING_GROUP;
 	group->queue = text_or(group->queue, job->api == JOB_VOLCANO
 	                                         ? "default"
-	                                         : volcano_fallback_queue(world, work->namespace));
+	                                         : volcano_fallback_queue(world, job_state->namespace));
 	/* A group that is late keeps no place in line. */
 	group->meta.created = world->snapshot->time;
 	return group;
@@ -136,21 +137,21 @@ static bool same_amounts(resources a, resources b)
 }
 
 /* The controllers copy later edits of the job's policy into its group. */
-static void refresh_group(struct world *world, const struct work *work, struct gang *gang)
+static void refresh_group(struct world *world, const struct job_state *job_state, struct gang *gang)
 {
-	const struct controller *controller = controller_of(world, work->job);
-	const struct scheduling_policy *policy = &work->job->policy;
+	const struct controller *controller = controller_of(world, job_state->job);
+	const struct scheduling_policy *policy = &job_state->job->policy;
 	const struct pod_group *old = gang->group;
-	if (work->job->api != JOB_VOLCANO && !has(controller, REWRITES_GROUP))
+	if (job_state->job->api != JOB_VOLCANO && !has(controller, REWRITES_GROUP))
 		return;
 	bool moves = policy->queue && old->meta.kind == KIND_POD_GROUP &&
 	             !text_equal(policy->queue, old->queue) && has(controller, REWRITES_GROUP_QUEUE);
 	if (!moves && (policy->min_available <= 0 || policy->min_available == old->min_member) &&
 	    (!policy->min_resources.items || same_amounts(policy->min_resources, old->min_resources)))
 		return;
-	if (check_controller(world, work).reason)
+	if (check_controller(world, job_state).reason)
 		return;
-	struct pod_group *group = wanted_group(world, work);
+	struct pod_group *group = wanted_group(world, job_state);
 	group->meta = old->meta;
 	group->phase = old->phase;
 	group->queue = moves ? group->queue : old->queue;
@@ -158,70 +159,71 @@ static void refresh_group(struct world *world, const struct work *work, struct g
 	world->changes++;
 }
 
-static struct hold ensure_group(struct world *world, struct work *work)
+static struct hold ensure_group(struct world *world, struct job_state *job_state)
 {
 	const struct volcano_rules *rules = &world->volcano->rules;
-	enum gang_scheduler scheduler = gang_scheduler_of(world, work);
-	struct gang *gang = work_own_gang(work);
+	enum gang_scheduler scheduler = gang_scheduler_of(world, job_state);
+	struct gang *gang = job_own_gang(job_state);
 	if (!gang && scheduler >= GANG_VOLCANO) {
-		struct pod_group *group = wanted_group(world, work);
+		struct pod_group *group = wanted_group(world, job_state);
 		bool is_checked = volcano_has(rules, GROUP_NEEDS_OPEN_QUEUE) ||
-		                  (work->job->api == JOB_VOLCANO && work->job->meta.proposed);
+		                  (job_state->job->api == JOB_VOLCANO && job_state->job->meta.proposed);
 		struct hold hold =
-			check_queue(world, work, group->queue, scheduler == GANG_VOLCANO && is_checked);
+			check_queue(world, job_state, group->queue, scheduler == GANG_VOLCANO && is_checked);
 		if (hold.reason)
 			return hold;
-		gang = world_add_gang(world, work, group);
-		EACH(task, work->tasks)
+		gang = world_add_gang(world, job_state, group);
+		EACH(task, job_state->tasks)
 			if (!task->gang)
 				world_join_gang(world, task, gang);
 	}
 	if (!gang || scheduler != GANG_VOLCANO)
 		return go_on;
-	bool waits = work->job->api == JOB_VOLCANO ||
-	             has(controller_of(world, work->job), WAITS_FOR_ENQUEUE) ||
+	bool waits = job_state->job->api == JOB_VOLCANO ||
+	             has(controller_of(world, job_state->job), WAITS_FOR_ENQUEUE) ||
 	             volcano_has(rules, POD_NEEDS_ENQUEUED_GROUP);
 	if (waits && gang->phase == GANG_PENDING)
 		return (struct hold){.reason = HOLD_GROUP_PENDING};
-	return check_queue(world, work, gang_queue(world, gang),
+	return check_queue(world, job_state, gang_queue(world, gang),
 	                   volcano_has(rules, POD_NEEDS_OPEN_QUEUE));
 }
 
-const char *predicted_scheduler_name(struct world *world, const struct work *work,
+const char *predicted_scheduler_name(struct world *world, const struct job_state *job_state,
                                      const struct role *role)
 {
-	const struct controller *controller = controller_of(world, work->job);
+	const struct controller *controller = controller_of(world, job_state->job);
 	const char *written = role->spec->scheduler_name;
-	if (work->job->api == JOB_VOLCANO)
+	if (job_state->job->api == JOB_VOLCANO)
 		return text_or(written,
-		               text_or(work->job->scheduler_name, world->volcano->job_scheduler_name));
-	bool is_set = gang_scheduler_of(world, work) >= GANG_VOLCANO &&
+		               text_or(job_state->job->scheduler_name, world->volcano->job_scheduler_name));
+	bool is_set = gang_scheduler_of(world, job_state) >= GANG_VOLCANO &&
 	              (has(controller, OVERWRITES_SCHEDULER_NAME) ||
 	               (text_empty(written) && has(controller, FILLS_SCHEDULER_NAME)));
 	return is_set ? text_or(controller->gang_scheduler_name, "volcano") : written;
 }
 
-struct pod_shape *predicted_shape(struct world *world, const struct work *work,
+struct pod_shape *predicted_shape(struct world *world, const struct job_state *job_state,
                                   const struct role *role)
 {
-	const struct controller *controller = controller_of(world, work->job);
-	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, work->job, role);
-	spec->scheduler_name = predicted_scheduler_name(world, work, role);
+	const struct controller *controller = controller_of(world, job_state->job);
+	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, job_state->job, role);
+	spec->scheduler_name = predicted_scheduler_name(world, job_state, role);
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
-	bool misses_flavor = work->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher") &&
+	bool misses_flavor = job_state->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher") &&
 	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);
 	if (!misses_flavor)
-		kueue_amend_pod(world, work, role, spec);
-	return world_shape(world, limit_range_defaulted(world->arena, world->snapshot, work->namespace,
-	                                                spec, LIMITS_BY_API_SERVER));
+		kueue_amend_pod(world, job_state, role, spec);
+	return world_shape(world,
+	                   limit_range_defaulted(world->arena, world->snapshot, job_state->namespace,
+	                                         spec, LIMITS_BY_API_SERVER));
 }
 
-static struct hold check_quotas(struct world *world, const struct work *work,
+static struct hold check_quotas(struct world *world, const struct job_state *job_state,
                                 const struct role *role, struct pod_shape *shape)
 {
-	const struct tenancy *tenancy = world_tenancy(world, work->namespace);
+	const struct tenancy *tenancy = world_tenancy(world, job_state->namespace);
 	EACH_AT(account, tenancy->quotas) {
-		if (work->waived & WAIVE_QUOTA ||
+		if (job_state->waived & WAIVE_QUOTA ||
 		    !quota_applies(&world->cycle, account->quota, shape->spec))
 			continue;
 		const char *unstated = quota_unstated_name(account->quota, shape->spec);
@@ -242,10 +244,10 @@ static struct hold check_quotas(struct world *world, const struct work *work,
 	return go_on;
 }
 
-static bool role_is_ready(const struct work *work, const struct role *role)
+static bool role_is_ready(const struct job_state *job_state, const struct role *role)
 {
 	int64_t ready = 0;
-	EACH(task, work->tasks) {
+	EACH(task, job_state->tasks) {
 		const struct condition *unready =
 			task->pod ? object_condition(&task->pod->meta, "Ready") : NULL;
 		bool is_up = task->state == TASK_BOUND && !(unready && task->pod->phase == POD_RUNNING);
@@ -254,51 +256,55 @@ static bool role_is_ready(const struct work *work, const struct role *role)
 	return !role || ready >= role_minimum(role);
 }
 
-static bool waits_for_others(const struct work *work, const struct role *role)
+static bool waits_for_others(const struct job_state *job_state, const struct role *role)
 {
-	const struct job *job = work->job;
+	const struct job *job = job_state->job;
 	/* A job that was created suspended got its launcher at once, with 0 of 0 workers ready. */
-	if (job->launcher_waits_for_workers && !work->applicant && text_equal(role->name, "Launcher"))
-		return !role_is_ready(work, job_role(job, "Worker"));
+	if (job->launcher_waits_for_workers && !job_state->workload_state &&
+	    text_equal(role->name, "Launcher"))
+		return !role_is_ready(job_state, job_role(job, "Worker"));
 	size_t ready = 0;
 	EACH(name, role->depends_on)
-		ready += role_is_ready(work, job_role(job, name));
+		ready += role_is_ready(job_state, job_role(job, name));
 	return role->needs_any_dependency ? role->depends_on.count && !ready
 	                                  : ready < role->depends_on.count;
 }
 
 /* A pod that is refused is tried again in every cycle. */
-static struct task model_of(struct world *world, struct work *work, const struct role *role)
+static struct task model_of(struct world *world, struct job_state *job_state,
+                            const struct role *role)
 {
-	if (!work->models)
-		work->models = NEW_ARRAY(world->arena, struct task, work->job->roles.count);
-	struct task *model = &work->models[role - work->job->roles.items];
+	if (!job_state->models)
+		job_state->models = NEW_ARRAY(world->arena, struct task, job_state->job->roles.count);
+	struct task *model = &job_state->models[role - job_state->job->roles.items];
 	if (!model->role)
 		*model = (struct task){.role = role,
-		                       .shape = predicted_shape(world, work, role),
-		                       .labels = derive_pod_labels(world->arena, work->job, role)};
+		                       .shape = predicted_shape(world, job_state, role),
+		                       .labels = derive_pod_labels(world->arena, job_state->job, role)};
 	return *model;
 }
 
-static struct hold create_role(struct world *world, struct work *work, const struct role *role)
+static struct hold create_role(struct world *world, struct job_state *job_state,
+                               const struct role *role)
 {
-	int64_t missing = work_missing_pods(work, role);
+	int64_t missing = job_missing_pods(job_state, role);
 	if (!missing)
 		return go_on;
-	if (waits_for_others(work, role))
+	if (waits_for_others(job_state, role))
 		return (struct hold){.reason = HOLD_DEPENDENCY, .role = role};
-	struct task model = model_of(world, work, role);
-	struct hold hold = check_role_pods(world, work, &model);
+	struct task model = model_of(world, job_state, role);
+	struct hold hold = check_role_pods(world, job_state, &model);
 	if (hold.reason)
 		return hold;
-	struct gang *gang = gang_scheduler_of(world, work) >= GANG_VOLCANO ? work_own_gang(work) : NULL;
+	struct gang *gang =
+		gang_scheduler_of(world, job_state) >= GANG_VOLCANO ? job_own_gang(job_state) : NULL;
 	if (!gang)
-		gang = world_gang_named_by(world, work->namespace, role->annotations, role->labels);
+		gang = world_gang_named_by(world, job_state->namespace, role->annotations, role->labels);
 	for (; missing; missing--) {
-		hold = check_quotas(world, work, role, model.shape);
+		hold = check_quotas(world, job_state, role, model.shape);
 		if (hold.reason)
 			return hold;
-		struct task *task = world_add_task(world, work, model);
+		struct task *task = world_add_task(world, job_state, model);
 		if (gang)
 			world_join_gang(world, task, gang);
 	}
@@ -310,18 +316,18 @@ static bool is_within(const char *pointer, const char *outer)
 	return text_starts(pointer, outer) && strchr("/", pointer[strlen(outer)]);
 }
 
-static struct hold create_pods(struct world *world, struct work *work)
+static struct hold create_pods(struct world *world, struct job_state *job_state)
 {
-	const struct job *job = work->job;
+	const struct job *job = job_state->job;
 	const struct flaw *flaw = &job_flaws(world, job)->pod_refusal;
 	struct hold waiting = go_on;
 	/* Both MPI operators create the workers first, and stop at the first pod that is refused. */
 	for (size_t i = 0; i < job->roles.count; i++) {
 		const struct role *role = &job->roles.items[job_is_mpi(job) ? job->roles.count - 1 - i : i];
 		bool is_flawed = flaw->rule && is_within(flaw->pointer, role->pointer);
-		if (is_flawed && work_missing_pods(work, role) == role->replicas && role->replicas)
+		if (is_flawed && job_missing_pods(job_state, role) == role->replicas && role->replicas)
 			return (struct hold){.reason = HOLD_POD_INVALID, .role = role};
-		struct hold hold = create_role(world, work, role);
+		struct hold hold = create_role(world, job_state, role);
 		if (hold.reason && hold.reason != HOLD_DEPENDENCY)
 			return hold;
 		waiting = hold.reason ? hold : waiting;
@@ -329,56 +335,56 @@ static struct hold create_pods(struct world *world, struct work *work)
 	return waiting;
 }
 
-static struct hold reconcile(struct world *world, struct work *work)
+static struct hold reconcile(struct world *world, struct job_state *job_state)
 {
-	const struct job *job = work->job;
-	struct gang *gang = work_own_gang(work);
+	const struct job *job = job_state->job;
+	struct gang *gang = job_own_gang(job_state);
 	if (gang)
-		refresh_group(world, work, gang);
-	bool lacks_something = !gang && gang_scheduler_of(world, work) >= GANG_VOLCANO;
+		refresh_group(world, job_state, gang);
+	bool lacks_something = !gang && gang_scheduler_of(world, job_state) >= GANG_VOLCANO;
 	EACH_AT(role, job->roles)
-		lacks_something = lacks_something || work_missing_pods(work, role);
-	if (!lacks_something && work->tasks.count)
+		lacks_something = lacks_something || job_missing_pods(job_state, role);
+	if (!lacks_something && job_state->tasks.count)
 		return go_on;
 	if (controller_of(world, job)->stranger)
 		return (struct hold){.reason = HOLD_STRANGE_OPERATOR};
 	if (job_pod_count(job) > MOST_PREDICTED_PODS)
 		return (struct hold){.reason = HOLD_TOO_LARGE};
-	struct hold hold = job->meta.proposed ? check_job_write(world, work, "CREATE") : go_on;
-	if (!hold.reason && !(work->waived & WAIVE_JOB))
-		hold = check_job(world, work);
-	if (!hold.reason && work->applicant && !kueue_admits(work))
+	struct hold hold = job->meta.proposed ? check_job_write(world, job_state, "CREATE") : go_on;
+	if (!hold.reason && !(job_state->waived & WAIVE_JOB))
+		hold = check_job(world, job_state);
+	if (!hold.reason && job_state->workload_state && !kueue_admits(job_state))
 		hold.reason = HOLD_NOT_ADMITTED;
-	if (!hold.reason && work->applicant && (job->suspended || job->meta.proposed))
-		hold = check_job_write(world, work, "UPDATE");
+	if (!hold.reason && job_state->workload_state && (job->suspended || job->meta.proposed))
+		hold = check_job_write(world, job_state, "UPDATE");
 	if (!hold.reason && check_manager(job).reason == HOLD_RUNS_ELSEWHERE)
 		hold.reason = HOLD_RUNS_ELSEWHERE;
-	if (!hold.reason && !(work->waived & WAIVE_OPERATOR))
-		hold = check_controller(world, work);
+	if (!hold.reason && !(job_state->waived & WAIVE_OPERATOR))
+		hold = check_controller(world, job_state);
 	if (!hold.reason)
-		hold = check_claims(world, work);
+		hold = check_claims(world, job_state);
 	if (!hold.reason)
-		hold = check_object_quotas(world, work);
+		hold = check_object_quotas(world, job_state);
 	if (!hold.reason)
-		hold = check_first_children(world, work);
+		hold = check_first_children(world, job_state);
 	if (!hold.reason)
-		hold = ensure_group(world, work);
-	return hold.reason ? hold : create_pods(world, work);
+		hold = ensure_group(world, job_state);
+	return hold.reason ? hold : create_pods(world, job_state);
 }
 
 void operators_reconcile(struct world *world)
 {
-	EACH(work, world->works) {
-		work->hold = NULL;
-		if (!work->job || work->ended || work->started != NOT_STARTED ||
-		    work->job->state >= JOB_SUCCEEDED || work->subject->deleting)
+	EACH(job_state, world->job_states) {
+		job_state->hold = NULL;
+		if (!job_state->job || job_state->ended || job_state->started != NOT_STARTED ||
+		    job_state->job->state >= JOB_SUCCEEDED || job_state->subject->deleting)
 			continue;
 		/* Where pods were not read, the ones that seem to be missing may well exist. */
-		if (work->pods_are_unread && work->job->state != JOB_NEW && !work->job->suspended &&
-		    !world->snapshot->assembled)
+		if (job_state->pods_are_unread && job_state->job->state != JOB_NEW &&
+		    !job_state->job->suspended && !world->snapshot->assembled)
 			continue;
-		struct hold hold = reconcile(world, work);
+		struct hold hold = reconcile(world, job_state);
 		if (hold.reason)
-			work->hold = arena_copy(&world->cycle, &hold, sizeof(hold));
+			job_state->hold = arena_copy(&world->cycle, &hold, sizeof(hold));
 	}
 }

@@ -42,10 +42,10 @@ struct hold {
 };
 
 void operators_reconcile(struct world *world);
-const char *predicted_scheduler_name(struct world *world, const struct work *work,
+const char *predicted_scheduler_name(struct world *world, const struct job_state *job_state,
                                      const struct role *role);
 /* The role's pods as they would reach the scheduler. */
-struct pod_shape *predicted_shape(struct world *world, const struct work *work,
+struct pod_shape *predicted_shape(struct world *world, const struct job_state *job_state,
                                   const struct role *role);
 
 #endif

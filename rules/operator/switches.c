@@ -1,6 +1,6 @@
 #include "rules/operator/switches.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static const struct {
 	const char *mpi_operator, *training_operator;

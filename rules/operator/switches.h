@@ -3,8 +3,8 @@
 
 /* How the operators' releases differ in the groups and pods that they create. */
 
-#include "core/job.h"
-#include "core/release.h"
+#include "core/base/release.h"
+#include "core/jobs/job.h"
 
 enum operator_switch {
 	READS_SCHEDULING_POLICY,

@@ -1,6 +1,6 @@
 #include "rules/operator/training.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/pytorch.h"
 #include "rules/operator/switches.h"
 

@@ -3,8 +3,8 @@
 
 /* What training-operator asks of each kind of job, and adds to its pods. */
 
-#include "core/component.h"
-#include "rules/rule.h"
+#include "core/objects/component.h"
+#include "rules/review/rule.h"
 
 /* An init container that the operator puts after a role's own. */
 struct added_container {

@@ -1,6 +1,6 @@
 /* Node selectors and affinity that no labels can satisfy. */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/pod/parts.h"
 
 /* The search is quadratic, so it leaves out terms and value lists longer than people write. */

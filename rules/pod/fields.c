@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/pod/names.h"
 
 static const char *place_of(const struct pod_check *check, const struct node *container)

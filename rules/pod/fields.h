@@ -6,7 +6,7 @@
  * Values of the wrong type are the schema's business, and are passed over here.
  */
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 /* One role's template under review. */
 struct pod_check {

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/pod/names.h"
 
 #define DIGITS "0123456789"

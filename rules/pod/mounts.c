@@ -1,6 +1,6 @@
 /* A container's mounts and block devices, against the pod's volumes and the controller's own. */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/pod/formats.h"
 #include "rules/pod/names.h"
 #include "rules/pod/parts.h"

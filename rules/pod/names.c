@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum { LABEL_LENGTH = 63, SUBDOMAIN_LENGTH = 253 };
 

@@ -3,7 +3,7 @@
 
 /* The syntax of Kubernetes names, labels and label selectors. */
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 /*
  * Each returns NULL for a valid text, or else a constant reason that can follow the quoted text,

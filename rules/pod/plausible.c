@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static const struct rule implausible_amount = {
 	.id = "implausible-amount",

@@ -3,7 +3,7 @@
 
 /* Resource names and amounts that Kubernetes may take, and that nobody means. */
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 extern rule_set plausible_rules;
 

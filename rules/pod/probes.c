@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/pod/formats.h"
 #include "rules/pod/parts.h"
 

@@ -1,9 +1,9 @@
 #include "rules/pod/rules.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
+#include "rules/admission/limit_range.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/training.h"
-#include "rules/pod/limit_range.h"
 #include "rules/pod/parts.h"
 #include "rules/pod/plausible.h"
 

@@ -1,7 +1,7 @@
 #ifndef RULES_POD_RULES_H
 #define RULES_POD_RULES_H
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 
 extern const struct rule *const *const pod_rule_sets[];
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/training.h"
 #include "rules/pod/parts.h"
-#include "rules/survey.h"
+#include "rules/review/survey.h"
 
 #define GUARDED_JOB(level) \
 	"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: ml\n" \

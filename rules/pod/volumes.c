@@ -1,6 +1,6 @@
 /* Volumes and their sources. */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/pod/formats.h"
 #include "rules/pod/names.h"
 #include "rules/pod/parts.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* The mpi-operator releases whose CRD also serves the versions before v2beta1. */
 static const char serves_old_mpijobs[] = "-0.3";

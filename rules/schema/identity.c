@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/schema/walk.h"
 
 /* Kinds whose names other projects use as well. */

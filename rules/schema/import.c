@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/json.h"
-#include "core/kind.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
+#include "core/objects/kind.h"
 #include "rules/schema/table.h"
 
 static void add_escaped(struct buffer *out, const char *text, const char *special)

@@ -3,10 +3,10 @@
 
 /* Turns CRDs into the text of a field table, in which equal objects are written once. */
 
-#include "core/buffer.h"
-#include "core/failure.h"
-#include "core/map.h"
-#include "core/node.h"
+#include "core/base/buffer.h"
+#include "core/base/failure.h"
+#include "core/base/map.h"
+#include "core/document/node.h"
 
 /* Set the arena, import each CRD, then finish. */
 struct importer {

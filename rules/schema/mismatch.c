@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "core/buffer.h"
-#include "core/json.h"
-#include "core/scalar.h"
-#include "core/text.h"
+#include "core/base/buffer.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
+#include "core/document/scalar.h"
 #include "rules/schema/walk.h"
 
 static bool is_collection(const struct node *node)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* A level that is written is a likelier home than one that is not. */
 enum { WRITTEN_STEP = 2, UNWRITTEN_STEP = 3, NEAR = 4, FAR = 9, ITEMS_SEARCHED = 8 };

@@ -3,7 +3,7 @@
 
 /* The apply stage: what kubectl and the API server refuse. */
 
-#include "rules/rule.h"
+#include "rules/review/rule.h"
 #include "rules/schema/table.h"
 
 extern const struct rule *const *const schema_rule_sets[];

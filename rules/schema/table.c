@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 
 /* The text comes from the importer alone, so it is trusted. It is cut into words in place. */
 struct loader {

@@ -4,10 +4,10 @@
 /* Field tables: what a CRD's schema accepts, by release. rules/tables/README.md gives their text.
  */
 
-#include "core/map.h"
-#include "core/node.h"
-#include "core/release.h"
-#include "rules/schema/pattern.h"
+#include "core/base/map.h"
+#include "core/base/pattern.h"
+#include "core/base/release.h"
+#include "core/document/node.h"
 
 enum shape_type {
 	SHAPE_ANY,

@@ -1,6 +1,6 @@
 /* A field that its map does not have, and what its author most likely meant. */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/schema/placement.h"
 
 enum { FIELDS_SHOWN = 10 };

@@ -3,7 +3,7 @@
  * rule that reads an absent field fails, so some of them make an optional field required.
  */
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/schema/walk.h"
 
 #define TAINT_EFFECTS "NoSchedule PreferNoSchedule NoExecute"

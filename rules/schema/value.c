@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 #include "rules/schema/walk.h"
 
 enum { CHOICES_SHOWN = 12 };
@@ -85,7 +85,7 @@ static bool matches_pattern(const char *text, const struct shape *shape)
 		unit++;
 	bool simple = unit > text && (!*unit || text_among(unit, "Gi Mi m"));
 	return !shape->pattern || (simple && shape_is_quantity(shape)) ||
-	       pattern_allows(shape->pattern, text);
+	       pattern_matches(shape->pattern, text) != ANSWER_NO;
 }
 
 static bool is_date_time(const char *text)
@@ -93,7 +93,7 @@ static bool is_date_time(const char *text)
 	static struct pattern date_time = {
 		.source = "^\\d{4}-(?!02-3|(0[469]|11)-31)(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])"
 				  "T([01]\\d|2[0-3])(:[0-5]\\d){2}(.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$"};
-	return pattern_allows(&date_time, text);
+	return pattern_matches(&date_time, text) != ANSWER_NO;
 }
 
 static bool is_within(double value, struct bounds bounds)

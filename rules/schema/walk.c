@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
 
 enum { PLACE_WIDTH = 40 };
 

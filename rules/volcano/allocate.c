@@ -2,16 +2,17 @@
 
 #include <math.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/nodes/packing.h"
 #include "rules/volcano/enqueue.h"
 #include "rules/volcano/gang.h"
 #include "rules/volcano/predicates.h"
 
-static bool tests(const struct session *session, const struct ledger *ledger, const char *hook)
+static bool tests(const struct session *session, const struct queue_sums *queue_sums,
+                  const char *hook)
 {
-	return ledger->plugin && (!volcano_has(session->rules, LIMITS_CAN_BE_DISABLED) ||
-	                          volcano_plugin(session->scheduler, ledger->plugin, hook));
+	return queue_sums->plugin && (!volcano_has(session->rules, LIMITS_CAN_BE_DISABLED) ||
+	                              volcano_plugin(session->scheduler, queue_sums->plugin, hook));
 }
 
 static bool part_fits(struct volcano_rules *rules, const struct demand_part *part,
@@ -32,14 +33,14 @@ static bool part_fits(struct volcano_rules *rules, const struct demand_part *par
 }
 
 static struct limit_test test_account(struct session *session, struct arena *arena,
-                                      const struct ledger *ledger, const struct account *account,
-                                      task_list tasks)
+                                      const struct queue_sums *queue_sums,
+                                      const struct account *account, task_list tasks)
 {
-	bool is_proportion = text_equal(ledger->plugin, "proportion");
+	bool is_proportion = text_equal(queue_sums->plugin, "proportion");
 	const struct vector *limit = is_proportion ? &account->deserved : &account->real_capability;
-	bool is_overused = is_proportion && tests(session, ledger, "enabledOverused") &&
+	bool is_overused = is_proportion && tests(session, queue_sums, "enabledOverused") &&
 	                   vector_within(limit, &account->allocated);
-	bool tests_pods = tests(session, ledger, "enabledAllocatable");
+	bool tests_pods = tests(session, queue_sums, "enabledAllocatable");
 	struct vector allocated = account->allocated, wanted = {0};
 	uint64_t short_of = 0;
 	EACH(task, tasks) {
@@ -53,8 +54,10 @@ static struct limit_test test_account(struct session *session, struct arena *are
 		vector_add_demand(&allocated, demand, 1);
 		vector_add_demand(&wanted, demand, 1);
 	}
-	struct limit_test test = {
-		.plugin = ledger->plugin, .account = account, .queue = account->queue, .failed = short_of};
+	struct limit_test test = {.plugin = queue_sums->plugin,
+	                          .account = account,
+	                          .queue = account->queue,
+	                          .failed = short_of};
 	EACH_DIMENSION(d, vector_keys(&wanted))
 		if (wanted.at[d] > 0 && (d != DIM_PODS || short_of == BIT(d)))
 			PUSH(arena, test.rows,
@@ -72,11 +75,11 @@ struct limit_test allocatable_test(struct session *session, struct arena *arena,
                                    const struct gang *gang, task_list tasks)
 {
 	struct limit_test result = {0};
-	EACH(ledger, session->ledgers) {
-		const struct account *leaf = ledger_account(ledger, gang_queue(session->world, gang));
-		for (const struct account *account = leaf; account && ledger->plugin;
+	EACH(queue_sums, session->all_sums) {
+		const struct account *leaf = queue_account(queue_sums, gang_queue(session->world, gang));
+		for (const struct account *account = leaf; account && queue_sums->plugin;
 		     account = account->parent) {
-			struct limit_test test = test_account(session, arena, ledger, account, tasks);
+			struct limit_test test = test_account(session, arena, queue_sums, account, tasks);
 			if (test.failed)
 				return test;
 			if (account == leaf)
@@ -97,8 +100,8 @@ const struct task *task_without_action(struct volcano_scheduler *scheduler, task
 
 static bool queue_allows(struct session *session, const struct gang *gang, task_list tasks)
 {
-	const struct account *account = ledger_account(session->main, gang_queue(session->world, gang));
-	bool is_shut = session->halt.reason || (session->main->plugin &&
+	const struct account *account = queue_account(session->main, gang_queue(session->world, gang));
+	bool is_shut = session->stop.reason || (session->main->plugin &&
 	                                        queue_blocks_as_closed(session->rules, account->queue));
 	EACH(task, tasks)
 		if (is_shut && !task_is_best_effort(session->scheduler, task))
@@ -148,11 +151,11 @@ bool allocate_gang(struct session *session, struct gang *gang)
 	struct node_policy policy = volcano_node_policy(session->scheduler, gang);
 	if (shared_failures_leave_no_node(session->scheduler, &policy, pending))
 		return false;
-	if (queue_allows(session, gang, pending) && work_may_find_room(world, gang->work)) {
+	if (queue_allows(session, gang, pending) && job_may_find_room(world, gang->job_state)) {
 		if (place_together(world, &policy, pending))
 			placed = pending;
 		else
-			work_found_no_room(world, gang->work);
+			job_found_no_room(world, gang->job_state);
 		account_for(session, gang, placed, 1);
 	}
 	size_t members = count_tasks(gang->tasks, TASK_BOUND) +

@@ -1,7 +1,7 @@
 #include "rules/volcano/arguments.h"
 
-#include "core/component.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/objects/component.h"
 #include "rules/volcano/switches.h"
 
 /* Most arguments of the wrong type cost a line in the log. Those listed here end the process. */

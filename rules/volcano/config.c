@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "core/text.h"
-#include "core/yaml_tree.h"
+#include "core/base/text.h"
+#include "core/document/yaml_tree.h"
 #include "rules/volcano/arguments.h"
+#include "rules/volcano/lint/webhook_switches.h"
 #include "rules/volcano/switches.h"
-#include "rules/volcano/webhook_switches.h"
 
 const struct released_name volcano_actions[] = {
 	{"enqueue", "1.4+"},

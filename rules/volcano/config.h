@@ -3,8 +3,8 @@
 
 /* volcano-scheduler.conf, as a given release reads it. */
 
-#include "core/node.h"
-#include "core/release.h"
+#include "core/base/release.h"
+#include "core/document/node.h"
 
 struct plugin {
 	const char *name;

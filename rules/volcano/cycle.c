@@ -1,6 +1,6 @@
 #include "rules/volcano/cycle.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/derive.h"
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/enqueue.h"
@@ -9,27 +9,28 @@
 /* The controller gives a pod with no group one of minMember 1, shared with its siblings. */
 static struct gang *implicit_gang(struct world *world, const struct task *task)
 {
-	struct work *work = task->work;
-	bool is_own_job = work->job && work->job->api == JOB_MPI_V2 && task->role &&
+	struct job_state *job_state = task->job_state;
+	bool is_own_job = job_state->job && job_state->job->api == JOB_MPI_V2 && task->role &&
 	                  text_equal(task->role->name, "Launcher");
 	const char *name =
-		arena_printf(world->arena, "podgroup-%s%s", text_or(work->subject->uid, "<uid>"),
+		arena_printf(world->arena, "podgroup-%s%s", text_or(job_state->subject->uid, "<uid>"),
 	                 is_own_job ? "-launcher" : "");
-	EACH(gang, work->gangs)
+	EACH(gang, job_state->gangs)
 		if (text_equal(gang->group->meta.name, name))
 			return gang;
 	struct pod_group *group = NEW(world->arena, struct pod_group);
-	*group = (struct pod_group){.meta = {.kind = KIND_POD_GROUP,
-	                                     .proposed = true,
-	                                     .name = name,
-	                                     .namespace = work->namespace},
-	                            .min_member = 1,
-	                            .min_resources = derive_volcano_usage(
-									world->arena, task->shape->spec, world->volcano->release),
-	                            .queue = text_or(task_annotation(task, VOLCANO_QUEUE_ANNOTATION),
-	                                             volcano_fallback_queue(world, work->namespace)),
-	                            .priority_class = task->shape->spec->priority_class};
-	return world_add_gang(world, work, group);
+	*group =
+		(struct pod_group){.meta = {.kind = KIND_POD_GROUP,
+	                                .proposed = true,
+	                                .name = name,
+	                                .namespace = job_state->namespace},
+	                       .min_member = 1,
+	                       .min_resources = derive_volcano_usage(world->arena, task->shape->spec,
+	                                                             world->volcano->release),
+	                       .queue = text_or(task_annotation(task, VOLCANO_QUEUE_ANNOTATION),
+	                                        volcano_fallback_queue(world, job_state->namespace)),
+	                       .priority_class = task->shape->spec->priority_class};
+	return world_add_gang(world, job_state, group);
 }
 
 static void group_loose_pods(struct world *world)
@@ -39,7 +40,7 @@ static void group_loose_pods(struct world *world)
 		    task_annotation(task, VOLCANO_GROUP_ANNOTATION))
 			continue;
 		if (volcano_groups_pods_of(world, task_scheduler(task)) ||
-		    task->work->waived & WAIVE_OPERATOR)
+		    task->job_state->waived & WAIVE_OPERATOR)
 			world_join_gang(world, task, implicit_gang(world, task));
 	}
 }
@@ -70,8 +71,8 @@ static bool is_own(const struct session *session, const struct gang *gang)
 static bool is_served(const struct session *session, const struct gang *gang)
 {
 	bool is_down =
-		volcano_scheduler_is_down(session->scheduler) || session->halt.reason == HALT_CRASH;
-	return !is_down || (gang->work->waived & WAIVE_SCHEDULER && is_own(session, gang));
+		volcano_scheduler_is_down(session->scheduler) || session->stop.reason == STOP_CRASH;
+	return !is_down || (gang->job_state->waived & WAIVE_SCHEDULER && is_own(session, gang));
 }
 
 static void set_inqueue(struct world *world, struct gang *gang, const struct vote *vote)
@@ -125,7 +126,7 @@ void volcano_cycle(struct world *world)
 		gang->vote = NULL;
 		/* With a minimum of no pods a group counts as running, whatever the vote. */
 		if (is_pending(gang) &&
-		    (gang->group->min_member <= 0 || gang->work->waived & WAIVE_ENQUEUE))
+		    (gang->group->min_member <= 0 || gang->job_state->waived & WAIVE_ENQUEUE))
 			set_inqueue(world, gang, NULL);
 	}
 	EACH(scheduler, world->volcano->schedulers) {

@@ -1,6 +1,6 @@
 #include "rules/volcano/dating.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/volcano/installation.h"
 
 /*

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/text.h"
-#include "core/timestamp.h"
+#include "core/base/text.h"
+#include "core/base/timestamp.h"
 
 struct sums {
 	const struct vector *wanted, *allocated, *reserved, *elastic, *limit;
@@ -42,11 +42,11 @@ static void compare(struct session *session, struct limit_test *test, const stru
 	}
 }
 
-static struct limit_test test_account(struct session *session, const struct ledger *ledger,
+static struct limit_test test_account(struct session *session, const struct queue_sums *queue_sums,
                                       const struct account *account, const struct vector *minimum)
 {
 	struct limit_test test = {
-		.plugin = ledger->plugin, .account = account, .queue = account->queue};
+		.plugin = queue_sums->plugin, .account = account, .queue = account->queue};
 	struct sums sums = {minimum,
 	                    &account->allocated,
 	                    &account->inqueue,
@@ -68,13 +68,13 @@ bool queue_blocks_as_closed(const struct volcano_rules *rules, const struct queu
 	return volcano_has(rules, CLOSED_QUEUE_BLOCKS) && !text_equal(queue->state, "Open");
 }
 
-static struct ballot ask_queue_plugin(struct session *session, const struct ledger *ledger,
+static struct ballot ask_queue_plugin(struct session *session, const struct queue_sums *queue_sums,
                                       const struct gang *gang)
 {
-	const struct account *leaf = ledger_account(ledger, gang_queue(session->world, gang));
-	struct ballot ballot = {.test = {.plugin = ledger->plugin, .account = leaf}};
-	if (!leaf || (ledger->halt.reason && session->halt.reason))
-		ballot.choice = REFUSES_HALTED;
+	const struct account *leaf = queue_account(queue_sums, gang_queue(session->world, gang));
+	struct ballot ballot = {.test = {.plugin = queue_sums->plugin, .account = leaf}};
+	if (!leaf || (queue_sums->stop.reason && session->stop.reason))
+		ballot.choice = REFUSES_STOPPED;
 	else if (queue_blocks_as_closed(session->rules, leaf->queue))
 		ballot.choice = REFUSES_CLOSED;
 	if (ballot.choice)
@@ -82,7 +82,7 @@ static struct ballot ask_queue_plugin(struct session *session, const struct ledg
 	struct vector minimum = gang_minimum(session->scheduler, gang);
 	for (const struct account *account = leaf; account && !ballot.test.failed;
 	     account = account->parent) {
-		struct limit_test test = test_account(session, ledger, account, &minimum);
+		struct limit_test test = test_account(session, queue_sums, account, &minimum);
 		if (account == leaf || test.failed)
 			ballot.test = test;
 		if (!volcano_has(session->rules, ENQUEUE_TESTS_ANCESTORS))
@@ -104,12 +104,13 @@ static struct ballot ask_overcommit(struct session *session, const struct gang *
 
 void check_quota_crash(struct session *session, const struct gang *gang)
 {
-	const struct tenancy *tenancy = world_tenancy(session->world, gang->work->namespace);
+	const struct tenancy *tenancy = world_tenancy(session->world, gang->job_state->namespace);
 	if (config_plugin(&session->scheduler->config, "resourcequota") && !tenancy->quotas.count &&
-	    !session->halt.reason &&
-	    snapshot_covers(session->world->snapshot, KIND_RESOURCE_QUOTA, gang->work->namespace) &&
+	    !session->stop.reason &&
+	    snapshot_covers(session->world->snapshot, KIND_RESOURCE_QUOTA,
+	                    gang->job_state->namespace) &&
 	    volcano_suffers(session->rules, QUOTA_PLUGIN_CAN_CRASH))
-		session->halt = (struct halt){.reason = HALT_CRASH,
+		session->stop = (struct stop){.reason = STOP_CRASH,
 		                              .defect = QUOTA_PLUGIN_CAN_CRASH,
 		                              .gang = gang,
 		                              .dimension = NO_DIMENSION};
@@ -118,8 +119,8 @@ void check_quota_crash(struct session *session, const struct gang *gang)
 static struct ballot ask_resource_quota(struct session *session, const struct gang *gang)
 {
 	struct ballot ballot = {.test = {.plugin = "resourcequota"}};
-	const struct tenancy *tenancy = world_tenancy(session->world, gang->work->namespace);
-	const resources *permitted = map_get(&session->quota_permits, gang->work->namespace);
+	const struct tenancy *tenancy = world_tenancy(session->world, gang->job_state->namespace);
+	const resources *permitted = map_get(&session->quota_permits, gang->job_state->namespace);
 	check_quota_crash(session, gang);
 	EACH_AT(account, tenancy->quotas) {
 		if (ballot.test.failed)
@@ -162,10 +163,10 @@ static bool ask(struct session *session, const struct plugin *plugin, const stru
                 struct ballot *ballot)
 {
 	const struct world *world = session->world;
-	const struct ledger *ledger = session_ledger(session, plugin->name);
+	const struct queue_sums *queue_sums = session_queue_sums(session, plugin->name);
 	int64_t deadline = text_equal(plugin->name, "sla") ? sla_deadline(session->scheduler, gang) : 0;
-	if (ledger)
-		*ballot = ask_queue_plugin(session, ledger, gang);
+	if (queue_sums)
+		*ballot = ask_queue_plugin(session, queue_sums, gang);
 	else if (text_equal(plugin->name, "overcommit"))
 		*ballot = ask_overcommit(session, gang);
 	else if (text_equal(plugin->name, "resourcequota"))
@@ -183,16 +184,16 @@ static void reserve(struct session *session, const struct gang *gang, const char
 {
 	struct vector minimum = gang_ungated_minimum(session->scheduler, gang);
 	struct account *account =
-		ledger_account(session_ledger(session, plugin), gang_queue(session->world, gang));
+		queue_account(session_queue_sums(session, plugin), gang_queue(session->world, gang));
 	for (; account;
 	     account = volcano_has(session->rules, ENQUEUE_TESTS_ANCESTORS) ? account->parent : NULL)
 		vector_add(&account->inqueue, &minimum, 1);
 	if (!text_equal(plugin, "resourcequota"))
 		return;
-	resources *permitted = map_get(&session->quota_permits, gang->work->namespace);
+	resources *permitted = map_get(&session->quota_permits, gang->job_state->namespace);
 	if (!permitted) {
 		permitted = NEW(session->arena, resources);
-		map_put(session->arena, &session->quota_permits, gang->work->namespace, permitted);
+		map_put(session->arena, &session->quota_permits, gang->job_state->namespace, permitted);
 	}
 	*permitted = resources_add(session->arena, *permitted, gang->group->min_resources);
 }

@@ -6,7 +6,7 @@
 #include "rules/volcano/session.h"
 
 struct ballot {
-	enum { PERMITS, REFUSES_HALTED, REFUSES_CLOSED, REFUSES_AT_LIMIT } choice;
+	enum { PERMITS, REFUSES_STOPPED, REFUSES_CLOSED, REFUSES_AT_LIMIT } choice;
 	struct limit_test test;
 };
 

@@ -1,7 +1,7 @@
 #include "rules/volcano/gang.h"
 
-#include "core/text.h"
-#include "rules/nodes/kube_scheduler.h"
+#include "core/base/text.h"
+#include "rules/kube_scheduler/cycle.h"
 
 enum census { EXISTING, PLACED };
 
@@ -176,7 +176,7 @@ task_list gang_needed_tasks(struct arena *arena, struct volcano_scheduler *sched
 	int64_t placed =
 		(int64_t)(count_tasks(gang->tasks, TASK_BOUND) + count_tasks(gang->tasks, TASK_SUCCEEDED));
 	int64_t missing = gang->group->min_member - placed;
-	const struct job *job = gang->work->job;
+	const struct job *job = gang->job_state->job;
 	bool needs_every_pod = job && job->api != JOB_VOLCANO;
 	if (missing >= (int64_t)pending.count || needs_every_pod || gang->group->subgroups.count ||
 	    gang_is_ready(scheduler, gang))

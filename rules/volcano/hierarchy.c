@@ -1,210 +1,210 @@
 #include "rules/volcano/hierarchy.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 const char *queue_parent_name(const struct queue *queue)
 {
 	return text_equal(queue->meta.name, "root") ? NULL : text_or(queue->parent, "root");
 }
 
-void capacity_set_flat_limits(struct ledger *ledger)
+void capacity_set_flat_limits(struct queue_sums *queue_sums)
 {
-	ledger_set_flat_limits(ledger);
-	EACH(account, ledger->accounts) {
+	queue_sums_set_flat_limits(queue_sums);
+	EACH(account, queue_sums->accounts) {
 		vector_cap_listed(&account->deserved, &account->real_capability);
-		if (volcano_has(ledger->rules, DESERVED_CLAMPED_TO_REQUEST))
+		if (volcano_has(queue_sums->rules, DESERVED_CLAMPED_TO_REQUEST))
 			vector_cap_listed(&account->deserved, &account->request);
-		account_honour_guarantee(ledger, account);
+		account_honour_guarantee(queue_sums, account);
 		account_update_share(account);
 	}
 }
 
 /* The scheduler creates root when it starts, so a snapshot may do without it. */
-static struct account *root_account(struct ledger *ledger)
+static struct account *root_account(struct queue_sums *queue_sums)
 {
 	static const struct queue implied = {
 		.meta = {.kind = KIND_QUEUE, .name = "root", .namespace = ""}, .weight = 1};
-	struct account *root = ledger_account(ledger, "root");
+	struct account *root = queue_account(queue_sums, "root");
 	if (!root) {
-		root = NEW(ledger->arena, struct account);
+		root = NEW(queue_sums->arena, struct account);
 		root->queue = &implied;
-		PUSH(ledger->arena, ledger->accounts, root);
-		map_put(ledger->arena, &ledger->by_name, "root", root);
+		PUSH(queue_sums->arena, queue_sums->accounts, root);
+		map_put(queue_sums->arena, &queue_sums->by_name, "root", root);
 	}
 	return root;
 }
 
-static bool is_in_cycle(const struct ledger *ledger, const struct account *account)
+static bool is_in_cycle(const struct queue_sums *queue_sums, const struct account *account)
 {
 	for (int depth = 0; account && depth < DEEPEST_QUEUE; depth++)
-		account = ledger_account(ledger, queue_parent_name(account->queue));
+		account = queue_account(queue_sums, queue_parent_name(account->queue));
 	return account;
 }
 
-void hierarchy_link(struct ledger *ledger)
+void hierarchy_link(struct queue_sums *queue_sums)
 {
-	const struct account *root = root_account(ledger);
-	ledger->hierarchical = true;
-	EACH(account, ledger->accounts) {
-		struct account *parent = ledger_account(ledger, queue_parent_name(account->queue));
-		if (parent && !is_in_cycle(ledger, account)) {
+	const struct account *root = root_account(queue_sums);
+	queue_sums->hierarchical = true;
+	EACH(account, queue_sums->accounts) {
+		struct account *parent = queue_account(queue_sums, queue_parent_name(account->queue));
+		if (parent && !is_in_cycle(queue_sums, account)) {
 			account->parent = parent;
-			PUSH(ledger->arena, parent->children, account);
+			PUSH(queue_sums->arena, parent->children, account);
 		} else if (account != root) {
-			ledger_halt(ledger,
-			            (struct halt){.reason = parent ? HALT_PARENT_CYCLE : HALT_PARENT_MISSING,
-			                          .defect = VOLCANO_SWITCH_COUNT,
-			                          .queue = account->queue,
-			                          .dimension = NO_DIMENSION});
+			queue_sums_stop(queue_sums, (struct stop){.reason = parent ? STOP_PARENT_CYCLE
+			                                                           : STOP_PARENT_MISSING,
+			                                          .defect = VOLCANO_SWITCH_COUNT,
+			                                          .queue = account->queue,
+			                                          .dimension = NO_DIMENSION});
 		}
 	}
 }
 
-static void check_covers(struct ledger *ledger, const struct vector *parent,
-                         const struct vector *children, struct halt halt)
+static void check_covers(struct queue_sums *queue_sums, const struct vector *parent,
+                         const struct vector *children, struct stop stop)
 {
-	if (!volcano_has(ledger->rules, TREE_SUMS_STOP_CLUSTER))
+	if (!volcano_has(queue_sums->rules, TREE_SUMS_STOP_CLUSTER))
 		return;
 	EACH_DIMENSION(d, vector_keys(children)) {
 		/* A key that the parent lacks counts as a shortfall, even where the children have 0. */
 		if (parent->at[d] >= children->at[d] && vector_keys(parent) & BIT(d))
 			continue;
-		halt.defect = VOLCANO_SWITCH_COUNT;
-		halt.dimension = d;
-		halt.wanted = children->at[d];
-		halt.limit = parent->at[d];
-		ledger_halt(ledger, halt);
+		stop.defect = VOLCANO_SWITCH_COUNT;
+		stop.dimension = d;
+		stop.wanted = children->at[d];
+		stop.limit = parent->at[d];
+		queue_sums_stop(queue_sums, stop);
 	}
 }
 
-static void inherit_capability(struct ledger *ledger, struct account *child)
+static void inherit_capability(struct queue_sums *queue_sums, struct account *child)
 {
 	const struct account *parent = child->parent;
 	uint64_t inherited = parent->capability.scalars & ~child->capability.scalars;
-	if (volcano_has(ledger->rules, CHILD_NEEDS_PARENT_SCALARS))
+	if (volcano_has(queue_sums->rules, CHILD_NEEDS_PARENT_SCALARS))
 		inherited = 0;
 	EACH_DIMENSION(d, ALWAYS_PRESENT | inherited)
 		if (child->capability.at[d] <= 0)
 			vector_set(&child->capability, d, parent->capability.at[d]);
-	check_covers(ledger, &parent->capability, &child->capability,
-	             (struct halt){.reason = HALT_CHILD_CAPABILITY,
+	check_covers(queue_sums, &parent->capability, &child->capability,
+	             (struct stop){.reason = STOP_CHILD_CAPABILITY,
 	                           .queue = parent->queue,
 	                           .child = child->queue});
 }
 
-static void limit_deserved(struct ledger *ledger, struct account *child)
+static void limit_deserved(struct queue_sums *queue_sums, struct account *child)
 {
-	bool clamps = volcano_has(ledger->rules, TREE_CLAMPS_DESERVED);
+	bool clamps = volcano_has(queue_sums->rules, TREE_CLAMPS_DESERVED);
 	if (clamps)
 		vector_cap_listed(&child->deserved, &child->real_capability);
-	if (volcano_has(ledger->rules, DESERVED_CLAMPED_TO_REQUEST))
+	if (volcano_has(queue_sums->rules, DESERVED_CLAMPED_TO_REQUEST))
 		vector_cap_all(&child->deserved, &child->request);
-	if (clamps || volcano_has(ledger->rules, ROOT_IS_UNLIMITED))
-		account_honour_guarantee(ledger, child);
+	if (clamps || volcano_has(queue_sums->rules, ROOT_IS_UNLIMITED))
+		account_honour_guarantee(queue_sums, child);
 }
 
-static void limit_children(struct ledger *ledger, struct account *parent)
+static void limit_children(struct queue_sums *queue_sums, struct account *parent)
 {
 	struct vector guaranteed = {0}, deserved = {0};
 	EACH(child, parent->children) {
-		inherit_capability(ledger, child);
+		inherit_capability(queue_sums, child);
 		vector_add(&guaranteed, &child->guarantee, 1);
 	}
-	ledger_may_crash(ledger, TREE_GUARANTEES_CAN_CRASH, &guaranteed, &parent->real_capability,
-	                 parent->queue);
+	queue_sums_may_crash(queue_sums, TREE_GUARANTEES_CAN_CRASH, &guaranteed,
+	                     &parent->real_capability, parent->queue);
 	struct vector unpromised = vector_excess(&parent->real_capability, &guaranteed);
-	if (volcano_has(ledger->rules, TREE_GUARANTEES_CAN_CRASH))
+	if (volcano_has(queue_sums->rules, TREE_GUARANTEES_CAN_CRASH))
 		unpromised.scalars |= parent->real_capability.scalars;
 	EACH(child, parent->children) {
 		child->real_capability = unpromised;
 		vector_add(&child->real_capability, &child->guarantee, 1);
 		vector_cap_listed(&child->real_capability, &child->capability);
 		deserved.scalars |= child->deserved.scalars;
-		limit_deserved(ledger, child);
+		limit_deserved(queue_sums, child);
 		vector_add(&deserved, &child->deserved, 1);
 	}
 	if (!parent->parent) {
-		bool sums_children = volcano_has(ledger->rules, ROOT_IS_UNLIMITED);
-		if (sums_children || !volcano_has(ledger->rules, ROOT_READS_SPEC) ||
+		bool sums_children = volcano_has(queue_sums->rules, ROOT_IS_UNLIMITED);
+		if (sums_children || !volcano_has(queue_sums->rules, ROOT_READS_SPEC) ||
 		    vector_is_empty(&parent->guarantee))
 			parent->guarantee = guaranteed;
 		if (sums_children)
 			parent->deserved = deserved;
 	}
-	check_covers(ledger, &parent->deserved, &deserved,
-	             (struct halt){.reason = HALT_CHILDREN_DESERVE_MORE, .queue = parent->queue});
-	check_covers(ledger, &parent->guarantee, &guaranteed,
-	             (struct halt){.reason = HALT_CHILDREN_GUARANTEED_MORE, .queue = parent->queue});
+	check_covers(queue_sums, &parent->deserved, &deserved,
+	             (struct stop){.reason = STOP_CHILDREN_DESERVE_MORE, .queue = parent->queue});
+	check_covers(queue_sums, &parent->guarantee, &guaranteed,
+	             (struct stop){.reason = STOP_CHILDREN_GUARANTEED_MORE, .queue = parent->queue});
 	EACH(child, parent->children)
-		limit_children(ledger, child);
+		limit_children(queue_sums, child);
 }
 
-static void limit_tree(struct ledger *ledger)
+static void limit_tree(struct queue_sums *queue_sums)
 {
-	struct account *root = root_account(ledger);
-	bool reads_spec = volcano_has(ledger->rules, ROOT_READS_SPEC);
-	bool unlimited = volcano_has(ledger->rules, ROOT_IS_UNLIMITED);
-	EACH(account, ledger->accounts) {
-		account->capability = volcano_vector(ledger->rules, account->queue->capability);
-		account->deserved = volcano_vector(ledger->rules, account->queue->deserved);
+	struct account *root = root_account(queue_sums);
+	bool reads_spec = volcano_has(queue_sums->rules, ROOT_READS_SPEC);
+	bool unlimited = volcano_has(queue_sums->rules, ROOT_IS_UNLIMITED);
+	EACH(account, queue_sums->accounts) {
+		account->capability = volcano_vector(queue_sums->rules, account->queue->capability);
+		account->deserved = volcano_vector(queue_sums->rules, account->queue->deserved);
 	}
 	if (!reads_spec || vector_is_empty(&root->capability)) {
-		root->capability = ledger->total;
-		EACH_DIMENSION(d, unlimited ? vector_keys(&ledger->total) : 0)
+		root->capability = queue_sums->total;
+		EACH_DIMENSION(d, unlimited ? vector_keys(&queue_sums->total) : 0)
 			root->capability.at[d] = UNLIMITED;
 	}
 	if (!reads_spec || vector_is_empty(&root->deserved))
-		root->deserved = ledger->total;
-	root->real_capability = unlimited ? root->capability : ledger->total;
-	limit_children(ledger, root);
+		root->deserved = queue_sums->total;
+	root->real_capability = unlimited ? root->capability : queue_sums->total;
+	limit_children(queue_sums, root);
 }
 
-static bool same_check(const struct halt *a, const struct halt *b)
+static bool same_check(const struct stop *a, const struct stop *b)
 {
 	return a->reason == b->reason && a->queue == b->queue && a->dimension == b->dimension;
 }
 
 /* A failed check is a defect's doing if it passes without that defect and the ones before it. */
-static void find_defect(struct ledger *ledger)
+static void find_defect(struct queue_sums *queue_sums)
 {
 	static const enum volcano_switch suspects[] = {DESERVED_CLAMPED_TO_REQUEST, MAXIMUM_DROPS_ZEROS,
 	                                               CHILD_NEEDS_PARENT_SCALARS};
-	struct halt found = ledger->halt;
-	uint64_t switches = ledger->rules->switches;
+	struct stop found = queue_sums->stop;
+	uint64_t switches = queue_sums->rules->switches;
 	for (size_t i = 0; i < ARRAY_SIZE(suspects); i++) {
-		ledger->rules->switches &= ~BIT(suspects[i]);
-		ledger->halt = (struct halt){0};
-		limit_tree(ledger);
-		if (found.defect == VOLCANO_SWITCH_COUNT && !same_check(&ledger->halt, &found))
+		queue_sums->rules->switches &= ~BIT(suspects[i]);
+		queue_sums->stop = (struct stop){0};
+		limit_tree(queue_sums);
+		if (found.defect == VOLCANO_SWITCH_COUNT && !same_check(&queue_sums->stop, &found))
 			found.defect = suspects[i];
 	}
-	ledger->rules->switches = switches;
-	limit_tree(ledger);
-	ledger->halt = found;
+	queue_sums->rules->switches = switches;
+	limit_tree(queue_sums);
+	queue_sums->stop = found;
 }
 
-void hierarchy_set_limits(struct ledger *ledger)
+void hierarchy_set_limits(struct queue_sums *queue_sums)
 {
-	bool was_halted = ledger->halt.reason;
-	limit_tree(ledger);
-	if (!was_halted && ledger->halt.reason && ledger->halt.reason != HALT_CRASH)
-		find_defect(ledger);
-	EACH(account, ledger->accounts)
+	bool was_stopped = queue_sums->stop.reason;
+	limit_tree(queue_sums);
+	if (!was_stopped && queue_sums->stop.reason && queue_sums->stop.reason != STOP_CRASH)
+		find_defect(queue_sums);
+	EACH(account, queue_sums->accounts)
 		account_update_share(account);
 }
 
-struct halt hierarchy_check_offline(struct arena *arena, const struct snapshot *queues,
+struct stop hierarchy_check_offline(struct arena *arena, const struct snapshot *queues,
                                     struct version release, struct dimensions *dimensions)
 {
 	struct volcano_rules rules = {volcano_switches(release), 0, dimensions};
 	if (!volcano_has(&rules, HAS_HIERARCHY))
-		return (struct halt){0};
-	struct ledger *ledger = ledger_open(arena, &rules, queues, &(struct vector){0});
+		return (struct stop){0};
+	struct queue_sums *queue_sums = queue_sums_open(arena, &rules, queues, &(struct vector){0});
 	for (int d = 0; d < dimensions->count; d++)
-		vector_set(&ledger->total, d, UNLIMITED);
-	hierarchy_link(ledger);
-	if (ledger->halt.reason == HALT_PARENT_MISSING)
-		ledger->halt = (struct halt){0};
-	hierarchy_set_limits(ledger);
-	return ledger->halt;
+		vector_set(&queue_sums->total, d, UNLIMITED);
+	hierarchy_link(queue_sums);
+	if (queue_sums->stop.reason == STOP_PARENT_MISSING)
+		queue_sums->stop = (struct stop){0};
+	hierarchy_set_limits(queue_sums);
+	return queue_sums->stop;
 }

@@ -1,6 +1,6 @@
 #include "rules/volcano/installation.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/reconcile.h"
 
 struct version volcano_release(const struct snapshot *snapshot, const struct releases *releases)
@@ -105,7 +105,7 @@ struct volcano_scheduler *volcano_scheduler_named(const struct world *world, con
 }
 
 /* Of pods that name different schedulers, those that still wait are the ones that matter. */
-static struct volcano_scheduler *named_by(struct world *world, const struct work *work,
+static struct volcano_scheduler *named_by(struct world *world, const struct job_state *job_state,
                                           task_list tasks)
 {
 	struct volcano_scheduler *first = world->volcano->schedulers.items[0], *found = NULL;
@@ -117,20 +117,20 @@ static struct volcano_scheduler *named_by(struct world *world, const struct work
 			return named;
 		found = found ? found : named;
 	}
-	for (size_t i = 0; !found && work->job && i < work->job->roles.count; i++)
+	for (size_t i = 0; !found && job_state->job && i < job_state->job->roles.count; i++)
 		found = volcano_scheduler_named(
-			world, predicted_scheduler_name(world, work, &work->job->roles.items[i]));
+			world, predicted_scheduler_name(world, job_state, &job_state->job->roles.items[i]));
 	return found ? found : first;
 }
 
-struct volcano_scheduler *volcano_for_work(struct world *world, const struct work *work)
+struct volcano_scheduler *volcano_for_job(struct world *world, const struct job_state *job_state)
 {
-	return named_by(world, work, work->tasks);
+	return named_by(world, job_state, job_state->tasks);
 }
 
 struct volcano_scheduler *volcano_for_gang(struct world *world, const struct gang *gang)
 {
-	return named_by(world, gang->work, gang->tasks);
+	return named_by(world, gang->job_state, gang->tasks);
 }
 
 bool volcano_groups_pods_of(const struct world *world, const char *scheduler_name)

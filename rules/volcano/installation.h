@@ -27,7 +27,7 @@ uint64_t volcano_felt(const struct world *world);
 /* The first scheduler that answers to the name, or NULL. */
 struct volcano_scheduler *volcano_scheduler_named(const struct world *world, const char *name);
 /* The one that the pods name, or will once they exist; else the first. */
-struct volcano_scheduler *volcano_for_work(struct world *world, const struct work *work);
+struct volcano_scheduler *volcano_for_job(struct world *world, const struct job_state *job_state);
 struct volcano_scheduler *volcano_for_gang(struct world *world, const struct gang *gang);
 /* Whether a controller that runs gives a group to pods that name this scheduler and no group. */
 bool volcano_groups_pods_of(const struct world *world, const char *scheduler_name);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/operator/derive.h"
 #include "rules/volcano/enqueue.h"
 #include "rules/volcano/gang.h"

@@ -31,23 +31,23 @@ static void count_gang(struct volcano_scheduler *scheduler, const struct gang *g
 	shift(&queue->usage.elastic, &usage.elastic, sign);
 }
 
-void volcano_count_parked(struct world *world, const struct work *work, int sign)
+void volcano_count_parked(struct world *world, const struct job_state *job_state, int sign)
 {
 	EACH(scheduler, world->volcano->schedulers) {
 		if (!scheduler->parked)
 			scheduler->parked = NEW(world->arena, struct parked_sums);
-		struct vector used = volcano_used_by(scheduler, work->tasks);
+		struct vector used = volcano_used_by(scheduler, job_state->tasks);
 		shift(&scheduler->parked->used, &used, sign);
-		EACH(gang, work->gangs)
+		EACH(gang, job_state->gangs)
 			if (gang_is_in_session(gang))
 				count_gang(scheduler, gang, sign);
 	}
 }
 
-bool volcano_is_halted(const struct world *world)
+bool volcano_is_stopped(const struct world *world)
 {
 	EACH(scheduler, world->volcano->schedulers)
-		if (scheduler->session && scheduler->session->halt.reason)
+		if (scheduler->session && scheduler->session->stop.reason)
 			return true;
 	return false;
 }

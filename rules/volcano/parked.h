@@ -18,8 +18,8 @@ struct parked_sums {
 };
 
 /* Adds the work to every scheduler's sums, or with a sign of -1 takes it out again. */
-void volcano_count_parked(struct world *world, const struct work *work, int sign);
+void volcano_count_parked(struct world *world, const struct job_state *job_state, int sign);
 /* Whether some scheduler stopped in its latest cycle. */
-bool volcano_is_halted(const struct world *world);
+bool volcano_is_stopped(const struct world *world);
 
 #endif

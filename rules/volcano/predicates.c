@@ -1,6 +1,6 @@
 #include "rules/volcano/predicates.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/volcano/arguments.h"
 #include "rules/volcano/gang.h"
 #include "rules/volcano/hierarchy.h"
@@ -8,10 +8,10 @@
 /* Above this many nodes the scheduler tests a sample, and the outcome is a matter of luck. */
 enum { ALWAYS_TESTED_NODES = 100 };
 
-static bool queue_admits(const void *context, const struct host *host)
+static bool queue_admits(const void *context, const struct node_state *node_state)
 {
 	const struct queue *queue = context;
-	const char *group = text_or(label_value(host->node->meta.labels, NODE_GROUP_LABEL), "");
+	const char *group = text_or(label_value(node_state->node->meta.labels, NODE_GROUP_LABEL), "");
 	if (strings_have(queue->anti_affinity.preferred, group))
 		return true;
 	return (strings_have(queue->affinity.required, group) ||
@@ -19,15 +19,15 @@ static bool queue_admits(const void *context, const struct host *host)
 	       !strings_have(queue->anti_affinity.required, group);
 }
 
-static bool is_ungrouped(const void *context, const struct host *host)
+static bool is_ungrouped(const void *context, const struct node_state *node_state)
 {
 	(void)context;
-	return !label_value(host->node->meta.labels, NODE_GROUP_LABEL);
+	return !label_value(node_state->node->meta.labels, NODE_GROUP_LABEL);
 }
 
 static const char *queue_named_by_pod(struct world *world, const struct gang *gang)
 {
-	if (gang->work->job && gang->work->job->api == JOB_VOLCANO)
+	if (gang->job_state->job && gang->job_state->job->api == JOB_VOLCANO)
 		return gang_queue(world, gang);
 	if (!gang->tasks.count)
 		return NULL;
@@ -89,11 +89,11 @@ struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, cons
 static bool share_a_node(struct world *world, const struct node_policy *policy,
                          const struct pod_shape *a, const struct pod_shape *b)
 {
-	const host_list *hosts = matching_hosts(world, policy, a);
-	EACH(host, *hosts)
-		if (host_mismatch(policy, host, b) == HOST_MATCHES)
+	const node_state_list *node_states = matching_nodes(world, policy, a);
+	EACH(node_state, *node_states)
+		if (node_mismatch(policy, node_state, b) == NODE_MATCHES)
 			return true;
-	return !hosts->count || !matching_hosts(world, policy, b)->count;
+	return !node_states->count || !matching_nodes(world, policy, b)->count;
 }
 
 bool shared_failures_leave_no_node(struct volcano_scheduler *scheduler,

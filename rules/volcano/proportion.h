@@ -3,7 +3,7 @@
 
 /* The proportion plugin's deserved shares: weighted rounds over the queues that hold a group. */
 
-#include "rules/volcano/ledger.h"
+#include "rules/volcano/queue_sums.h"
 
 /* One queue's part in one round, for showing the working. */
 struct share_round {
@@ -14,9 +14,9 @@ struct share_round {
 typedef LIST(struct share_round) share_rounds;
 
 /* Sets every account's deserved and share. Returns the rounds of `traced`, which may be NULL. */
-share_rounds proportion_share_out(struct ledger *ledger, const struct account *traced);
+share_rounds proportion_share_out(struct queue_sums *queue_sums, const struct account *traced);
 /* The least weight with which the queue deserves `amount`, or 0 if no weight does. */
-int64_t proportion_weight_for(struct ledger *ledger, struct account *account, int dimension,
+int64_t proportion_weight_for(struct queue_sums *queue_sums, struct account *account, int dimension,
                               double amount);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/volcano/installation.h"
 
 struct version volcano_release_of(const struct deployment *deployment)
@@ -103,13 +103,13 @@ struct node_selector_flag node_selector_flag(struct arena *arena,
 	return read;
 }
 
-static bool sees(struct volcano_scheduler *scheduler, const struct host *host)
+static bool sees(struct volcano_scheduler *scheduler, const struct node_state *node_state)
 {
-	const struct object *node = &host->node->meta;
+	const struct object *node = &node_state->node->meta;
 	bool is_unready = object_condition(node, "Ready") && !object_is(node, "Ready");
-	return scope_selects(&scheduler->scope, host) &&
+	return scope_selects(&scheduler->scope, node_state) &&
 	       !(is_unready && volcano_has(&scheduler->rules, DROPS_UNREADY_NODES)) &&
-	       (vector_within(&host->used, &host->allocatable) ||
+	       (vector_within(&node_state->used, &node_state->allocatable) ||
 	        !volcano_suffers(&scheduler->rules, DROPS_OVERFULL_NODES));
 }
 
@@ -118,11 +118,11 @@ static void find_nodes(struct volcano_scheduler *scheduler)
 	struct world *world = scheduler->world;
 	if (scheduler->deployment)
 		scheduler->scope.any_of = node_selector_flag(world->arena, scheduler->deployment).labels;
-	EACH(host, world->hosts) {
-		if (sees(scheduler, host))
-			PUSH(world->arena, scheduler->scope.seen, host);
+	EACH(node_state, world->node_states) {
+		if (sees(scheduler, node_state))
+			PUSH(world->arena, scheduler->scope.seen, node_state);
 		else
-			map_put_at(world->arena, &scheduler->scope.unseen, host, host);
+			map_put_at(world->arena, &scheduler->scope.unseen, node_state, node_state);
 	}
 }
 

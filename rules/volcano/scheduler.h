@@ -4,7 +4,7 @@
 /* One Volcano scheduler: its release, flags, configuration and nodes, as far as they can be read.
  */
 
-#include "core/component.h"
+#include "core/objects/component.h"
 #include "rules/nodes/filters.h"
 #include "rules/volcano/config.h"
 #include "rules/volcano/switches.h"

@@ -2,32 +2,33 @@
 
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/volcano/hierarchy.h"
 #include "rules/volcano/parked.h"
 #include "rules/volcano/proportion.h"
 
 static const double DEFAULT_OVERCOMMIT_FACTOR = 1.2;
 
-static void add_host(struct session *session, const struct host *host)
+static void add_node_state(struct session *session, const struct node_state *node_state)
 {
 	static const char *const oversubscription[] = {"volcano.sh/oversubscription-cpu",
 	                                               "volcano.sh/oversubscription-memory"};
-	struct vector allocatable = volcano_vector(session->rules, host->node->allocatable);
+	struct vector allocatable = volcano_vector(session->rules, node_state->node->allocatable);
 	vector_add(&session->total, &allocatable, 1);
 	EACH_DIMENSION(d, ALWAYS_PRESENT) {
 		int64_t extra;
-		if (text_to_integer(label_value(host->node->meta.annotations, oversubscription[d]), &extra))
+		if (text_to_integer(label_value(node_state->node->meta.annotations, oversubscription[d]),
+		                    &extra))
 			session->total.at[d] += (double)GREATER(extra, 0);
 	}
 }
 
-static void add_hosts(struct session *session)
+static void add_nodes(struct session *session)
 {
 	struct volcano_scheduler *scheduler = session->scheduler;
 	if (!scheduler->total) {
-		EACH(host, scheduler->scope.seen)
-			add_host(session, host);
+		EACH(node_state, scheduler->scope.seen)
+			add_node_state(session, node_state);
 		scheduler->total =
 			arena_copy(session->world->arena, &session->total, sizeof(struct vector));
 	}
@@ -35,32 +36,32 @@ static void add_hosts(struct session *session)
 	session->used = volcano_used_by(scheduler, session->world->tasks);
 }
 
-static void open_ledgers(struct session *session)
+static void open_queue_sums(struct session *session)
 {
 	const struct world *world = session->world;
 	EACH_AT(plugin, session->scheduler->config.plugins) {
 		if (!text_among(plugin->name, "proportion capacity") ||
-		    session_ledger(session, plugin->name))
+		    session_queue_sums(session, plugin->name))
 			continue;
-		struct ledger *ledger =
-			ledger_open(session->arena, session->rules, world->snapshot, &session->total);
-		ledger->plugin = plugin->name;
+		struct queue_sums *queue_sums =
+			queue_sums_open(session->arena, session->rules, world->snapshot, &session->total);
+		queue_sums->plugin = plugin->name;
 		if (text_equal(plugin->name, "capacity") && plugin_is_hierarchical(plugin) &&
 		    volcano_has(session->rules, HAS_HIERARCHY))
-			hierarchy_link(ledger);
-		PUSH(session->arena, session->ledgers, ledger);
+			hierarchy_link(queue_sums);
+		PUSH(session->arena, session->all_sums, queue_sums);
 	}
-	if (!session->ledgers.count)
-		PUSH(session->arena, session->ledgers,
-		     ledger_open(session->arena, session->rules, world->snapshot, &session->total));
-	session->main = session->ledgers.items[0];
+	if (!session->all_sums.count)
+		PUSH(session->arena, session->all_sums,
+		     queue_sums_open(session->arena, session->rules, world->snapshot, &session->total));
+	session->main = session->all_sums.items[0];
 }
 
 static void add_usage(struct session *session, const char *queue, const struct gang_usage *usage)
 {
 	vector_add(&session->reserved, &usage->reserved_cluster_wide, 1);
-	EACH(ledger, session->ledgers) {
-		struct account *account = ledger_account(ledger, queue);
+	EACH(queue_sums, session->all_sums) {
+		struct account *account = queue_account(queue_sums, queue);
 		if (account)
 			account->is_in_use = true;
 		for (; account; account = account->parent) {
@@ -76,21 +77,21 @@ static void add_usage(struct session *session, const char *queue, const struct g
 static void add_gang(struct session *session, struct gang *gang)
 {
 	const char *queue = gang_queue(session->world, gang);
-	if (!ledger_account(session->main, queue))
+	if (!queue_account(session->main, queue))
 		return;
 	struct gang_usage usage = gang_usage(session->scheduler, gang);
 	add_usage(session, queue, &usage);
-	EACH(ledger, session->ledgers) {
-		struct account *account = ledger_account(ledger, queue);
+	EACH(queue_sums, session->all_sums) {
+		struct account *account = queue_account(queue_sums, queue);
 		if (!account)
 			continue;
 		PUSH(session->arena, account->gangs, gang);
 		if (account->children.count)
-			ledger_halt(ledger, (struct halt){.reason = HALT_GROUP_IN_PARENT,
-			                                  .defect = VOLCANO_SWITCH_COUNT,
-			                                  .queue = account->queue,
-			                                  .gang = gang,
-			                                  .dimension = NO_DIMENSION});
+			queue_sums_stop(queue_sums, (struct stop){.reason = STOP_GROUP_IN_PARENT,
+			                                          .defect = VOLCANO_SWITCH_COUNT,
+			                                          .queue = account->queue,
+			                                          .gang = gang,
+			                                          .dimension = NO_DIMENSION});
 	}
 }
 
@@ -98,26 +99,26 @@ static void add_parked(struct session *session, const struct parked_sums *parked
 {
 	vector_add(&session->used, &parked->used, 1);
 	EACH(queue, parked->queues)
-		if (queue->gangs && ledger_account(session->main, queue->name))
+		if (queue->gangs && queue_account(session->main, queue->name))
 			add_usage(session, queue->name, &queue->usage);
 }
 
-static void set_limits(struct session *session, struct ledger *ledger)
+static void set_limits(struct session *session, struct queue_sums *queue_sums)
 {
-	ledger->total = session->total;
-	if (ledger->hierarchical) {
-		hierarchy_set_limits(ledger);
-	} else if (text_equal(ledger->plugin, "capacity")) {
-		capacity_set_flat_limits(ledger);
-	} else if (ledger->plugin) {
-		ledger_set_flat_limits(ledger);
-		proportion_share_out(ledger, NULL);
+	queue_sums->total = session->total;
+	if (queue_sums->hierarchical) {
+		hierarchy_set_limits(queue_sums);
+	} else if (text_equal(queue_sums->plugin, "capacity")) {
+		capacity_set_flat_limits(queue_sums);
+	} else if (queue_sums->plugin) {
+		queue_sums_set_flat_limits(queue_sums);
+		proportion_share_out(queue_sums, NULL);
 	}
 	/* With queues unread, a parent that is not here may well exist. */
-	bool is_doubtful = ledger->halt.reason == HALT_PARENT_MISSING &&
+	bool is_doubtful = queue_sums->stop.reason == STOP_PARENT_MISSING &&
 	                   !snapshot_covers(session->world->snapshot, KIND_QUEUE, NULL);
-	if (!session->halt.reason && !is_doubtful)
-		session->halt = ledger->halt;
+	if (!session->stop.reason && !is_doubtful)
+		session->stop = queue_sums->stop;
 }
 
 static double overcommit_factor(const struct session *session, const struct plugin *plugin)
@@ -139,9 +140,9 @@ static void open_overcommit(struct session *session)
 	session->overcommit_factor = overcommit_factor(session, plugin);
 	vector_add(&allowed, &session->total, session->overcommit_factor);
 	int over = vector_first_above(&session->used, &allowed);
-	if (plugin && over != NO_DIMENSION && !session->halt.reason &&
+	if (plugin && over != NO_DIMENSION && !session->stop.reason &&
 	    volcano_suffers(session->rules, OVERCOMMIT_CAN_CRASH))
-		session->halt = (struct halt){.reason = HALT_CRASH,
+		session->stop = (struct stop){.reason = STOP_CRASH,
 		                              .defect = OVERCOMMIT_CAN_CRASH,
 		                              .dimension = over,
 		                              .wanted = session->used.at[over],
@@ -158,8 +159,8 @@ struct session *session_open(struct volcano_scheduler *scheduler)
 	                     .arena = &world->cycle,
 	                     .rules = &scheduler->rules,
 	                     .total_is_known = snapshot_covers(world->snapshot, KIND_NODE, NULL)};
-	add_hosts(session);
-	open_ledgers(session);
+	add_nodes(session);
+	open_queue_sums(session);
 	EACH(gang, world->gangs)
 		if (gang_is_in_session(gang))
 			add_gang(session, gang);
@@ -167,26 +168,26 @@ struct session *session_open(struct volcano_scheduler *scheduler)
 		add_parked(session, scheduler->parked);
 	for (int d = 0; !session->total_is_known && d < MAX_DIMENSIONS; d++)
 		vector_set(&session->total, d, UNLIMITED);
-	EACH(ledger, session->ledgers)
-		set_limits(session, ledger);
+	EACH(queue_sums, session->all_sums)
+		set_limits(session, queue_sums);
 	open_overcommit(session);
 	scheduler->session = session;
 	return session;
 }
 
-struct ledger *session_ledger(const struct session *session, const char *plugin)
+struct queue_sums *session_queue_sums(const struct session *session, const char *plugin)
 {
-	EACH(ledger, session->ledgers)
-		if (text_equal(ledger->plugin, plugin))
-			return ledger;
+	EACH(queue_sums, session->all_sums)
+		if (text_equal(queue_sums->plugin, plugin))
+			return queue_sums;
 	return NULL;
 }
 
 void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,
                            double factor)
 {
-	EACH(ledger, session->ledgers) {
-		struct account *account = ledger_account(ledger, gang_queue(session->world, gang));
+	EACH(queue_sums, session->all_sums) {
+		struct account *account = queue_account(queue_sums, gang_queue(session->world, gang));
 		for (; account; account = account->parent) {
 			vector_add_demand(&account->allocated, demand, factor);
 			account_update_share(account);

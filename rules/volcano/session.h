@@ -3,7 +3,7 @@
 
 /* The sums that Volcano's plugins make at the start of a cycle. They last until the next one. */
 
-#include "rules/volcano/ledger.h"
+#include "rules/volcano/queue_sums.h"
 #include "rules/volcano/usage.h"
 
 struct session {
@@ -13,13 +13,13 @@ struct session {
 	struct volcano_rules *rules;
 	struct vector total;
 	bool total_is_known; /* otherwise it is unlimited */
-	LIST(struct ledger *)
-	ledgers;                      /* one for each queue plugin, in the order of the configuration */
-	struct ledger *main;          /* the first of them, or one with no limits if there is none */
+	LIST(struct queue_sums *)
+	all_sums;                     /* one for each queue plugin, in the order of the configuration */
+	struct queue_sums *main;      /* the first of them, or one with no limits if there is none */
 	struct vector used, reserved; /* cluster-wide, for overcommit */
 	double overcommit_factor;
 	struct map quota_permits; /* by namespace, for resourcequota */
-	struct halt halt;
+	struct stop stop;
 };
 
 /* One resource in a test, in cores, bytes or devices. */
@@ -40,8 +40,8 @@ struct limit_test {
 };
 
 struct session *session_open(struct volcano_scheduler *scheduler);
-struct ledger *session_ledger(const struct session *session, const char *plugin);
-/* Adds amounts to the group's queue and its ancestors, in every ledger. */
+struct queue_sums *session_queue_sums(const struct session *session, const char *plugin);
+/* Adds amounts to the group's queue and its ancestors, in every plugin's sums. */
 void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,
                            double factor);
 /* The row to tell the user about: one that can never fit before others, and a device first. */

@@ -1,6 +1,6 @@
 #include "rules/volcano/switches.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static const char *const releases_with[VOLCANO_SWITCH_COUNT] = {
 	[COUNTS_EPHEMERAL_STORAGE] = "1.7+",

@@ -6,7 +6,7 @@
  * version number, and the models ask for a switch and never compare versions.
  */
 
-#include "core/release.h"
+#include "core/base/release.h"
 #include "rules/model/vector.h"
 
 enum volcano_switch {

@@ -1,6 +1,6 @@
 #include "rules/volcano/usage.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static resources release_request(struct arena *arena, const struct volcano_rules *rules,
                                  const struct pod_spec *spec)
@@ -68,7 +68,7 @@ const char *gang_queue(struct world *world, const struct gang *gang)
 {
 	const struct pod_group *group = gang->group;
 	const char *stored = text_empty(group->queue) && group->meta.proposed
-	                         ? volcano_fallback_queue(world, gang->work->namespace)
+	                         ? volcano_fallback_queue(world, gang->job_state->namespace)
 	                         : group->queue;
 	return text_empty(stored) ? volcano_for_gang(world, gang)->default_queue : stored;
 }
@@ -176,7 +176,7 @@ struct vector volcano_used_by(struct volcano_scheduler *scheduler, task_list tas
 {
 	struct vector used = {0};
 	EACH(task, tasks)
-		if (task->host && !map_get_at(&scheduler->scope.unseen, task->host))
+		if (task->node_state && !map_get_at(&scheduler->scope.unseen, task->node_state))
 			vector_add_demand(&used, volcano_demand(scheduler, task->shape), 1);
 	return used;
 }

@@ -1,6 +1,6 @@
 #include "rules/volcano/victims.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/nodes/packing.h"
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/order.h"
@@ -9,7 +9,7 @@ static bool is_evictable(const struct volcano_scheduler *scheduler, const struct
 {
 	const char *marked = text_or(task_annotation(task, "volcano.sh/preemptable"),
 	                             label_value(task->labels, "volcano.sh/preemptable"));
-	bool is_critical = text_equal(task->work->namespace, "kube-system") ||
+	bool is_critical = text_equal(task->job_state->namespace, "kube-system") ||
 	                   text_starts(task->shape->spec->priority_class, "system-");
 	if (task->state != TASK_BOUND ||
 	    (is_critical && config_plugin(&scheduler->config, "conformance")))
@@ -34,12 +34,12 @@ static void take_from(struct session *session, struct gang *victim,
 	int64_t spare = (int64_t)count_tasks(victim->tasks, TASK_BOUND) -
 	                (spares_minimum ? victim->group->min_member : 0);
 	EACH(task, victim->tasks) {
-		if (spare <= 0 || !task->host || !is_evictable(session->scheduler, task) ||
+		if (spare <= 0 || !task->node_state || !is_evictable(session->scheduler, task) ||
 		    (over_share && vector_within(&over_share->allocated, &over_share->deserved)))
 			continue;
 		spare--;
 		session_add_allocated(session, victim, volcano_demand(session->scheduler, task->shape), -1);
-		world_free_room(session->world, task->host, task->shape);
+		world_free_room(session->world, task->node_state, task->shape);
 		PUSH(session->arena, eviction->victims, task);
 	}
 }
@@ -47,7 +47,7 @@ static void take_from(struct session *session, struct gang *victim,
 static bool fits_now(struct session *session, const struct gang *gang,
                      const struct node_policy *policy, task_list needed)
 {
-	struct surroundings now = {.arena = session->arena, .world = session->world, .policy = policy};
+	struct context now = {.arena = session->arena, .world = session->world, .policy = policy};
 	return !allocatable_test(session, session->arena, gang, needed).failed &&
 	       packing_exists(&now, batches_of(&now, needed));
 }
@@ -69,7 +69,7 @@ struct eviction find_eviction(struct session *session, const struct gang *gang,
 {
 	struct world *world = session->world;
 	const struct volcano_scheduler *scheduler = session->scheduler;
-	const struct account *own = ledger_account(session->main, gang_queue(world, gang));
+	const struct account *own = queue_account(session->main, gang_queue(world, gang));
 	struct eviction eviction = {0};
 	bool preempts = own && volcano_runs(scheduler, "preempt") &&
 	                volcano_plugin(scheduler, "priority", "enablePreemptable");
@@ -90,7 +90,7 @@ struct eviction find_eviction(struct session *session, const struct gang *gang,
 	EACH(task, eviction.victims) {
 		session_add_allocated(session, task->gang, volcano_demand(session->scheduler, task->shape),
 		                      1);
-		vector_add_demand(&task->host->used, task->shape->demand, 1);
+		vector_add_demand(&task->node_state->used, task->shape->demand, 1);
 	}
 	return eviction;
 }

@@ -10,14 +10,13 @@ import time
 import unittest
 from datetime import datetime, timedelta
 
-from cluster_objects import batch_job, manifest, mpijob, template, webhook, webhook_service
-from refusing_webhook import refusing_webhook
-from scenario import listed
-
 import certificates
 import recordings
+from cluster_objects import batch_job, manifest, mpijob, template, webhook, webhook_service
+from harness import PLUGIN, ROOT, environment, run
 from lab import PATIENCE_SECONDS, TOKENS, Lab, program, wait_for
-from support import PLUGIN, ROOT, environment, run
+from refusing_webhook import refusing_webhook
+from scenario import listed
 
 HELD = "capability-held-by-running-job"
 # With no operator or scheduler running, these are the jobs whose last fix shows at once.

@@ -14,8 +14,8 @@
 
 #include <string.h>
 
-#include "core/json.h"
-#include "core/manifest.h"
+#include "core/document/json.h"
+#include "core/document/manifest.h"
 
 static struct arena *const arena = &(struct arena){0};
 

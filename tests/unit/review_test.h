@@ -5,8 +5,8 @@
 
 #include "tests/unit/core_test.h"
 
-#include "core/text.h"
-#include "rules/catalog.h"
+#include "core/base/text.h"
+#include "rules/catalog/catalog.h"
 
 /* "id:severity" of each finding, with spaces between. */
 static inline const char *findings_of(void (*check)(struct review *), const char *yaml)

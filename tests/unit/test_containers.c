@@ -1,6 +1,6 @@
 #include "tests/unit/core_test.h"
 
-#include "core/pool.h"
+#include "core/base/pool.h"
 
 TEST(arena_memory_is_zeroed_and_aligned_after_a_reset)
 {

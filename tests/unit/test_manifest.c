@@ -1,7 +1,7 @@
 #include "tests/unit/core_test.h"
 
-#include "core/file.h"
-#include "core/text.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
 
 #define assert_position(position, wanted_line, wanted_column) \
 	do { \

@@ -1,6 +1,6 @@
 #include "tests/unit/core_test.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "rules/launch/mpirun.h"
 
 static const char *joined(struct command_line line)

@@ -2,7 +2,7 @@
 
 #include "tests/unit/review_test.h"
 
-#include "rules/pod/limit_range.h"
+#include "rules/admission/limit_range.h"
 #include "rules/pod/plausible.h"
 #include "rules/pod/rules.h"
 

@@ -1,6 +1,6 @@
 #include "tests/unit/core_test.h"
 
-#include "kubectl-mpijob/cluster/proxy.h"
+#include "kubectl-mpijob/cluster/net/proxy.h"
 
 TEST(no_proxy_is_read_as_go_reads_it)
 {

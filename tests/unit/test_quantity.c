@@ -1,6 +1,6 @@
 #include "tests/unit/core_test.h"
 
-#include "core/quantity.h"
+#include "core/base/quantity.h"
 
 static quantity of(const char *text)
 {

@@ -1,6 +1,6 @@
 #include "tests/unit/core_test.h"
 
-#include "core/release.h"
+#include "core/base/release.h"
 
 static const char *parsed(const char *text)
 {

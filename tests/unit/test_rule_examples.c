@@ -9,10 +9,10 @@
 /* core/failure.h has a function of this name. */
 #undef fail
 
-#include "core/json.h"
-#include "core/text.h"
-#include "lint/surroundings.h"
-#include "rules/catalog.h"
+#include "core/base/text.h"
+#include "core/document/json.h"
+#include "lint/check/context.h"
+#include "rules/catalog/catalog.h"
 
 #define FAIL_WITH(...) (print_error(__VA_ARGS__), _fail(__FILE__, __LINE__))
 
@@ -105,9 +105,9 @@ static finding_list lint_example(struct arena *arena, const struct rule *rule, c
 	const char *text = expand(arena, rule->frame, example);
 	struct input input = {.path = "example.yaml",
 	                      .is_named = true,
-	                      .has_surroundings = true,
+	                      .has_context = true,
 	                      .held = {text, strlen(text)}};
-	gather_surroundings(arena, &checker, (input_list){&input, 1, 1});
+	gather_context(arena, &checker, (input_list){&input, 1, 1});
 	return check_text(arena, &checker, &input, input.held).findings;
 }
 

@@ -1,10 +1,10 @@
 #include "tests/unit/core_test.h"
 
-#include "core/component.h"
-#include "core/kubernetes_objects.h"
-#include "core/kueue_objects.h"
-#include "core/snapshot.h"
-#include "core/volcano_objects.h"
+#include "core/objects/component.h"
+#include "core/objects/kubernetes_objects.h"
+#include "core/objects/kueue_objects.h"
+#include "core/objects/snapshot.h"
+#include "core/objects/volcano_objects.h"
 
 #define QUEUE "scheduling.volcano.sh/v1beta1", "Queue"
 

@@ -1,7 +1,7 @@
 #include "tests/unit/core_test.h"
 
-#include "core/escape.h"
-#include "core/terminal.h"
+#include "core/base/escape.h"
+#include "core/base/terminal.h"
 
 static const char *decoded(const char *base64)
 {

@@ -1,7 +1,7 @@
 #include "tests/unit/core_test.h"
 
-#include "core/text.h"
-#include "core/timestamp.h"
+#include "core/base/text.h"
+#include "core/base/timestamp.h"
 
 static struct suggestion suggest(const char *typed, const char *candidates)
 {

@@ -1,0 +1,6 @@
+#ifndef CORE_BASE_ANSWER_H
+#define CORE_BASE_ANSWER_H
+
+enum answer { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN };
+
+#endif

@@ -1,0 +1,176 @@
+#include "core/base/release.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+enum { ANY_PATCH = -1, LARGEST_PART = 9999 };
+
+/* Each minor release, with its last known patch. */
+static const struct {
+	const char *name;
+	struct version minors[16];
+} projects[PROJECT_COUNT] = {
+	[PROJECT_MPI_OPERATOR] = {"mpi-operator",
+                              {{0, 3, 0}, {0, 4, 0}, {0, 5, 0}, {0, 6, 0}, {0, 7, 0}, {0, 8, 2}}},
+	[PROJECT_TRAINING_OPERATOR] =
+		{"training-operator", {{1, 4, 0}, {1, 5, 0}, {1, 6, 0}, {1, 7, 0}, {1, 8, 1}, {1, 9, 4}}},
+	[PROJECT_VOLCANO] = {"volcano",
+                         {{1, 4, 1},
+                          {1, 5, 1},
+                          {1, 6, 0},
+                          {1, 7, 0},
+                          {1, 8, 2},
+                          {1, 9, 1},
+                          {1, 10, 2},
+                          {1, 11, 2},
+                          {1, 12, 4},
+                          {1, 13, 3},
+                          {1, 14, 4},
+                          {1, 15, 1}}},
+	[PROJECT_KUEUE] = {"kueue",
+                       {{0, 9, 5},
+                        {0, 10, 6},
+                        {0, 11, 9},
+                        {0, 12, 10},
+                        {0, 13, 10},
+                        {0, 14, 8},
+                        {0, 15, 8},
+                        {0, 16, 9},
+                        {0, 17, 8},
+                        {0, 18, 6},
+                        {0, 19, 2}}},
+	[PROJECT_SCHEDULER_PLUGINS] = {"scheduler-plugins", {{0, 34, 7}}},
+};
+
+const char *project_name(enum project project)
+{
+	return projects[project].name;
+}
+
+enum project project_named(const char *name)
+{
+	enum project project = 0;
+	while (project < PROJECT_COUNT && !text_equal(projects[project].name, name))
+		project++;
+	return project;
+}
+
+/* Returns the rest of the text, or NULL if it does not start with MAJOR.MINOR. */
+static const char *read_version(const char *text, struct version *version)
+{
+	int parts[3] = {0, 0, ANY_PATCH};
+	size_t count = 0;
+	while (count < 3 && isdigit((unsigned char)text[count > 0]) && (!count || *text == '.')) {
+		char *end;
+		long part = strtol(text + (count > 0), &end, 10);
+		parts[count++] = (int)LESSER(part, LARGEST_PART);
+		text = end;
+		if (*text != '.')
+			break;
+	}
+	*version = (struct version){parts[0], parts[1], parts[2]};
+	return count >= 2 ? text : NULL;
+}
+
+bool version_parse(enum project project, const char *text, struct version *version)
+{
+	struct version read;
+	const char *rest = text ? read_version(text + (*text == 'v'), &read) : NULL;
+	if (!rest || (*rest && !strchr("-+_.", *rest)) || !version_known(read))
+		return false;
+	if (read.patch == ANY_PATCH) {
+		read.patch = LARGEST_PART;
+		struct version nearest = release_nearest(project, read);
+		read.patch = nearest.major == read.major && nearest.minor == read.minor ? nearest.patch : 0;
+	}
+	*version = read;
+	return true;
+}
+
+bool version_known(struct version version)
+{
+	return version.major || version.minor;
+}
+
+int version_compare(struct version a, struct version b)
+{
+	if (a.major != b.major)
+		return COMPARE(a.major, b.major);
+	return a.minor != b.minor ? COMPARE(a.minor, b.minor) : COMPARE(a.patch, b.patch);
+}
+
+const char *version_text(struct arena *arena, struct version version)
+{
+	return arena_printf(arena, "v%d.%d.%d", version.major, version.minor, version.patch);
+}
+
+bool version_within(struct version version, const char *ranges)
+{
+	while (!text_empty(ranges)) {
+		struct version first = {0}, last = {LARGEST_PART, 0, 0};
+		if (*ranges != '-')
+			ranges = read_version(ranges, &first);
+		if (text_starts(ranges, "-"))
+			ranges = read_version(ranges + 1, &last);
+		else if (!text_starts(ranges, "+"))
+			last = first;
+		if (last.patch == ANY_PATCH)
+			last.patch = LARGEST_PART;
+		if (version_compare(first, version) <= 0 && version_compare(version, last) <= 0)
+			return true;
+		ranges = ranges ? ranges + strspn(ranges, "+") : NULL;
+		ranges = ranges ? ranges + strspn(ranges, " ") : NULL;
+	}
+	return false;
+}
+
+version_list release_list(struct arena *arena, enum project project)
+{
+	version_list releases = {0};
+	for (const struct version *last = projects[project].minors; version_known(*last); last++)
+		for (int patch = 0; patch <= last->patch; patch++)
+			PUSH(arena, releases, (struct version){last->major, last->minor, patch});
+	return releases;
+}
+
+struct version release_newest(enum project project)
+{
+	return release_nearest(project, (struct version){LARGEST_PART, 0, 0});
+}
+
+struct version release_nearest(enum project project, struct version version)
+{
+	const struct version *last = projects[project].minors;
+	while (version_known(last[1]) &&
+	       version_compare((struct version){last[1].major, last[1].minor, 0}, version) <= 0)
+		last++;
+	struct version first = {last->major, last->minor, 0};
+	if (version_compare(version, first) < 0)
+		return first;
+	return version_compare(version, *last) > 0 ? *last : version;
+}
+
+struct version release_or_newest(const struct releases *releases, enum project project)
+{
+	struct version chosen = releases->chosen[project];
+	return version_known(chosen) ? chosen : release_newest(project);
+}
+
+bool release_choose(struct releases *releases, const char *name, const char *version,
+                    struct failure *failure)
+{
+	enum project project = project_named(name);
+	if (project == PROJECT_COUNT) {
+		fail(failure, "no project is named \"%s\"", name);
+		return fail_hint(
+			failure, "use mpi-operator, training-operator, volcano, kueue or scheduler-plugins");
+	}
+	if (version_parse(project, version, &releases->chosen[project]))
+		return true;
+	struct version newest = release_newest(project);
+	fail(failure, "\"%s\" is not a release of %s", text_or(version, ""), name);
+	return fail_hint(failure, "write it as v%d.%d.%d", newest.major, newest.minor, newest.patch);
+}

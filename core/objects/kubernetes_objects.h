@@ -1,0 +1,106 @@
+#ifndef CORE_OBJECTS_KUBERNETES_OBJECTS_H
+#define CORE_OBJECTS_KUBERNETES_OBJECTS_H
+
+/* The built-in kinds. decode_object calls the decode functions with `meta` already filled. */
+
+#include "core/objects/object.h"
+#include "core/objects/pod_spec.h"
+
+enum pod_phase { POD_PENDING, POD_RUNNING, POD_SUCCEEDED, POD_FAILED, POD_UNKNOWN };
+
+struct container_state {
+	const char *name;
+	const char *state;            /* waiting, running or terminated */
+	const char *reason, *message; /* the message only while waiting */
+	const char *last_reason;      /* of the run before */
+	int32_t exit_code, restarts;
+	int32_t is_init, ready;
+};
+
+struct pod {
+	struct object meta;
+	const struct pod_spec *spec;
+	const char *node_name;
+	const char *reason; /* such as Evicted */
+	enum pod_phase phase;
+	int64_t started;
+	SPAN(struct container_state) states;
+};
+
+struct cluster_node {
+	struct object meta;
+	resources allocatable;
+	taint_span taints;
+	bool cordoned;
+};
+
+struct event {
+	struct object meta;
+	const char *about_kind, *about_name, *about_uid;
+	const char *type, *reason, *message;
+	int64_t last_seen;
+};
+
+struct config_map {
+	struct object meta;
+	label_set data;
+};
+
+struct claim {
+	struct object meta;
+	const char *phase;
+};
+
+struct resource_quota {
+	struct object meta;
+	resources hard, used;
+	selector scopes; /* each key is a scope's name */
+};
+
+struct limit_item {
+	const char *type;
+	resources min, max, default_limits, default_requests, max_ratio;
+};
+
+struct limit_range {
+	struct object meta;
+	SPAN(struct limit_item) limits;
+};
+
+/* Also a Kueue WorkloadPriorityClass. */
+struct priority_class {
+	struct object meta;
+	int64_t value;
+	bool global_default;
+	bool never_preempts;
+};
+
+/* A CustomResourceDefinition. */
+struct definition {
+	struct object meta;
+	struct strings served;
+};
+
+/* Of scheduler-plugins. */
+struct elastic_quota {
+	struct object meta;
+	resources min, max;
+};
+
+/* When it reached its node; its creation, if it has none yet. */
+int64_t pod_placed_at(const struct pod *pod);
+/* The init container that a pod which has not started is running, sidecars aside; or NULL. */
+const struct container_state *running_init_container(const struct pod *pod);
+
+void decode_pod(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_cluster_node(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_event(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_config_map(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_claim(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_resource_quota(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_limit_range(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_priority_class(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_definition(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_elastic_quota(struct decoder *decoder, const struct node *node, struct object *object);
+
+#endif

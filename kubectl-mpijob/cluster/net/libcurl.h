@@ -1,0 +1,27 @@
+#ifndef PLUGIN_CLUSTER_NET_LIBCURL_H
+#define PLUGIN_CLUSTER_NET_LIBCURL_H
+
+/* libcurl takes longer to load than `lint` takes to run, so it is loaded on first use. */
+
+#define CURL_DISABLE_TYPECHECK
+#include <curl/curl.h>
+
+#include "core/base/failure.h"
+
+/* clang-format off */
+#define LIBCURL_FUNCTIONS(X) \
+	X(global_init) X(free) X(getdate) X(easy_init) X(easy_cleanup) X(easy_setopt) \
+	X(easy_getinfo) X(easy_strerror) X(easy_escape) X(multi_init) X(multi_cleanup) \
+	X(multi_add_handle) X(multi_remove_handle) X(multi_perform) X(multi_poll) \
+	X(multi_info_read) X(url) X(url_cleanup) X(url_set) X(url_get)
+/* clang-format on */
+
+#define LIBCURL_MEMBER(name) __typeof__(curl_##name) *(name);
+extern struct libcurl {
+	LIBCURL_FUNCTIONS(LIBCURL_MEMBER)
+} libcurl;
+
+/* Must have succeeded before `libcurl`, or anything in url.h, is used. */
+bool libcurl_load(struct failure *failure);
+
+#endif

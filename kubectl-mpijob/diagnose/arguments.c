@@ -1,0 +1,162 @@
+#include "kubectl-mpijob/diagnose/arguments.h"
+
+#include "core/base/escape.h"
+#include "core/base/text.h"
+#include "core/document/manifest.h"
+#include "core/jobs/job.h"
+#include "kubectl-mpijob/cli/command.h"
+#include "kubectl-mpijob/cluster/files/object_files.h"
+#include "kubectl-mpijob/diagnose/stages/observed.h"
+#include "kubectl-mpijob/diagnose/subject.h"
+
+const struct option model_options[] = {
+	RELEASE_OPTION,
+	{"scheduler-config", 0, "FILE",
+     "use this volcano-scheduler.conf, or its ConfigMap, in place of the cluster's", NULL},
+	{"with", 0, "FILE", "suppose that these objects were applied first; repeatable", NULL},
+	{0},
+};
+
+static bool read_scheduler_config(struct arena *arena, const char *path, struct premises *premises,
+                                  struct failure *failure)
+{
+	struct manifest manifest;
+	if (!manifest_load(arena, path, &manifest, failure))
+		return false;
+	const struct node *root = manifest.objects.count ? manifest.objects.items[0] : NULL;
+	premises->scheduler_config = node_get(root, "tiers") || node_get(root, "actions")
+	                                 ? arena_strndup(arena, manifest.text, manifest.length)
+	                                 : NULL;
+	EACH(object, manifest.objects)
+		EACH_CHILD(entry, node_get(object, "data"))
+			if (text_contains(node_string(entry), "tiers"))
+				premises->scheduler_config = entry->text;
+	if (premises->scheduler_config)
+		return true;
+	fail(failure, "\"%s\" is no Volcano scheduler configuration", path);
+	return fail_hint(
+		failure, "it should have \"actions\" and \"tiers\", or be the ConfigMap that holds them");
+}
+
+static bool suppose_file(struct question *question, struct snapshot *overlay, const char *path,
+                         const char *namespace, object_list *jobs, struct failure *failure)
+{
+	struct manifest manifest;
+	if (!load_file_to_apply(question->arena, path, &manifest, failure))
+		return false;
+	size_t understood = 0;
+	EACH(root, manifest.objects) {
+		if (kind_of(root) != KIND_COUNT &&
+		    text_empty(text_or(node_text(root, "metadata.name"),
+		                       node_text(root, "metadata.generateName")))) {
+			fail(failure, "%s:%d: this %s has no name", path, root->at.line,
+			     node_text(root, "kind"));
+			return fail_hint(failure, "set metadata.name");
+		}
+		const struct object *object = suppose_applied(question, overlay, root, namespace);
+		understood += object && (!jobs || kind_is_job(object->kind));
+		if (object && jobs && kind_is_job(object->kind))
+			PUSH(question->arena, *jobs, object);
+	}
+	if (jobs)
+		question->job_file = manifest.objects.count == 1 && !text_equal(path, "-") ? path : NULL;
+	if (understood)
+		return true;
+	fail(failure, "\"%s\" holds no %s", path, jobs ? "job" : "object that the models read");
+	return fail_hint(failure, "check its kind and apiVersion with: kubectl mpijob lint %s",
+	                 shell_word(question->arena, path));
+}
+
+/* Of jobs that the files define twice, the last one stands. */
+static object_list still_submitted(const struct question *question, object_list jobs)
+{
+	object_list kept = {0};
+	EACH(job, jobs)
+		EACH(submitted, question->premises.submitted)
+			if (job == submitted)
+				PUSH(question->arena, kept, job);
+	return kept;
+}
+
+static bool suppose_files(const struct question_arguments *asked, struct question *question,
+                          object_list *jobs, struct failure *failure)
+{
+	string_list changes = option_values(question->arena, asked->arguments, "with");
+	string_list files = option_values(question->arena, asked->arguments, "filename");
+	if (!changes.count && !files.count)
+		return true;
+	question->before = arena_copy(question->arena, question, sizeof(*question));
+	struct snapshot *overlay = question_overlay(question, question->arena);
+	const char *namespace = text_or(asked->namespace, "default");
+	EACH(path, changes)
+		if (!suppose_file(question, overlay, path, namespace, NULL, failure))
+			return false;
+	EACH(path, files)
+		if (!suppose_file(question, overlay, path, namespace, jobs, failure))
+			return false;
+	*jobs = still_submitted(question, *jobs);
+	return true;
+}
+
+/* Only a job that is not known to run or to have ended needs the rest of the cluster. */
+static bool read_enough(const struct question_arguments *asked, struct snapshot *snapshot,
+                        const char *namespace, struct failure *failure)
+{
+	const struct arguments *arguments = asked->arguments;
+	bool needs_cluster = asked->needs_cluster || !asked->target ||
+	                     option_value(arguments, "save") || option_value(arguments, "with");
+	if (!needs_cluster && source_is_live(asked->source)) {
+		if (!source_read(asked->source, namespace, DEPTH_JOBS, snapshot, failure))
+			return false;
+		const struct object *job = find_subject(snapshot, asked->target, namespace);
+		bool looks_settled = !job || (kind_is_job(job->kind) && AS(job, job)->state >= JOB_RUNNING);
+		if (looks_settled &&
+		    !source_read(asked->source, namespace, DEPTH_NAMESPACE, snapshot, failure))
+			return false;
+		job = find_subject(snapshot, asked->target, namespace);
+		if (looks_settled && (!job || observed_verdict_in(snapshot, job) != VERDICT_UNKNOWN))
+			return true;
+	}
+	return source_read(asked->source, namespace, DEPTH_CLUSTER, snapshot, failure);
+}
+
+/* A manifest that names its namespace is predicted there, as kubectl would apply it there. */
+static bool namespace_to_read(struct arena *arena, const struct question_arguments *asked,
+                              const char **namespace, struct failure *failure)
+{
+	const char *path = option_value(asked->arguments, "filename");
+	struct manifest manifest;
+	*namespace = asked->namespace;
+	if (!path || text_equal(path, "-") || !source_is_live(asked->source))
+		return true;
+	if (!manifest_load(arena, path, &manifest, failure))
+		return false;
+	EACH(root, manifest.objects)
+		if (kind_is_job(kind_of(root)))
+			*namespace = text_or(node_text(root, "metadata.namespace"), *namespace);
+	return true;
+}
+
+bool ask_question(struct arena *arena, const struct question_arguments *asked,
+                  struct question *question, object_list *subjects, struct failure *failure)
+{
+	struct snapshot *snapshot = snapshot_new(arena);
+	const char *config = option_value(asked->arguments, "scheduler-config"), *namespace;
+	*question = (struct question){
+		.arena = arena, .snapshot = snapshot, .kubectl = source_kubectl(asked->source)};
+	question->premises.memo =
+		arena_copy(arena, &(struct pool){.arena = arena}, sizeof(struct pool));
+	if (!read_release_flags(arena, asked->arguments, &question->premises.releases, failure) ||
+	    (config && !read_scheduler_config(arena, config, &question->premises, failure)) ||
+	    !namespace_to_read(arena, asked, &namespace, failure) ||
+	    !read_enough(asked, snapshot, namespace, failure) || !source_save(asked->source, failure) ||
+	    !suppose_files(asked, question, subjects, failure))
+		return false;
+	if (!asked->target)
+		return true;
+	const struct object *subject =
+		require_subject(question, asked->target, asked->namespace, failure);
+	if (subject)
+		PUSH(arena, *subjects, subject);
+	return subject;
+}

@@ -1,0 +1,34 @@
+#include "kubectl-mpijob/diagnose/findings/diagnosis.h"
+
+#include "core/base/text.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = {"running", "finished", "starts", "failed",
+	                                    "waiting", "blocked",  "unknown"};
+	return names[verdict];
+}
+
+bool causes_match(const struct cause *a, const struct cause *b)
+{
+	return a->id == b->id && text_equal(a->object, b->object) &&
+	       text_equal(a->resource, b->resource);
+}
+
+bool gaps_include(gap_list gaps, const struct gap *gap)
+{
+	EACH_AT(known, gaps)
+		if (text_equal(known->what, gap->what) ||
+		    (gap->kind != KIND_COUNT && known->kind == gap->kind))
+			return true;
+	return false;
+}
+
+string_list gap_texts(struct arena *arena, gap_list gaps)
+{
+	string_list texts = {0};
+	EACH_AT(gap, gaps)
+		PUSH(arena, texts,
+		     gap->hint ? arena_printf(arena, "%s: %s", gap->what, gap->hint) : gap->what);
+	return texts;
+}

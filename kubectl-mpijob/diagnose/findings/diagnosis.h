@@ -1,0 +1,120 @@
+#ifndef DIAGNOSE_FINDINGS_DIAGNOSIS_H
+#define DIAGNOSE_FINDINGS_DIAGNOSIS_H
+
+/* The answer for one job: what the stages fill in and the views print. */
+
+#include "kubectl-mpijob/diagnose/findings/causes.h"
+#include "kubectl-mpijob/diagnose/findings/edit.h"
+#include "kubectl-mpijob/diagnose/findings/table.h"
+
+enum verdict {
+	VERDICT_RUNNING,
+	VERDICT_FINISHED,
+	VERDICT_STARTS,
+	VERDICT_FAILED,
+	VERDICT_WAITING,
+	VERDICT_BLOCKED,
+	VERDICT_UNKNOWN,
+};
+
+/* A job or a queue that has some of what is short. */
+struct holder {
+	const char *kind, *namespace, *name;
+	const char *title;         /* such as "MPIJob ml/other" */
+	double amount;             /* of the cause's resource, or 0 */
+	const char *state;         /* such as "running for 3h" */
+	struct edit setting_aside; /* how to have its share back without ending anything that runs */
+};
+typedef LIST(struct holder) holder_list;
+
+enum actor { BY_OWNER = 1 << 0, BY_ADMINISTRATOR = 1 << 1, BY_BOTH = BY_OWNER | BY_ADMINISTRATOR };
+
+/* Something that may clear one cause. */
+struct remedy {
+	const char *summary; /* imperative, lower case */
+	enum actor actor;
+	edit_list edits;      /* none for mere advice */
+	const char *command;  /* for advice: a command to look further with, or NULL */
+	bool is_unverifiable; /* the model cannot tell whether it works */
+	bool is_guess;        /* worth showing only if the model starts the job with it */
+};
+
+struct cause {
+	enum cause_id id;
+	enum stage stage;
+	const char *object, *resource, *upstream; /* each may be NULL */
+	const char *message;                      /* stands alone; lower case, no full stop */
+	const char *heading; /* who decided, such as "Volcano v1.15.1, proportion" */
+	struct table table;
+	string_list details;
+	holder_list holders;
+	size_t more_holders;
+	LIST(struct remedy) remedies;
+	bool is_permanent; /* nothing that ends or was left unread can clear it */
+	bool is_lasting;   /* it is still there once all the work that ends has ended */
+	bool is_reported;  /* taken from an event or a condition, not recomputed */
+	bool is_passing;   /* it may yet clear by itself, without any other work ending */
+};
+typedef LIST(struct cause *) cause_list;
+
+struct fix {
+	const char *summary;
+	enum actor actor;
+	string_list commands;
+	bool checked;
+	bool resubmits;
+	bool falls_short; /* it clears its cause, and the model finds another */
+};
+
+struct warning {
+	const char *id, *message;
+	string_list details, commands;
+};
+
+#define VOLCANO_RELEASE_GAP "Volcano's release"
+
+/* An input that could not be read or modelled. */
+struct gap {
+	const char *what;
+	enum kind kind; /* whose list would fill it, or KIND_COUNT */
+	bool cluster_wide;
+	bool is_unmodelled;
+	bool is_stall;    /* every check passes, and the cluster has not moved */
+	const char *hint; /* or NULL */
+};
+typedef LIST(struct gap) gap_list;
+
+/* Arithmetic that `explain` shows whether or not it fails. */
+struct working {
+	enum stage stage;
+	const char *title;
+	struct table table;
+};
+
+typedef LIST(struct working) working_list;
+
+struct diagnosis {
+	const struct object *subject;
+	enum verdict verdict;
+	unsigned next_waiver; /* what would open the gate that is closed now */
+	cause_list causes;
+	struct cause *lead;             /* the one to act on */
+	const char *notes[STAGE_COUNT]; /* of the stages that pass */
+	working_list workings;
+	LIST(struct fix) fixes;
+	LIST(struct warning) warnings;
+	string_list evidence;
+	gap_list unread;
+	gap_list unmodelled; /* gaps that matter only if nothing else is in the way */
+	size_t running_pods;
+	bool may_evict; /* preempt or reclaim could make room for it */
+};
+typedef LIST(struct diagnosis *) diagnosis_list;
+
+const char *verdict_name(enum verdict verdict);
+/* Each with its hint. */
+string_list gap_texts(struct arena *arena, gap_list gaps);
+bool gaps_include(gap_list gaps, const struct gap *gap);
+bool causes_match(const struct cause *a, const struct cause *b);
+
+#endif

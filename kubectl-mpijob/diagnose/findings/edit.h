@@ -1,0 +1,37 @@
+#ifndef DIAGNOSE_FINDINGS_EDIT_H
+#define DIAGNOSE_FINDINGS_EDIT_H
+
+/* A change to the cluster, in one form that both the model and kubectl can apply. */
+
+#include "core/objects/object.h"
+
+enum edit_action {
+	EDIT_PATCH,
+	EDIT_PATCH_STATUS,
+	EDIT_RESUBMIT, /* the job is deleted, and created again with the change */
+	EDIT_CREATE,
+	EDIT_DELETE,
+	EDIT_SUSPEND, /* of other work, which is offered only if that can never start */
+	EDIT_UNCORDON,
+	EDIT_RETRY, /* wakes a controller that is backing off */
+};
+
+struct edit {
+	enum edit_action action;
+	const struct object *target; /* NULL for EDIT_CREATE */
+	const char *pointer;         /* JSON pointer to the field; a last step of "-" appends */
+	const struct node *value;    /* NULL removes the field; for EDIT_CREATE, the object */
+};
+typedef LIST(struct edit) edit_list;
+
+/* Edits of one object that go in one command. */
+typedef LIST(edit_list) step_list;
+
+step_list edit_steps(struct arena *arena, edit_list edits);
+/* Applies a step's changes to the tree. Returns what it did as a JSON patch. */
+struct node *apply_edits(struct arena *arena, struct node *root, edit_list step);
+/* A tree from JSON. Any text from the cluster that goes into the format must be json_quoted. */
+struct node *json_value(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *json_quoted(struct arena *arena, const char *text);
+
+#endif

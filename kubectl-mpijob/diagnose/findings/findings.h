@@ -1,0 +1,72 @@
+#ifndef DIAGNOSE_FINDINGS_FINDINGS_H
+#define DIAGNOSE_FINDINGS_FINDINGS_H
+
+/* One look at one piece of work in a settled world. The stages write their findings through it. */
+
+#include "kubectl-mpijob/diagnose/findings/diagnosis.h"
+#include "kubectl-mpijob/diagnose/findings/question.h"
+
+/* Controllers, schedulers and probes react within seconds; what lasts this long is stuck. */
+enum { PATIENCE_SECONDS = 120 };
+
+struct findings {
+	struct arena *arena; /* the question's */
+	const struct question *question;
+	struct world *world;
+	struct job_state *job_state;
+	struct diagnosis *diagnosis;
+	bool in_depth;   /* one job was asked about: remedies, notes and workings are wanted */
+	unsigned waiver; /* what to waive to get past the gate that closed; 0 if nothing can be */
+	struct volcano_scheduler *scheduler; /* see examined_scheduler */
+	struct map *shared; /* what the findings on this state of the world have worked out */
+};
+
+/* Each returns whether its gate is open. One that is not has added a cause or a gap. */
+bool examine_job(struct findings *findings);
+bool examine_admission(struct findings *findings);
+bool examine_operator(struct findings *findings);
+bool examine_enqueue(struct findings *findings);
+bool examine_allocate(struct findings *findings);
+bool examine_start(struct findings *findings);
+/* The stages in order, up to the first that is closed. */
+bool examine(struct findings *findings);
+
+/* Never NULL: a repeat of a cause that is listed already is simply not listed. */
+struct cause *add_cause(struct findings *findings, enum cause_id id, enum stage stage,
+                        const char *object, const char *resource, const char *format, ...)
+	PRINTF_LIKE(6, 7);
+void add_detail(struct findings *findings, struct cause *cause, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void add_note(struct findings *findings, enum stage stage, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* NULL if one of that id is listed already. */
+struct warning *add_warning(struct findings *findings, const char *id, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void add_working(struct findings *findings, struct working working);
+/* Returns false, so that a stage can `return close_gate(...)`. */
+bool close_gate(struct findings *findings, unsigned waiver);
+
+void push_gap(struct findings *findings, gap_list *gaps, struct gap gap);
+void add_gap(struct findings *findings, gap_list *gaps, const char *what, const char *hint);
+/* Whether the kind was read, in the work's namespace or everywhere; if not, lists the gap. */
+bool was_read(struct findings *findings, gap_list *gaps, enum kind kind, bool cluster_wide);
+
+struct remedy *add_remedy(struct findings *findings, struct cause *cause, enum actor actor,
+                          const char *format, ...) PRINTF_LIKE(4, 5);
+void add_edit(struct findings *findings, struct remedy *remedy, enum edit_action action,
+              const struct object *target, const char *pointer, const struct node *value);
+
+const char *say(const struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
+/* "4 nvidia.com/gpu", and the number alone. */
+const char *say_amount(const struct findings *findings, const char *resource, double units);
+const char *say_number(const struct findings *findings, const char *resource, double units);
+/* "Queue/research" */
+const char *reference_to(const struct findings *findings, enum kind kind, const char *name);
+const char *subject_reference(const struct findings *findings);
+/* "kubectl VERB KIND NAME -n NAMESPACE", quoted for a shell. */
+const char *command_on(const struct question *question, const char *verb,
+                       const struct object *object);
+/* "worker", or "pod" for one that has no role. */
+const char *task_noun(const struct findings *findings, const struct task *task);
+
+#endif

@@ -1,0 +1,150 @@
+#include "core/document/json.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/print/access.h"
+#include "kubectl-mpijob/diagnose/print/view.h"
+
+static struct node *add_map(struct arena *arena, struct node *list)
+{
+	return node_add(list, NULL, node_new(arena, NODE_MAP));
+}
+
+static void add_cause_json(struct arena *arena, struct node *list, const struct cause *cause,
+                           bool is_lead)
+{
+	struct node *map = add_map(arena, list);
+	node_add_text(arena, map, "id", cause_info(cause->id)->id);
+	node_add_text(arena, map, "stage", stage_name(cause->stage));
+	node_add_text(arena, map, "object", cause->object);
+	node_add_text(arena, map, "resource", cause->resource);
+	node_add_text(arena, map, "message", cause->message);
+	node_add_texts(arena, map, "details", cause->details);
+	node_add(map, "numbers", table_json(arena, &cause->table));
+	struct node *holders = node_add(map, "holders", node_new(arena, NODE_LIST));
+	EACH_AT(holder, cause->holders) {
+		struct node *entry = add_map(arena, holders);
+		node_add_text(arena, entry, "kind", holder->kind);
+		node_add_text(arena, entry, "namespace", text_or(holder->namespace, NULL));
+		node_add_text(arena, entry, "name", holder->name);
+		node_add(entry, "amount", node_new_number(arena, holder->amount));
+		node_add_text(arena, entry, "state", holder->state);
+	}
+	node_add_text(arena, map, "upstream", cause->upstream);
+	node_add(map, "decisive", node_new_boolean(arena, is_lead));
+	node_add(map, "recomputed", node_new_boolean(arena, !cause->is_reported));
+}
+
+static struct node *fix_json(struct arena *arena, const struct fix *fix)
+{
+	struct node *map = node_new(arena, NODE_MAP);
+	node_add_text(arena, map, "summary", fix->summary);
+	node_add_text(arena, map, "by", fix->actor == BY_OWNER ? "owner" : "administrator");
+	node_add(map, "needsBoth", node_new_boolean(arena, fix->actor == BY_BOTH));
+	node_add_texts(arena, map, "commands", fix->commands);
+	node_add(map, "checked", node_new_boolean(arena, fix->checked));
+	return map;
+}
+
+static void add_workings(struct arena *arena, struct node *map, const struct diagnosis *diagnosis)
+{
+	struct node *list = node_add(map, "workings", node_new(arena, NODE_LIST));
+	EACH_AT(working, diagnosis->workings) {
+		struct node *entry = add_map(arena, list);
+		node_add_text(arena, entry, "stage", stage_name(working->stage));
+		node_add_text(arena, entry, "title", working->title);
+		node_add(entry, "numbers", table_json(arena, &working->table));
+	}
+}
+
+static struct node *diagnosis_json(struct arena *arena, const struct question *question,
+                                   const struct diagnosis *diagnosis)
+{
+	struct node *map = node_new(arena, NODE_MAP);
+	node_add_text(arena, map, "apiVersion", diagnosis->subject->api_version);
+	node_add_text(arena, map, "kind", kind_info(diagnosis->subject->kind)->name);
+	node_add_text(arena, map, "namespace", diagnosis->subject->namespace);
+	node_add_text(arena, map, "name", diagnosis->subject->name);
+	node_add_text(arena, map, "verdict", verdict_name(diagnosis->verdict));
+	struct node *list = node_add(map, "causes", node_new(arena, NODE_LIST));
+	EACH(cause, diagnosis->causes)
+		add_cause_json(arena, list, cause, cause == diagnosis->lead);
+	list = node_add(map, "fixes", node_new(arena, NODE_LIST));
+	EACH_AT(fix, diagnosis->fixes)
+		node_add(list, NULL, fix_json(arena, fix));
+	list = node_add(map, "warnings", node_new(arena, NODE_LIST));
+	EACH_AT(warning, diagnosis->warnings) {
+		struct node *entry = add_map(arena, list);
+		node_add_text(arena, entry, "id", warning->id);
+		node_add_text(arena, entry, "message", warning->message);
+		node_add_texts(arena, entry, "details", warning->details);
+		node_add_texts(arena, entry, "commands", warning->commands);
+	}
+	node_add_texts(arena, map, "evidence", diagnosis->evidence);
+	node_add_texts(arena, map, "unread", gap_texts(arena, diagnosis->unread));
+	struct fix access = access_fix(question, diagnosis->unread);
+	node_add(map, "access", access.summary ? fix_json(arena, &access) : node_new(arena, NODE_NULL));
+	return map;
+}
+
+static struct node *jobs_json(struct arena *arena, const struct question *question,
+                              diagnosis_list diagnoses, bool with_workings)
+{
+	struct node *document = node_new(arena, NODE_MAP),
+				*jobs = node_add(document, "jobs", node_new(arena, NODE_LIST));
+	EACH(diagnosis, diagnoses) {
+		struct node *job = node_add(jobs, NULL, diagnosis_json(arena, question, diagnosis));
+		if (with_workings)
+			add_workings(arena, job, diagnosis);
+	}
+	return document;
+}
+
+void print_json(const struct question *question, diagnosis_list diagnoses, bool with_workings,
+                bool on_one_line)
+{
+	struct arena arena = {0};
+	json_print(jobs_json(&arena, question, diagnoses, with_workings),
+	           on_one_line ? JSON_COMPACT : JSON_INDENTED);
+	arena_release(&arena);
+}
+
+/* The jobs go in the document's first list one at a time, since all their trees would be huge. */
+static void print_with_jobs(const struct node *document, const struct question *question,
+                            diagnosis_list diagnoses)
+{
+	struct buffer frame = {0}, job = {0};
+	struct arena scratch = {0};
+	json_write(&frame, document, JSON_INDENTED);
+	int opening = (int)strcspn(frame.data, "]");
+	printf("%.*s", opening, frame.data);
+	for (size_t i = 0; i < diagnoses.count; i++) {
+		json_write(&job, diagnosis_json(&scratch, question, diagnoses.items[i]), JSON_INDENTED);
+		char *rest = job.data;
+		printf("%s%s", i ? ", " : "", strsep(&rest, "\n"));
+		while (rest)
+			printf("\n\t\t%s", strsep(&rest, "\n"));
+		buffer_truncate(&job, 0);
+		arena_reset(&scratch);
+	}
+	puts(frame.data + opening);
+	arena_release(&scratch);
+	buffer_release(&job);
+	buffer_release(&frame);
+}
+
+void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
+                         const struct stoppages *stoppages)
+{
+	struct arena arena = {0};
+	struct node *document = jobs_json(&arena, question, (diagnosis_list){0}, false);
+	struct node *stopped = node_add(document, "stopped", node_new(&arena, NODE_LIST));
+	EACH(cause, stoppages->causes) {
+		struct node *map = add_map(&arena, stopped);
+		node_add_text(&arena, map, "id", cause_info(cause->id)->id);
+		node_add_text(&arena, map, "object", cause->object);
+		node_add_text(&arena, map, "message", cause->message);
+		node_add_text(&arena, map, "upstream", cause->upstream);
+	}
+	node_add_texts(&arena, document, "unread", gap_texts(&arena, stoppages->unmodelled));
+	print_with_jobs(document, question, diagnoses);
+	arena_release(&arena);
+}

@@ -1,0 +1,274 @@
+#include <string.h>
+
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/print/access.h"
+#include "kubectl-mpijob/diagnose/print/view.h"
+#include "kubectl-mpijob/diagnose/remedies/commands.h"
+#include "kubectl-mpijob/diagnose/remedies/resubmission.h"
+
+enum { MARK_COLUMN = 2, BODY_COLUMN = 15, FIX_COLUMN = 4, SHOWN_HOLDERS = 4 };
+
+struct view {
+	struct page page;
+	struct arena *arena;
+	const struct diagnosis *diagnosis;
+	const struct cause *last_with_holders;
+};
+
+void print_headline(struct page *page, const struct question *question,
+                    const struct diagnosis *diagnosis)
+{
+	static const struct {
+		const char *present, *future;
+		enum tone tone;
+	} phrases[] = {
+		[VERDICT_RUNNING] = {"is running", "would run", TONE_GOOD},
+		[VERDICT_FINISHED] = {"has finished", "has finished", TONE_GOOD},
+		[VERDICT_STARTS] = {"is starting: nothing holds it", "would start", TONE_GOOD},
+		[VERDICT_FAILED] = {"has failed", "has failed", TONE_BAD},
+		[VERDICT_WAITING] = {"is waiting", "would wait", TONE_WARNING},
+		[VERDICT_BLOCKED] = {"is blocked", "would be blocked", TONE_BAD},
+		[VERDICT_UNKNOWN] = {"is not running", "may not start", TONE_WARNING},
+	};
+	const struct cause *lead = diagnosis->lead;
+	bool is_puzzle = diagnosis->verdict == VERDICT_UNKNOWN && !lead;
+	const char *phrase = question->is_hypothetical && diagnosis->verdict != VERDICT_RUNNING
+	                         ? phrases[diagnosis->verdict].future
+	                         : phrases[diagnosis->verdict].present;
+	page_add(page, TONE_STRONG, "%s ", object_title(question->arena, diagnosis->subject));
+	page_add(page, phrases[diagnosis->verdict].tone, "%s",
+	         is_puzzle && question->is_hypothetical ? "may start" : phrase);
+	if (lead)
+		page_wrap(page, TONE_STRONG, 2, ": %s", lead->message);
+	else if (is_puzzle)
+		page_wrap(page, TONE_STRONG, 2,
+		          question->is_hypothetical ? ": unknown, since not everything could be checked"
+		                                    : ", and the cause is unknown");
+	page_end_line(page);
+}
+
+static void start_line(struct view *view, enum tone tone, const char *mark, const char *label)
+{
+	page_pad(&view->page, MARK_COLUMN);
+	page_add(&view->page, tone, "%s", mark);
+	page_add(&view->page, TONE_PLAIN, " %s ", label);
+	page_pad(&view->page, BODY_COLUMN);
+}
+
+/* Text may have lines of its own, such as the YAML of a hint. */
+static void print_text(struct page *page, enum tone tone, size_t indent, const char *text)
+{
+	size_t first = strcspn(text, "\n");
+	page_line(page, tone, indent, "%.*s", (int)first, text);
+	if (text[first])
+		page_block(page, tone, indent + 2, text + first + 1);
+}
+
+static void print_body(struct view *view, enum tone tone, const char *text)
+{
+	page_line(&view->page, tone, BODY_COLUMN, "%s", text);
+}
+
+static bool same_holders(const struct cause *a, const struct cause *b)
+{
+	bool same = a && a->holders.count == b->holders.count;
+	for (size_t i = 0; same && i < a->holders.count; i++)
+		same = text_equal(a->holders.items[i].title, b->holders.items[i].title) &&
+		       a->holders.items[i].amount == b->holders.items[i].amount;
+	return same;
+}
+
+static void print_holders(struct view *view, const struct cause *cause)
+{
+	if (!cause->holders.count || same_holders(view->last_with_holders, cause))
+		return;
+	view->last_with_holders = cause;
+	size_t shown = LESSER(cause->holders.count, SHOWN_HOLDERS),
+		   more = cause->holders.count - shown + cause->more_holders;
+	for (size_t i = 0; i < shown; i++) {
+		const struct holder *holder = &cause->holders.items[i];
+		const char *title = holder->title;
+		if (holder->amount > 0)
+			print_body(view, TONE_PLAIN,
+			           arena_printf(view->arena, "%s %s: %s, %s", i ? "       " : "held by", title,
+			                        amount_text(view->arena, cause->resource, holder->amount),
+			                        holder->state));
+		else if (cause->id == CAUSE_HEAD_OF_LINE)
+			print_body(view, TONE_PLAIN, arena_printf(view->arena, "that job: %s", holder->state));
+	}
+	if (more)
+		print_body(view, TONE_PLAIN, arena_printf(view->arena, "        and %zu more", more));
+}
+
+static void print_cause(struct view *view, const struct cause *cause, bool with_table)
+{
+	bool is_lead = cause == view->diagnosis->lead;
+	const char *id = cause_info(cause->id)->id;
+	const char *first =
+		is_lead ? text_or(cause->heading, text_or(cause->object, "")) : cause->message;
+	start_line(view, TONE_BAD, "✗", stage_name(cause->stage));
+	page_wrap(&view->page, TONE_PLAIN, BODY_COLUMN, "%s", first);
+	page_wrap(&view->page, TONE_FAINT, BODY_COLUMN, "%s[%s]", *first ? " " : "", id);
+	page_end_line(&view->page);
+	if (!is_lead && text_contains(cause->heading, "→"))
+		print_body(view, TONE_PLAIN, cause->heading);
+	if (with_table)
+		table_print(&view->page, &cause->table, BODY_COLUMN);
+	EACH(detail, cause->details)
+		print_body(view, TONE_PLAIN, detail);
+	print_holders(view, cause);
+}
+
+static void print_workings(struct view *view, enum stage stage)
+{
+	EACH_AT(working, view->diagnosis->workings) {
+		if (working->stage != stage)
+			continue;
+		print_body(view, TONE_STRONG, working->title);
+		table_print(&view->page, &working->table, BODY_COLUMN + 2);
+	}
+}
+
+static void print_gaps(struct view *view)
+{
+	string_list lists = {0};
+	gap_list others = {0};
+	EACH(gap, view->diagnosis->unread) {
+		if (gap.kind != KIND_COUNT && !gap.hint)
+			PUSH(view->arena, lists, gap.what);
+		else
+			PUSH(view->arena, others, gap);
+	}
+	start_line(view, TONE_WARNING, "?", "unknown");
+	if (lists.count)
+		print_body(view, TONE_PLAIN,
+		           arena_printf(view->arena, "could not read %s",
+		                        text_join(view->arena, lists, " or ", lists.count)));
+	string_list texts = gap_texts(view->arena, others);
+	EACH(text, texts)
+		print_body(view, TONE_PLAIN, text);
+}
+
+static void print_stages(struct view *view, bool with_workings)
+{
+	const struct diagnosis *diagnosis = view->diagnosis;
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+		bool is_closed = false;
+		EACH(cause, diagnosis->causes) {
+			if (cause->stage != stage)
+				continue;
+			print_cause(view, cause, !with_workings || stage == STAGE_OPERATOR);
+			is_closed = true;
+		}
+		if (!is_closed && diagnosis->notes[stage]) {
+			start_line(view, TONE_GOOD, "✓", stage_name(stage));
+			print_body(view, TONE_PLAIN, diagnosis->notes[stage]);
+		}
+		if (with_workings)
+			print_workings(view, stage);
+	}
+	if (diagnosis->verdict == VERDICT_UNKNOWN)
+		print_gaps(view);
+}
+
+static void print_fix(struct page *page, struct arena *arena, const struct fix *fix,
+                      const char *label)
+{
+	page_pad(page, MARK_COLUMN);
+	page_add(page, fix->checked ? TONE_GOOD : TONE_PLAIN, "%s", label);
+	print_text(page, TONE_PLAIN, FIX_COLUMN, arena_printf(arena, " %s", fix->summary));
+	EACH(command, fix->commands)
+		print_command(page, FIX_COLUMN, command);
+}
+
+void print_access(struct page *page, const struct question *question, gap_list gaps)
+{
+	struct fix fix = access_fix(question, gaps);
+	if (!fix.summary)
+		return;
+	page_end_line(page);
+	page_add(page, TONE_STRONG, "To know more:");
+	page_end_line(page);
+	print_fix(page, question->arena, &fix, fix.actor == BY_OWNER ? "You:" : "Administrator:");
+}
+
+static void print_fixes(struct view *view)
+{
+	static const char *const actors[] = {[BY_OWNER] = "Owner",
+	                                     [BY_ADMINISTRATOR] = "Administrator",
+	                                     [BY_BOTH] = "Owner and administrator"};
+	const struct diagnosis *diagnosis = view->diagnosis;
+	const struct cause *lead = diagnosis->lead;
+	if (!diagnosis->fixes.count && diagnosis->verdict != VERDICT_WAITING)
+		return;
+	page_end_line(&view->page);
+	if (diagnosis->verdict != VERDICT_WAITING)
+		page_add(&view->page, TONE_STRONG,
+		         diagnosis->verdict == VERDICT_FAILED ? "Next:"
+		         : diagnosis->fixes.count > 1         ? "Fixes, any one of them:"
+		                                              : "Fix:");
+	else if (lead->is_passing)
+		page_add(&view->page, TONE_STRONG, "This may clear by itself.");
+	else if (diagnosis->may_evict)
+		page_add(&view->page, TONE_STRONG,
+		         "It starts once Volcano evicts pods for it, or as other work ends.");
+	else if (diagnosis->causes.count == 1 && lead->holders.count == 1 &&
+	         !text_empty(lead->holders.items[0].namespace) && lead->id != CAUSE_HEAD_OF_LINE)
+		page_wrap(&view->page, TONE_STRONG, 0, "It starts when %s ends.",
+		          lead->holders.items[0].title);
+	else
+		page_add(&view->page, TONE_STRONG, "It starts by itself as other work ends.");
+	if (diagnosis->verdict == VERDICT_WAITING && diagnosis->fixes.count)
+		page_wrap(&view->page, TONE_STRONG, 0, " To start it sooner:");
+	page_end_line(&view->page);
+	EACH_AT(fix, diagnosis->fixes)
+		print_fix(&view->page, view->arena, fix,
+		          arena_printf(view->arena, "%s%s:", actors[fix->actor],
+		                       fix->checked ? ", checked" : ""));
+	EACH_AT(fix, diagnosis->fixes) {
+		if (fix->resubmits && fix->commands.count) {
+			page_line(&view->page, TONE_FAINT, MARK_COLUMN, "%s", RESUBMISSION_NOTE);
+			break;
+		}
+	}
+}
+
+static void print_warnings(struct view *view)
+{
+	const struct diagnosis *diagnosis = view->diagnosis;
+	EACH_AT(warning, diagnosis->warnings) {
+		if (diagnosis->lead && text_equal(warning->id, cause_info(diagnosis->lead->id)->id))
+			continue;
+		page_end_line(&view->page);
+		page_add(&view->page, TONE_WARNING, "warning:");
+		page_wrap(&view->page, TONE_PLAIN, MARK_COLUMN, " %s [%s]", warning->message, warning->id);
+		page_end_line(&view->page);
+		EACH(detail, warning->details)
+			print_text(&view->page, TONE_PLAIN, MARK_COLUMN, detail);
+		EACH(command, warning->commands)
+			print_command(&view->page, FIX_COLUMN, command);
+	}
+}
+
+void print_diagnosis(const struct question *question, const struct diagnosis *diagnosis,
+                     bool with_workings)
+{
+	struct view view = {page_for(stdout), question->arena, diagnosis, NULL};
+	print_headline(&view.page, question, diagnosis);
+	if (diagnosis->verdict != VERDICT_FINISHED) {
+		page_end_line(&view.page);
+		print_stages(&view, with_workings);
+	}
+	if (diagnosis->evidence.count)
+		page_end_line(&view.page);
+	EACH(line, diagnosis->evidence) {
+		page_pad(&view.page, MARK_COLUMN);
+		page_wrap(&view.page, TONE_FAINT, FIX_COLUMN, "%s", line);
+		page_end_line(&view.page);
+	}
+	print_warnings(&view);
+	print_fixes(&view);
+	if (diagnosis->verdict == VERDICT_UNKNOWN)
+		print_access(&view.page, question, diagnosis->unread);
+	page_print(&view.page, stdout);
+}

@@ -1,0 +1,72 @@
+#ifndef DIAGNOSE_REMEDIES_REMEDIES_H
+#define DIAGNOSE_REMEDIES_REMEDIES_H
+
+/* What might clear each cause. These only propose; fixes.h tries the proposals in the model. */
+
+#include "kubectl-mpijob/diagnose/findings/findings.h"
+#include "rules/kueue/admission.h"
+#include "rules/nodes/misfit.h"
+#include "rules/volcano/session.h"
+
+/* job.c: changes to the job, and to what stands beside it. */
+
+/* A field of the job's scheduling policy: patched where the controller follows, else resubmitted.
+ */
+void edit_policy(struct findings *findings, struct remedy *remedy, const char *field,
+                 const struct node *value);
+/* A field below a role's `template`, which always means submitting the job again. */
+void edit_template(struct findings *findings, struct remedy *remedy, const struct role *role,
+                   const char *pointer, const struct node *value);
+void edit_flags(struct findings *findings, struct remedy *remedy,
+                const struct deployment *deployment, const char *flag);
+/* Says that a fix takes a while, if the job's pods have been refused and its operator backs off. */
+void note_back_off(struct findings *findings, struct cause *cause);
+void edit_retry(struct findings *findings, struct remedy *remedy);
+struct node *quantity_value(struct findings *findings, const char *resource, double units);
+/* Where minResources asks for more of the cause's resource than all the pods together. */
+void propose_true_minimum(struct findings *findings, struct cause *cause);
+void propose_start(struct findings *findings, struct cause *cause,
+                   const struct deployment *deployment);
+void propose_lint(struct findings *findings, struct cause *cause, const char *hint);
+/* Fewer pods of the largest role, so that the job asks for at most `units`. */
+void propose_shrinking(struct findings *findings, struct cause *cause, double wanted, double units);
+void propose_fewer_pods(struct findings *findings, struct cause *cause, const struct role *role,
+                        int64_t fewer);
+void propose_gang_scheduling(struct findings *findings, struct cause *cause);
+
+/* others.c */
+
+/* Deleting a leftover, or suspending work of which nothing runs. No target if neither applies. */
+struct edit setting_aside(struct findings *findings, const struct job_state *job_state);
+/* Setting aside holders that have `units` between them. */
+void propose_setting_aside(struct findings *findings, struct cause *cause, double units);
+
+/* volcano.c */
+void propose_other_queue(struct findings *findings, struct cause *cause, const char *name);
+void propose_opening(struct findings *findings, struct cause *cause, const struct queue *queue);
+void propose_for_capability(struct findings *findings, struct cause *cause,
+                            const struct limit_test *test);
+void propose_for_deserved(struct findings *findings, struct cause *cause,
+                          const struct limit_test *test);
+/* One resource in a field such as "capability"; a negative amount removes it. */
+void edit_queue(struct findings *findings, struct remedy *remedy, const struct queue *queue,
+                const char *field, const char *resource, double units);
+
+/* tree.c */
+void propose_for_stop(struct findings *findings, struct cause *cause, const struct stop *stop);
+/* Lowers by `units` the guarantees of the accounts beside `spared`, the largest first. */
+void propose_lower_guarantees(struct findings *findings, struct cause *cause,
+                              const struct queue_sums *queue_sums, const struct account *parent,
+                              const struct account *spared, int dimension, double units);
+
+/* kueue.c */
+void propose_for_standing(struct findings *findings, struct cause *cause,
+                          const struct workload_state *workload_state);
+
+/* nodes.c */
+void propose_for_misfit(struct findings *findings, struct cause *cause,
+                        const struct node_policy *policy, const struct misfit *misfit);
+void propose_toleration(struct findings *findings, struct cause *cause, const struct role *role,
+                        const struct taint *taint);
+
+#endif

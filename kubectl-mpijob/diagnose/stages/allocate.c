@@ -1,0 +1,254 @@
+/* The allocate stage: whether the gang is whole, and whether its queue lets its pods be placed. */
+
+#include <inttypes.h>
+
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/eviction.h"
+#include "kubectl-mpijob/diagnose/stages/limits.h"
+#include "kubectl-mpijob/diagnose/stages/placement.h"
+#include "kubectl-mpijob/diagnose/stages/scheduler_plugins.h"
+#include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
+#include "rules/kube_scheduler/cycle.h"
+#include "rules/operator/reconcile.h"
+#include "rules/volcano/allocate.h"
+#include "rules/volcano/enqueue.h"
+#include "rules/volcano/gang.h"
+#include "rules/volcano/predicates.h"
+
+static void propose_smaller_gang(struct findings *findings, struct cause *cause,
+                                 const struct gang *gang, int64_t members)
+{
+	const struct job *job = findings->job_state->job;
+	const struct node *value = node_new_integer(findings->arena, members);
+	if (members < 1)
+		return;
+	if (!job || job->api == JOB_BATCH || gang != job_own_gang(findings->job_state)) {
+		add_edit(
+			findings,
+			add_remedy(findings, cause, BY_OWNER, "set the group's minMember to %" PRId64, members),
+			EDIT_PATCH, gang->group->meta.proposed ? NULL : &gang->group->meta, "/spec/minMember",
+			value);
+		return;
+	}
+	struct remedy *remedy =
+		add_remedy(findings, cause, BY_OWNER, "set minAvailable to %" PRId64, members);
+	edit_policy(findings, remedy, "minAvailable", value);
+	EACH_AT(role, job->roles)
+		if (job->api == JOB_VOLCANO && job_missing_pods(findings->job_state, role))
+			add_edit(findings, remedy, EDIT_PATCH, &job->meta,
+			         say(findings, "%s/minAvailable", role->pointer),
+			         node_new_integer(findings->arena, 0));
+}
+
+static const char *shortfall_text(struct findings *findings, const struct gang_shortfall *lack)
+{
+	const struct job_state *job_state = findings->job_state;
+	const struct role *waiting = job_state->hold && job_state->hold->reason == HOLD_DEPENDENCY
+	                                 ? job_state->hold->role
+	                                 : NULL;
+	if (lack->reason == GANG_LACKS_SUBGROUPS)
+		return say(findings,
+		           "its gang needs %" PRId64 " subgroups of policy \"%s\" and has %" PRId64,
+		           lack->needs, lack->name, lack->has);
+	if (waiting && job_pod_count(job_state->job) >= lack->needs)
+		return say(findings, "its gang needs the %s, which is created only once the other pods run",
+		           job_is_mpi(job_state->job) ? "launcher"
+		                                      : say(findings, "task \"%s\"", waiting->name));
+	if (lack->reason == GANG_LACKS_ROLE)
+		return say(findings, "its gang needs %" PRId64 " pod%s of task \"%s\" and has %" PRId64,
+		           lack->needs, plural((size_t)lack->needs), lack->name, lack->has);
+	return say(findings, "its gang needs %" PRId64 " pods and has only %" PRId64, lack->needs,
+	           lack->has);
+}
+
+static void lack_members(struct findings *findings, const struct gang *gang,
+                         const struct gang_shortfall *lack)
+{
+	const struct job_state *job_state = findings->job_state;
+	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	int64_t members =
+		(int64_t)(count_tasks(gang->tasks, TASK_PENDING) + count_tasks(gang->tasks, TASK_BOUND));
+	struct cause *cause =
+		add_cause(findings, CAUSE_GANG_INCOMPLETE, STAGE_ALLOCATE, subject_reference(findings),
+	              NULL, "%s", shortfall_text(findings, lack));
+	cause->heading =
+		say(findings, "PodGroup \"%s\": minMember %" PRId64 ", %" PRId64 " pod%s",
+	        gang->group->meta.name, gang->group->min_member, members, plural((size_t)members));
+	cause->is_permanent =
+		job_state->job &&
+		(snapshot_covers(findings->world->snapshot, KIND_POD, job_state->namespace) ||
+	     gang->group->min_member > job_pod_count(job_state->job));
+	EACH(task, gang->tasks) {
+		if (task->state != TASK_PENDING || scheduler_sees_pending(scheduler, task) ||
+		    gang->group->meta.kind != KIND_POD_GROUP)
+			continue;
+		add_detail(findings, cause, "Volcano does not count the %s, whose schedulerName is \"%s\"",
+		           task_noun(findings, task), task_scheduler(task));
+		if (task->role)
+			edit_template(
+				findings,
+				add_remedy(findings, cause, BY_OWNER,
+			               "submit it again with one scheduler for every pod"),
+				task->role, "/spec/schedulerName",
+				node_new_string(findings->arena, say(findings, "%s", scheduler->names.items[0])));
+		return;
+	}
+	propose_smaller_gang(findings, cause, gang, members);
+	if (job_state->job && job_state->job->launcher_waits_for_workers && job_state->hold)
+		add_edit(findings,
+		         add_remedy(findings, cause, BY_OWNER, "have the launcher created at once"),
+		         EDIT_PATCH, job_state->subject, "/spec/launcherCreationPolicy",
+		         node_new_string(findings->arena, "AtStartup"));
+	if (!cause->remedies.count)
+		add_remedy(findings, cause, BY_OWNER, "create the group's pods, or delete the group");
+}
+
+static void examine_gates(struct findings *findings)
+{
+	EACH(task, findings->job_state->tasks) {
+		if (task->state != TASK_PENDING || !task_is_gated(task))
+			continue;
+		struct cause *cause =
+			add_cause(findings, CAUSE_SUSPENDED, STAGE_JOB, subject_reference(findings), NULL,
+		              "its pods wait at the scheduling gate \"%s\"",
+		              task->shape->spec->scheduling_gates.items[0]);
+		add_remedy(findings, cause, BY_OWNER,
+		           "have the controller that set the gate remove it, or submit the job without it");
+		return;
+	}
+}
+
+static void examine_queue(struct findings *findings, const struct gang *gang, task_list needed)
+{
+	struct world *world = findings->world;
+	struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	struct session *session = scheduler->session;
+	const struct account *account = queue_account(session->main, gang_queue(world, gang));
+	const struct task *idle =
+		scheduler->config_is_known ? task_without_action(scheduler, needed) : NULL;
+	if (idle)
+		add_action_cause(findings, STAGE_ALLOCATE,
+		                 task_is_best_effort(scheduler, idle) ? "backfill" : "allocate",
+		                 say(findings, "which places its %s", task_noun(findings, idle)));
+	if (!account || findings->job_state->waived & WAIVE_SCHEDULER)
+		return;
+	if (session->stop.reason) {
+		add_scheduler_stopped_cause(findings, STAGE_ALLOCATE, &session->stop);
+		return;
+	}
+	if (session->main->plugin && queue_blocks_as_closed(session->rules, account->queue))
+		add_closed_cause(findings, account->queue);
+	struct limit_test test = allocatable_test(session, &world->cycle, gang, needed);
+	if (findings->in_depth && test.rows.count)
+		add_working(findings,
+		            (struct working){STAGE_ALLOCATE,
+		                             say(findings, "%s, for queue \"%s\"", test.plugin,
+		                                 test.account->queue->meta.name),
+		                             limit_table(findings, &test, STAGE_ALLOCATE, false)});
+	if (test.failed)
+		add_limit_cause(findings, STAGE_ALLOCATE, &test);
+}
+
+static void share_failures(struct findings *findings)
+{
+	const struct job *job = findings->job_state->job;
+	struct cause *cause =
+		add_cause(findings, CAUSE_NO_MATCHING_NODE, STAGE_ALLOCATE, subject_reference(findings),
+	              NULL, "no one node matches all its kinds of pod");
+	struct remedy *remedy =
+		add_remedy(findings, cause, BY_OWNER, "submit it again with a role on each pod template");
+	for (size_t i = 0; job && i < job->roles.count; i++)
+		edit_template(findings, remedy, &job->roles.items[i],
+		              pointer_below(findings->arena, "/metadata/annotations", VOLCANO_ROLE_KEY),
+		              node_new_string(findings->arena, job->roles.items[i].name));
+}
+
+static void examine_volcano_gang(struct findings *findings, const struct gang *gang)
+{
+	struct world *world = findings->world;
+	struct volcano_scheduler *scheduler = findings->scheduler = volcano_for_gang(world, gang);
+	size_t known = findings->diagnosis->causes.count;
+	struct gang_shortfall lack = gang_invalidity(scheduler, gang);
+	if (lack.reason && (findings->job_state->job ||
+	                    was_read(findings, &findings->diagnosis->unread, KIND_POD, false)))
+		lack_members(findings, gang, &lack);
+	task_list needed = gang_needed_tasks(&world->cycle, scheduler, gang);
+	if (!needed.count)
+		return;
+	struct node_policy policy = volcano_node_policy(scheduler, gang);
+	examine_queue(findings, gang, needed);
+	if (shared_failures_leave_no_node(scheduler, &policy, needed))
+		share_failures(findings);
+	examine_placement(findings, &policy, needed);
+	if (known == findings->diagnosis->causes.count &&
+	    scheduler->rules.felt & BIT(FIRST_MISFIT_ENDS_TURN))
+		examine_placement(findings, &policy,
+		                  tasks_in_state(&world->cycle, gang->tasks, TASK_PENDING));
+	note_scope(findings, known);
+	for (size_t i = known; i < findings->diagnosis->causes.count && findings->in_depth; i++)
+		if (consider_eviction(findings, findings->diagnosis->causes.items[i], gang, &policy,
+		                      needed))
+			break;
+}
+
+static void examine_coscheduling(struct findings *findings, const struct gang *gang,
+                                 task_list pending)
+{
+	struct group_refusal refusal = coscheduling_refusal(findings->world, gang);
+	size_t known = findings->diagnosis->causes.count;
+	int d = refusal.dimension;
+	const char *resource = findings->world->dimensions.names[d];
+	if (refusal.reason == GROUP_LACKS_PODS)
+		lack_members(findings, gang,
+		             &(struct gang_shortfall){GANG_LACKS_PODS, NULL, (int64_t)gang->tasks.count,
+		                                      gang->group->min_member});
+	examine_elastic_quota(findings, pending);
+	examine_placement(findings, &kube_scheduler_policy, pending);
+	if (refusal.reason != GROUP_LACKS_RESOURCES || known < findings->diagnosis->causes.count)
+		return;
+	struct cause *cause = add_cause(
+		findings, refusal.wanted > refusal.limit ? CAUSE_NODES_TOO_SMALL : CAUSE_NODES_FULL,
+		STAGE_ALLOCATE, NULL, resource, "its minResources asks for %s and the cluster has %s free",
+		say_amount(findings, resource, dimension_units(d, refusal.wanted)),
+		say_number(findings, resource, dimension_units(d, refusal.limit - refusal.used)));
+	propose_true_minimum(findings, cause);
+}
+
+static void examine_other_pods(struct findings *findings)
+{
+	struct world *world = findings->world;
+	task_list pending = {0};
+	EACH(task, findings->job_state->tasks)
+		if (task->state == TASK_PENDING && !volcano_sees_pending(world, task) &&
+		    !task_is_gated(task))
+			PUSH(&world->cycle, pending, task);
+	while (pending.count) {
+		task_list alike = take_pods_scheduled_alike(world, &pending);
+		const struct gang *gang = coscheduled_gang(world, alike.items[0]);
+		if (gang) {
+			examine_coscheduling(findings, gang, alike);
+			continue;
+		}
+		examine_elastic_quota(findings, alike);
+		examine_placement(findings, &kube_scheduler_policy, alike);
+		examine_group_label(findings, alike.items[0]);
+	}
+}
+
+bool examine_allocate(struct findings *findings)
+{
+	const struct job_state *job_state = findings->job_state;
+	note_unmodelled_placement(findings);
+	if (job_state->started != NOT_STARTED ||
+	    (job_state->tasks.count && !count_tasks(job_state->tasks, TASK_PENDING))) {
+		note_placement(findings, job_state->tasks);
+		return true;
+	}
+	examine_gates(findings);
+	EACH(gang, job_state->gangs)
+		if (gang_is_volcanos(findings->world, gang))
+			examine_volcano_gang(findings, gang);
+	examine_other_pods(findings);
+	return close_gate(findings, 0);
+}

@@ -1,0 +1,293 @@
+/* The enqueue stage: whether a scheduler is there, and whether Volcano lets the group in. */
+
+#include "rules/volcano/enqueue.h"
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/limits.h"
+#include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
+#include "rules/kube_scheduler/cycle.h"
+#include "rules/operator/reconcile.h"
+#include "rules/volcano/cycle.h"
+
+enum { MOST_NAMES = 6 };
+
+static bool lack_queue(struct findings *findings, const char *name)
+{
+	struct arena *arena = findings->arena;
+	struct cause *cause = add_cause(findings, CAUSE_QUEUE_MISSING, STAGE_ENQUEUE,
+	                                reference_to(findings, KIND_QUEUE, name), NULL,
+	                                "Volcano has no queue \"%s\"", name);
+	cause->heading = volcano_heading(findings, NULL);
+	cause->is_permanent = true;
+	if (!findings->in_depth)
+		return close_gate(findings, WAIVE_ENQUEUE);
+	const char *near = snapshot_near_name(findings->world->snapshot, KIND_QUEUE, NULL, name);
+	if (snapshot_find(findings->world->snapshot, KIND_LOCAL_QUEUE, findings->job_state->namespace,
+	                  name))
+		add_detail(findings, cause,
+		           "a Kueue LocalQueue has that name, but this field names a Volcano Queue");
+	const char *usual = examined_scheduler(findings)->default_queue;
+	if (text_equal(name, "default") && !text_equal(usual, name))
+		add_detail(findings, cause,
+		           "the scheduler's --default-queue=%s does not apply: a job that names no queue "
+		           "is stored with \"default\"",
+		           usual);
+	propose_other_queue(findings, cause, text_or(near, usual));
+	if (!near) {
+		struct remedy *remedy = add_remedy(findings, cause, BY_ADMINISTRATOR, "create the queue");
+		add_edit(
+			findings, remedy, EDIT_CREATE, NULL, NULL,
+			json_value(
+				arena,
+				"{\"apiVersion\":\"scheduling.volcano.sh/"
+				"v1beta1\",\"kind\":\"Queue\",\"metadata\":{\"name\":%s},\"spec\":{\"weight\":1}}",
+				json_quoted(arena, name)));
+		edit_retry(findings, remedy);
+	}
+	return close_gate(findings, WAIVE_ENQUEUE);
+}
+
+static string_list served_names(struct findings *findings)
+{
+	const struct world *world = findings->world;
+	string_list names = {0};
+	EACH(scheduler, world->volcano->schedulers)
+		EACH(name, scheduler->names)
+			if (world->volcano->installed == ANSWER_YES)
+				string_list_add_once(findings->arena, &names, say(findings, "%s", name));
+	deployment_list others =
+		component_deployments(findings->arena, world->snapshot, COMPONENT_KUBE_SCHEDULER);
+	EACH(other, others) {
+		string_list profiles = profile_names(findings->arena, world->snapshot, other);
+		EACH(name, profiles)
+			string_list_add_once(findings->arena, &names, name);
+	}
+	return names;
+}
+
+static void propose_renaming(struct findings *findings, struct cause *cause, const char *name,
+                             const char *other)
+{
+	const struct job *job = findings->job_state->job;
+	const struct node *value = node_new_string(findings->arena, other);
+	struct remedy remedy = {.actor = BY_OWNER,
+	                        .summary =
+	                            say(findings, "submit it again with schedulerName \"%s\"", other)};
+	if (job->api == JOB_VOLCANO &&
+	    text_equal(text_or(job->scheduler_name, findings->world->volcano->job_scheduler_name),
+	               name))
+		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta, "/spec/schedulerName", value);
+	EACH_AT(role, job->roles)
+		if (text_equal(role->spec->scheduler_name, name))
+			edit_template(findings, &remedy, role, "/spec/schedulerName", value);
+	if (remedy.edits.count)
+		PUSH(findings->arena, cause->remedies, remedy);
+}
+
+static bool nobody_schedules(struct findings *findings, const struct task *task,
+                             const struct deployment *unread)
+{
+	const char *name = task_scheduler(task);
+	struct cause *cause =
+		add_cause(findings, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE, subject_reference(findings), NULL,
+	              "no scheduler answers to the name \"%s\"", name);
+	cause->is_permanent = require_components(findings) && !unread;
+	if (unread)
+		add_gap(findings, &findings->diagnosis->unread,
+		        say(findings, "the profiles in the configuration of %s",
+		            object_title(findings->arena, &unread->meta)),
+		        NULL);
+	string_list served = served_names(findings);
+	struct suggestion near = {.typed = name};
+	EACH(known, served)
+		suggestion_offer(&near, known);
+	if (!near.best && text_contains(name, "volcano") && served.count &&
+	    findings->world->volcano->installed == ANSWER_YES)
+		near.best = served.items[0];
+	if (served.count)
+		add_detail(findings, cause, "the schedulers here answer to %s",
+		           text_join(findings->arena, served, " and ", MOST_NAMES));
+	if (findings->job_state->job)
+		propose_renaming(findings, cause, name, text_or(near.best, "default-scheduler"));
+	add_remedy(findings, cause, BY_ADMINISTRATOR,
+	           "start a scheduler of that name, or correct the name where it is set");
+	return close_gate(findings, WAIVE_SCHEDULER);
+}
+
+static bool examine_other_schedulers(struct findings *findings)
+{
+	EACH(task, findings->job_state->tasks) {
+		if (task->state != TASK_PENDING || task_is_gated(task) ||
+		    findings->job_state->waived & WAIVE_SCHEDULER)
+			continue;
+		struct scheduler_match match = scheduler_of(findings->world, task);
+		if (match.kind == SCHEDULER_NOBODY)
+			return nobody_schedules(findings, task, match.deployment);
+		if (match.kind == SCHEDULER_SECOND && !match.deployment->ready_replicas) {
+			add_down_cause(findings, match.deployment,
+			               say(findings, "scheduler \"%s\"", task_scheduler(task)));
+			return close_gate(findings, WAIVE_SCHEDULER);
+		}
+	}
+	return true;
+}
+
+static bool examine_volcano_itself(struct findings *findings, enum stage stage)
+{
+	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	const struct cause *outage =
+		findings->job_state->waived & WAIVE_SCHEDULER ? NULL : add_outage_cause(findings, stage);
+	if (!outage)
+		return !add_blindness_cause(findings) || close_gate(findings, 0);
+	if (outage->id != CAUSE_SCHEDULER_DOWN)
+		return close_gate(findings, WAIVE_SCHEDULER | WAIVE_ENQUEUE);
+	return close_gate(findings,
+	                  scheduler->deployment || scheduler->config.fatal.what ? WAIVE_SCHEDULER : 0);
+}
+
+static void record_ballot(struct findings *findings, const struct limit_test *test)
+{
+	if (!findings->in_depth || !test->rows.count)
+		return;
+	const char *whose = test->queue ? say(findings, "queue \"%s\"", test->queue->meta.name)
+	                    : test->quota
+	                        ? say(findings, "ResourceQuota \"%s\"", test->quota->meta.name)
+	                        : "the cluster";
+	add_working(findings,
+	            (struct working){STAGE_ENQUEUE, say(findings, "%s, for %s", test->plugin, whose),
+	                             limit_table(findings, test, STAGE_ENQUEUE, false)});
+}
+
+static bool examine_vote(struct findings *findings, const struct gang *gang)
+{
+	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	size_t known = findings->diagnosis->causes.count;
+	if (!volcano_can_enqueue(scheduler)) {
+		add_action_cause(findings, STAGE_ENQUEUE, "enqueue", "so no group leaves Pending");
+		return close_gate(findings, WAIVE_ENQUEUE);
+	}
+	for (size_t i = 0; gang->vote && i < gang->vote->ballots.count; i++) {
+		const struct ballot *ballot = &gang->vote->ballots.items[i];
+		record_ballot(findings, &ballot->test);
+		if (ballot->choice == REFUSES_STOPPED && scheduler->session->stop.reason)
+			add_scheduler_stopped_cause(findings, STAGE_ENQUEUE, &scheduler->session->stop);
+		else if (ballot->choice == REFUSES_CLOSED)
+			add_closed_cause(findings, ballot->test.account->queue);
+		else if (ballot->choice == REFUSES_AT_LIMIT)
+			add_limit_cause(findings, STAGE_ENQUEUE, &ballot->test);
+	}
+	note_scope(findings, known);
+	if (known == findings->diagnosis->causes.count)
+		report_enqueue(findings, gang);
+	return close_gate(findings, WAIVE_ENQUEUE);
+}
+
+static void note_enqueued(struct findings *findings, const struct gang *gang)
+{
+	bool is_real = text_among(gang->group->phase, "Inqueue Running Unknown");
+	const char *queue = gang_queue(findings->world, gang);
+	for (size_t i = 0; gang->admitting_vote && i < gang->admitting_vote->ballots.count; i++)
+		record_ballot(findings, &gang->admitting_vote->ballots.items[i].test);
+	if (is_real)
+		add_note(findings, STAGE_ENQUEUE, "in queue \"%s\"", queue);
+	else if (findings->diagnosis->unread.count)
+		return;
+	else if (!volcano_runs(examined_scheduler(findings), "enqueue"))
+		add_note(findings, STAGE_ENQUEUE, "not tested, since Volcano's actions lack \"enqueue\"");
+	else
+		add_note(findings, STAGE_ENQUEUE, "queue \"%s\" has room", queue);
+}
+
+static bool was_placed_already(const struct gang *gang)
+{
+	EACH(task, gang->tasks)
+		if (!task->pod || (!task->pod->node_name && task->state != TASK_GONE))
+			return false;
+	return gang->tasks.count;
+}
+
+static bool examine_gang(struct findings *findings, const struct gang *gang)
+{
+	struct world *world = findings->world;
+	const char *name = gang_queue(world, gang);
+	bool is_waived = findings->job_state->waived & WAIVE_ENQUEUE;
+	findings->scheduler = volcano_for_gang(world, gang);
+	if (was_placed_already(gang)) {
+		note_enqueued(findings, gang);
+		return true;
+	}
+	require_volcano_inputs(findings);
+	if (!examine_volcano_itself(findings,
+	                            gang->phase == GANG_PENDING ? STAGE_ENQUEUE : STAGE_ALLOCATE))
+		return false;
+	if (!is_waived && snapshot_lacks(world->snapshot, KIND_QUEUE, NULL, name))
+		return lack_queue(findings, name);
+	if (gang->phase == GANG_PENDING)
+		return examine_vote(findings, gang);
+	/* The model may pass what the real scheduler, which sees everything, has refused. */
+	if (findings->diagnosis->unread.count && !is_waived && !findings->question->is_hypothetical)
+		report_enqueue(findings, gang);
+	if (!is_waived)
+		note_enqueued(findings, gang);
+	return true;
+}
+
+static bool never_grouped(struct findings *findings, const struct task *task)
+{
+	const struct deployment *controller = findings->world->volcano->controller;
+	const char *name = task_scheduler(task);
+	struct cause *cause = add_cause(
+		findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR,
+		object_reference(findings->arena, &controller->meta), NULL,
+		"its pods get no PodGroup, since Volcano's controller lacks --scheduler-name=%s", name);
+	cause->is_permanent = true;
+	struct remedy *remedy =
+		add_remedy(findings, cause, BY_ADMINISTRATOR, "have the controller serve that name too");
+	/* The first use of the flag replaces its default. */
+	if (!deployment_flag(findings->arena, controller, "scheduler-name"))
+		edit_flags(findings, remedy, controller, "--scheduler-name=volcano");
+	edit_flags(findings, remedy, controller, say(findings, "--scheduler-name=%s", name));
+	return close_gate(findings, WAIVE_OPERATOR);
+}
+
+static bool lack_group(struct findings *findings, const char *name)
+{
+	if (!was_read(findings, &findings->diagnosis->unread, KIND_POD_GROUP, false))
+		return close_gate(findings, 0);
+	struct cause *cause = add_cause(
+		findings, CAUSE_GANG_INCOMPLETE, STAGE_ALLOCATE,
+		reference_to(findings, KIND_POD_GROUP, name), NULL,
+		"its pods name PodGroup \"%s\", which does not exist, so Volcano ignores them", name);
+	cause->is_permanent = true;
+	add_remedy(findings, cause, BY_OWNER, "create that PodGroup, or remove the %s annotation",
+	           VOLCANO_GROUP_ANNOTATION);
+	return close_gate(findings, 0);
+}
+
+bool examine_enqueue(struct findings *findings)
+{
+	const struct job_state *job_state = findings->job_state;
+	const struct hold *hold = job_state->hold;
+	if (hold && hold->reason == HOLD_QUEUE_MISSING)
+		return lack_queue(findings, hold->name);
+	if (hold && hold->reason == HOLD_QUEUE_CLOSED) {
+		add_closed_cause(findings, AS(queue, snapshot_find(findings->world->snapshot, KIND_QUEUE,
+		                                                   NULL, hold->name)));
+		return close_gate(findings, WAIVE_ENQUEUE);
+	}
+	EACH(task, job_state->tasks) {
+		if (task->gang || !volcano_sees_pending(findings->world, task))
+			continue;
+		const char *name = task_annotation(task, VOLCANO_GROUP_ANNOTATION);
+		return !name && findings->world->volcano->controller
+		           ? never_grouped(findings, task)
+		           : lack_group(findings, text_or(name, ""));
+	}
+	if (!examine_other_schedulers(findings))
+		return false;
+	EACH(gang, job_state->gangs)
+		if (gang_is_volcanos(findings->world, gang) && !examine_gang(findings, gang))
+			return false;
+	return true;
+}

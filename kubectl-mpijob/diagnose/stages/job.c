@@ -1,0 +1,172 @@
+/* The job stage: what is wrong with the job itself, whoever would run it. */
+
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/remedies/commands.h"
+#include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/webhook_down.h"
+#include "rules/operator/reconcile.h"
+
+static bool refuse_invalid(struct findings *findings)
+{
+	const struct job *job = findings->job_state->job;
+	const struct flaw *flaw = &job_flaws(findings->world, job)->refusal;
+	const char *refuser = flaw->stage == AT_APPLY     ? "the API server"
+	                      : flaw->stage == AT_WEBHOOK ? "a webhook"
+	                                                  : controller_of(findings->world, job)->name;
+	struct cause *cause = add_cause(findings, CAUSE_INVALID_JOB, STAGE_JOB,
+	                                subject_reference(findings), NULL, "%s", flaw->message);
+	cause->heading = say(findings, "refused by %s; see explain %s", refuser, flaw->rule);
+	cause->is_permanent = true;
+	propose_lint(findings, cause, flaw->hint);
+	return close_gate(findings, 0);
+}
+
+static bool refuse_unserved(struct findings *findings)
+{
+	const struct object *job = findings->job_state->subject;
+	const struct snapshot *snapshot = findings->world->snapshot;
+	struct cause *cause = add_cause(
+		findings, CAUSE_INVALID_JOB, STAGE_JOB, subject_reference(findings), NULL,
+		"the cluster does not serve %s in %s", kind_info(job->kind)->name, job->api_version);
+	cause->is_permanent = true;
+	if (job->kind == KIND_MPIJOB && snapshot_serves(snapshot, KIND_MPIJOB, NULL) == ANSWER_YES)
+		add_remedy(findings, cause, BY_OWNER,
+		           "convert the job to kubeflow.org/%s, which the installed operator serves",
+		           findings->job_state->job->api == JOB_MPI_V2 ? "v1" : "v2beta1");
+	else
+		add_remedy(findings, cause, BY_ADMINISTRATOR, "install %s",
+		           project_name(job_project(findings->job_state->job)));
+	return close_gate(findings, 0);
+}
+
+static bool hold_suspended(struct findings *findings)
+{
+	const struct job *job = findings->job_state->job;
+	bool is_aborted = job->api == JOB_VOLCANO;
+	struct cause *cause =
+		add_cause(findings, CAUSE_SUSPENDED, STAGE_JOB, subject_reference(findings), NULL,
+	              is_aborted ? "it was aborted, and stays so until it is resumed"
+	                         : "it is suspended, and no queueing system will resume it");
+	cause->is_permanent = true;
+	if (label_value(job->meta.labels, KUEUE_QUEUE_LABEL) && !is_aborted)
+		add_detail(findings, cause, "its Kueue queue label does nothing: %s",
+		           kueue_framework(job) ? "Kueue is not installed"
+		                                : "Kueue manages only v2beta1 MPIJobs");
+	if (is_aborted)
+		add_edit(findings, add_remedy(findings, cause, BY_OWNER, "submit it again"), EDIT_RESUBMIT,
+		         &job->meta, NULL, NULL);
+	else
+		add_edit(findings, add_remedy(findings, cause, BY_OWNER, "resume it"), EDIT_PATCH,
+		         &job->meta, job->api == JOB_BATCH ? "/spec/suspend" : "/spec/runPolicy/suspend",
+		         node_new_boolean(findings->arena, false));
+	return close_gate(findings, WAIVE_JOB);
+}
+
+static void propose_class(struct findings *findings, struct remedy *remedy, enum kind kind,
+                          const char *missing, const char *name)
+{
+	const struct job *job = findings->job_state->job;
+	const struct node *value = name ? node_new_string(findings->arena, name) : NULL;
+	if (kind == KIND_WORKLOAD_PRIORITY_CLASS) {
+		add_edit(findings, remedy, EDIT_RESUBMIT, &job->meta,
+		         pointer_below(findings->arena, "/metadata/labels", KUEUE_PRIORITY_LABEL), value);
+		return;
+	}
+	if (text_equal(job->policy.priority_class, missing))
+		edit_policy(findings, remedy,
+		            job->api == JOB_VOLCANO ? "priorityClassName" : "priorityClass", value);
+	EACH_AT(role, job->roles)
+		if (text_equal(role->spec->priority_class, missing))
+			edit_template(findings, remedy, role, "/spec/priorityClassName", value);
+}
+
+static bool lack_class(struct findings *findings, enum kind kind, const char *name, unsigned waiver)
+{
+	struct arena *arena = findings->arena;
+	const struct kind_info *info = kind_info(kind);
+	const char *near = snapshot_near_name(findings->world->snapshot, kind, NULL, name);
+	struct cause *cause = add_cause(findings, CAUSE_PRIORITY_CLASS_MISSING, STAGE_JOB,
+	                                reference_to(findings, kind, name), NULL,
+	                                "%s \"%s\" does not exist", info->name, name);
+	cause->is_permanent = true;
+	if (waiver == WAIVE_JOB)
+		note_back_off(findings, cause);
+	cause->heading = waiver == WAIVE_JOB ? "the API server refuses pods that name it"
+	                                     : "Kueue makes no Workload without it";
+	struct remedy *remedy =
+		near ? add_remedy(findings, cause, BY_OWNER, "submit it again with the class \"%s\"", near)
+			 : add_remedy(findings, cause, BY_OWNER, "submit it again without the class");
+	propose_class(findings, remedy, kind, name, near);
+	remedy = add_remedy(findings, cause, BY_ADMINISTRATOR,
+	                    "create the class, with the value that it should have");
+	add_edit(
+		findings, remedy, EDIT_CREATE, NULL, NULL,
+		json_value(arena,
+	               "{\"apiVersion\":\"%s\",\"kind\":\"%s\",\"metadata\":{\"name\":%s},\"value\":0}",
+	               snapshot_api_version(arena, findings->world->snapshot, kind), info->name,
+	               json_quoted(arena, name)));
+	edit_retry(findings, remedy);
+	return close_gate(findings, waiver);
+}
+
+static void note_validity(struct findings *findings)
+{
+	const struct controller *controller = controller_of(findings->world, findings->job_state->job);
+	if (controller->project == PROJECT_COUNT || controller->stranger)
+		return;
+	add_note(findings, STAGE_JOB, "valid for %s%s%s",
+	         controller->project == PROJECT_VOLCANO ? "Volcano" : controller->name,
+	         controller->release_is_known ? " " : "",
+	         controller->release_is_known ? version_text(findings->arena, controller->release)
+	                                      : "");
+}
+
+static bool note_unmodelled_operator(struct findings *findings)
+{
+	const struct controller *controller = controller_of(findings->world, findings->job_state->job);
+	add_gap(findings, &findings->diagnosis->unread,
+	        say(findings, "%s runs this kind of job here, as under Arena; only %s is modelled",
+	            controller->name, project_name(controller->project)),
+	        say(findings, "see `%s`",
+	            command_on(findings->question, "logs", &controller->stranger->meta)));
+	return close_gate(findings, 0);
+}
+
+bool examine_job(struct findings *findings)
+{
+	const struct job_state *job_state = findings->job_state;
+	const struct object *subject = job_state->subject;
+	if (!job_state->job)
+		return true;
+	if (subject->proposed && kind_info(subject->kind)->custom &&
+	    snapshot_serves(findings->world->snapshot, subject->kind,
+	                    api_version_suffix(subject->api_version)) == ANSWER_NO)
+		return refuse_unserved(findings);
+	switch (job_state->hold ? job_state->hold->reason : HOLD_NONE) {
+	case HOLD_STRANGE_OPERATOR:
+		return note_unmodelled_operator(findings);
+	case HOLD_TOO_LARGE:
+		add_gap(findings, &findings->diagnosis->unread,
+		        say(findings, "a job of more than %d pods is not modelled", MOST_PREDICTED_PODS),
+		        NULL);
+		return close_gate(findings, 0);
+	case HOLD_WEBHOOK_DOWN:
+		if (job_state->hold->webhook.request.kind == subject->kind)
+			return refuse_for_webhook(findings, STAGE_JOB, &job_state->hold->webhook);
+		break;
+	case HOLD_INVALID:
+		return refuse_invalid(findings);
+	case HOLD_SUSPENDED:
+		return hold_suspended(findings);
+	case HOLD_PRIORITY_CLASS_MISSING:
+		return lack_class(findings, KIND_PRIORITY_CLASS, job_state->hold->name, WAIVE_JOB);
+	default:
+		break;
+	}
+	if (job_state->workload_state &&
+	    job_state->workload_state->standing == WORKLOAD_PRIORITY_MISSING)
+		return lack_class(findings, job_state->workload_state->class_kind,
+		                  job_state->workload_state->class_name, WAIVE_CLASS);
+	note_validity(findings);
+	return true;
+}

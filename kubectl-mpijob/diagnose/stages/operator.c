@@ -1,0 +1,324 @@
+/* The operator stage: whether the job's controller creates its group and its pods. */
+
+#include <inttypes.h>
+
+#include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/name_taken.h"
+#include "kubectl-mpijob/diagnose/stages/namespace_quota.h"
+#include "kubectl-mpijob/diagnose/stages/placement.h"
+#include "kubectl-mpijob/diagnose/stages/webhook_down.h"
+#include "rules/operator/reconcile.h"
+
+/* A controller tries again at least every 17 minutes, so an older refusal is over. */
+enum { REFUSAL_SECONDS = 20 * 60 };
+
+static const char *controller_reference(const struct findings *findings,
+                                        const struct controller *controller)
+{
+	return controller->deployment ? object_reference(findings->arena, &controller->deployment->meta)
+	                              : NULL;
+}
+
+static void note_crd_clash(struct findings *findings, struct cause *cause,
+                           const struct controller *controller)
+{
+	const struct snapshot *snapshot = findings->world->snapshot;
+	bool is_training = controller->project == PROJECT_TRAINING_OPERATOR;
+	const struct deployment *rival = component_deployment(
+		snapshot, is_training ? COMPONENT_MPI_OPERATOR : COMPONENT_TRAINING_OPERATOR);
+	if (controller->project == PROJECT_VOLCANO || !rival)
+		return;
+	if (!controller->deployment && job_is_mpi(findings->job_state->job))
+		add_detail(findings, cause, "%s is installed, but it runs only %s MPIJobs",
+		           is_training ? "mpi-operator" : "training-operator",
+		           is_training ? "v2beta1" : "v1");
+	if (!controller->deployment || !is_training ||
+	    snapshot_serves(snapshot, KIND_MPIJOB, "v1") != ANSWER_NO ||
+	    !deployment_handles(findings->arena, controller->deployment, KIND_MPIJOB))
+		return;
+	add_detail(findings, cause,
+	           "mpi-operator has the MPIJob CRD, without the v1 that training-operator needs in "
+	           "order to start");
+	struct remedy *remedy =
+		add_remedy(findings, cause, BY_ADMINISTRATOR, "start training-operator without MPIJobs");
+	edit_flags(findings, remedy, controller->deployment, "--enable-scheme=pytorchjob");
+	edit_flags(findings, remedy, controller->deployment, "--enable-scheme=tfjob");
+}
+
+static struct cause *controller_down(struct findings *findings, const struct controller *controller)
+{
+	struct cause *cause = add_cause(findings, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR,
+	                                controller_reference(findings, controller), NULL,
+	                                controller->deployment ? "%s has no ready replica"
+	                                                       : "no Deployment in the cluster runs %s",
+	                                controller->name);
+	note_crd_clash(findings, cause, controller);
+	if (controller->deployment)
+		propose_start(findings, cause, controller->deployment);
+	else
+		add_remedy(findings, cause, BY_ADMINISTRATOR, "install %s",
+		           project_name(controller->project));
+	return cause;
+}
+
+static struct cause *not_watching(struct findings *findings, const struct controller *controller)
+{
+	const char *kind = kind_info(findings->job_state->subject->kind)->name,
+			   *object = controller_reference(findings, controller);
+	struct cause *cause;
+	if (controller->ignores_kind) {
+		cause = add_cause(findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, object, NULL,
+		                  "the --enable-scheme flags of %s leave out %s", controller->name, kind);
+		edit_flags(findings, add_remedy(findings, cause, BY_ADMINISTRATOR, "enable that kind"),
+		           controller->deployment, say(findings, "--enable-scheme=%s", kind));
+		return cause;
+	}
+	cause = add_cause(findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, object, NULL,
+	                  "%s watches only namespace \"%s\"", controller->name, controller->watches);
+	add_remedy(findings, cause, BY_OWNER, "submit the job in namespace \"%s\"",
+	           controller->watches);
+	edit_flags(findings,
+	           add_remedy(findings, cause, BY_ADMINISTRATOR, "have it watch every namespace"),
+	           controller->deployment, "--namespace=");
+	return cause;
+}
+
+static struct cause *foreign_manager(struct findings *findings, const struct hold *hold)
+{
+	const struct job *job = findings->job_state->job;
+	struct cause *cause = add_cause(
+		findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, subject_reference(findings), NULL,
+		"its managedBy is \"%s\", and the operator runs only \"%s\"", job->managed_by, hold->name);
+	add_edit(findings, add_remedy(findings, cause, BY_OWNER, "submit it again without managedBy"),
+	         EDIT_RESUBMIT, &job->meta,
+	         job->api == JOB_BATCH ? "/spec/managedBy" : "/spec/runPolicy/managedBy", NULL);
+	return cause;
+}
+
+static struct cause *group_api_missing(struct findings *findings,
+                                       const struct controller *controller, const struct hold *hold)
+{
+	struct cause *cause = add_cause(
+		findings, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR, controller_reference(findings, controller),
+		NULL, "the gang flag of %s needs %s, which the cluster does not serve", controller->name,
+		hold->name);
+	bool meant_volcano =
+		controller->gang == GANG_COSCHEDULING && controller->deployment &&
+		snapshot_serves(findings->world->snapshot, KIND_POD_GROUP, NULL) == ANSWER_YES;
+	if (meant_volcano) {
+		add_detail(findings, cause,
+		           "any name but \"volcano\" means scheduler-plugins, and it has \"%s\"",
+		           controller->gang_scheduler_name);
+		edit_flags(findings, add_remedy(findings, cause, BY_ADMINISTRATOR, "have it use Volcano"),
+		           controller->deployment, controller_gang_flag(controller));
+	} else {
+		add_remedy(findings, cause, BY_ADMINISTRATOR,
+		           "install that scheduler, or remove the operator's gang flag");
+	}
+	return cause;
+}
+
+static struct cause *pod_invalid(struct findings *findings)
+{
+	const struct flaw *flaw = &job_flaws(findings->world, findings->job_state->job)->pod_refusal;
+	struct cause *cause = add_cause(findings, CAUSE_POD_REJECTED, STAGE_OPERATOR,
+	                                subject_reference(findings), NULL, "%s", flaw->message);
+	cause->heading = say(findings, "the API server refuses its pods; see explain %s", flaw->rule);
+	propose_lint(findings, cause, flaw->hint);
+	return cause;
+}
+
+static bool examine_hold(struct findings *findings, const struct controller *controller,
+                         const struct hold *hold)
+{
+	switch (hold->reason) {
+	case HOLD_RUNS_ELSEWHERE:
+		add_gap(findings, &findings->diagnosis->unread,
+		        "the worker cluster that MultiKueue runs it on",
+		        "run diagnose there, with --context");
+		return close_gate(findings, 0);
+	case HOLD_WEBHOOK_DOWN:
+		return refuse_for_webhook(findings, STAGE_OPERATOR, &hold->webhook);
+	case HOLD_NAME_TAKEN:
+		add_name_taken_cause(findings, hold->namesake);
+		return close_gate(findings, WAIVE_NAMES);
+	case HOLD_FOREIGN_MANAGER:
+		foreign_manager(findings, hold)->is_permanent = true;
+		return close_gate(findings, WAIVE_JOB);
+	case HOLD_CONTROLLER_DOWN:
+		controller_down(findings, controller)->is_permanent = true;
+		return close_gate(findings, WAIVE_OPERATOR);
+	case HOLD_NOT_WATCHING:
+		not_watching(findings, controller)->is_permanent =
+			was_read(findings, &findings->diagnosis->unread, KIND_DEPLOYMENT, true);
+		return close_gate(findings, WAIVE_OPERATOR);
+	case HOLD_GROUP_API_MISSING:
+		group_api_missing(findings, controller, hold)->is_permanent = true;
+		return close_gate(findings, 0);
+	case HOLD_POD_INVALID:
+		pod_invalid(findings)->is_permanent = true;
+		return close_gate(findings, 0);
+	case HOLD_QUOTA_UNSTATED:
+		add_unstated_cause(findings, hold)->is_permanent =
+			was_read(findings, &findings->diagnosis->unread, KIND_LIMIT_RANGE, false);
+		return close_gate(findings, WAIVE_QUOTA);
+	case HOLD_CLAIM_MISSING:
+		lack_claim(findings, "spec.volumes", hold->name);
+		return close_gate(findings, 0);
+	case HOLD_OBJECT_QUOTA:
+		add_object_quota_cause(findings, hold);
+		return close_gate(findings, WAIVE_QUOTA);
+	case HOLD_QUOTA:
+		add_quota_cause(findings, hold);
+		return close_gate(findings, WAIVE_QUOTA);
+	default:
+		return true;
+	}
+}
+
+/* Refusals by a webhook, a policy or RBAC show only in events. Those that are modelled are stale.
+ */
+static bool was_refused(struct findings *findings, const struct controller *controller)
+{
+	const struct event *event =
+		latest_event(findings, "MPIJobFailed FailedCreate FailedCreatePod ErrResourceExists", NULL);
+	const char *message = event ? event->message : NULL;
+	bool is_clash = event && text_equal(event->reason, "ErrResourceExists");
+	bool is_modelled = (text_contains(message, " quota: ") &&
+	                    snapshot_covers(findings->world->snapshot, KIND_RESOURCE_QUOTA,
+	                                    findings->job_state->namespace)) ||
+	                   (text_contains(message, "no PriorityClass") &&
+	                    snapshot_covers(findings->world->snapshot, KIND_PRIORITY_CLASS, NULL)) ||
+	                   text_contains(message, "validatepod.volcano.sh") ||
+	                   (text_contains(message, "already exists") && !is_clash);
+	if (!event || is_modelled ||
+	    findings->world->snapshot->time - event->last_seen > REFUSAL_SECONDS)
+		return false;
+	if (is_clash) {
+		report_name_taken(findings, event);
+		return true;
+	}
+	bool is_rbac = text_contains(message, "cannot create resource");
+	enum cause_id id = text_contains(message, " quota: ")           ? CAUSE_NAMESPACE_QUOTA
+	                   : text_contains(message, "no PriorityClass") ? CAUSE_PRIORITY_CLASS_MISSING
+	                   : text_contains(message, "failed calling webhook") ? CAUSE_WEBHOOK_DOWN
+	                                                                      : CAUSE_POD_REJECTED;
+	struct cause *cause =
+		add_cause(findings, id, id == CAUSE_PRIORITY_CLASS_MISSING ? STAGE_JOB : STAGE_OPERATOR,
+	              subject_reference(findings), NULL,
+	              is_rbac ? "the RBAC of %s forbids it to create the pods"
+	                      : "%s reports that its pods are refused",
+	              controller->name);
+	add_detail(findings, cause, "%s", message);
+	cause->is_reported = true;
+	cause->is_permanent = id != CAUSE_NAMESPACE_QUOTA;
+	if (is_rbac)
+		add_remedy(findings, cause, BY_ADMINISTRATOR,
+		           "bind the operator's ClusterRole to its service account again");
+	else if (id == CAUSE_WEBHOOK_DOWN)
+		add_remedy(findings, cause, BY_ADMINISTRATOR,
+		           "bring back the webhook that the message names");
+	else
+		add_remedy(findings, cause, BY_OWNER,
+		           "mend what that message names, and submit the job again");
+	return true;
+}
+
+static bool lacks_real_pods(const struct job_state *job_state)
+{
+	EACH(task, job_state->tasks)
+		if (!task->pod)
+			return true;
+	return !job_state->tasks.count || job_state->hold;
+}
+
+static bool examine_creation(struct findings *findings, const struct controller *controller)
+{
+	struct diagnosis *diagnosis = findings->diagnosis;
+	const struct job_state *job_state = findings->job_state;
+	const struct gang *gang = job_own_gang(job_state);
+	bool has_acted = gang && !gang->group->meta.proposed;
+	if (!job_state->subject->proposed && !was_read(findings, &diagnosis->unread, KIND_POD, false) &&
+	    !job_state->tasks.count && !job_state->hold)
+		return close_gate(findings, 0);
+	if (controller->installed == ANSWER_UNKNOWN && !has_acted &&
+	    was_read(findings, &diagnosis->unread, KIND_DEPLOYMENT, true))
+		add_gap(findings,
+		        gang_scheduler_of(findings->world, job_state) ? &diagnosis->unmodelled
+		                                                      : &diagnosis->unread,
+		        say(findings, "the Deployment of %s", controller->name), NULL);
+	else if (!gang_scheduler_of(findings->world, job_state) && controller->deployment)
+		add_gap(findings, &diagnosis->unread,
+		        say(findings, "the gang flag of %s, which a shell or a variable hides",
+		            controller->name),
+		        NULL);
+	was_read(findings, &diagnosis->unmodelled, KIND_RESOURCE_QUOTA, false);
+	if (job_state->hold && !examine_hold(findings, controller, job_state->hold))
+		return false;
+	bool would_create =
+		job_state->tasks.count && !job_state->tasks.items[job_state->tasks.count - 1]->pod;
+	if (would_create && was_refused(findings, controller))
+		return close_gate(findings, 0);
+	return true;
+}
+
+static void note_children(struct findings *findings)
+{
+	const struct job_state *job_state = findings->job_state;
+	const struct gang *gang = job_own_gang(job_state);
+	size_t real = 0;
+	EACH(task, job_state->tasks)
+		real += task->pod && task->state != TASK_FAILED;
+	int64_t wanted = job_pod_count(job_state->job);
+	enum hold_reason hold = job_state->hold ? job_state->hold->reason : HOLD_NONE;
+	if (hold == HOLD_QUEUE_MISSING || hold == HOLD_QUEUE_CLOSED)
+		add_note(findings, STAGE_OPERATOR,
+		         "running, but Volcano's webhook refuses what it creates");
+	else if (!real && (!gang || gang->group->meta.proposed))
+		add_note(findings, STAGE_OPERATOR, "will create %s%" PRId64 " pod%s",
+		         gang ? "a PodGroup and " : "", wanted, plural((size_t)wanted));
+	else if (!real)
+		add_note(findings, STAGE_OPERATOR,
+		         "PodGroup \"%s\"; the pods are created once it is enqueued",
+		         gang->group->meta.name);
+	else
+		add_note(findings, STAGE_OPERATOR, "%s%zu of %" PRId64 " pod%s",
+		         gang ? say(findings, "PodGroup \"%s\", ", gang->group->meta.name) : "", real,
+		         wanted, plural((size_t)wanted));
+}
+
+/* Pods that name Volcano and no group wait for its controller to give them one. */
+static bool examine_grouping(struct findings *findings)
+{
+	const struct deployment *controller = findings->world->volcano->controller;
+	EACH(task, findings->job_state->tasks) {
+		if (task->gang || !volcano_sees_pending(findings->world, task) ||
+		    task_annotation(task, VOLCANO_GROUP_ANNOTATION) || !controller ||
+		    controller->ready_replicas)
+			continue;
+		struct cause *cause =
+			add_cause(findings, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR,
+		              object_reference(findings->arena, &controller->meta), NULL,
+		              "Volcano's controller has no ready replica, so its pods get no PodGroup");
+		cause->is_permanent = true;
+		propose_start(findings, cause, controller);
+		return close_gate(findings, WAIVE_OPERATOR);
+	}
+	return true;
+}
+
+bool examine_operator(struct findings *findings)
+{
+	const struct job_state *job_state = findings->job_state;
+	if (job_state->job && lacks_real_pods(job_state) &&
+	    !examine_creation(findings, controller_of(findings->world, job_state->job)))
+		return false;
+	if (!examine_grouping(findings))
+		return false;
+	if (job_state->job &&
+	    (gang_scheduler_of(findings->world, job_state) || !lacks_real_pods(job_state)))
+		note_children(findings);
+	return true;
+}

@@ -1,7 +1,0 @@
-#ifndef PLUGIN_VERSION_H
-#define PLUGIN_VERSION_H
-
-/* The Makefile reads this line too. */
-#define PLUGIN_VERSION "v0.1.0"
-
-#endif

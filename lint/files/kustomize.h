@@ -1,0 +1,19 @@
+#ifndef LINT_FILES_KUSTOMIZE_H
+#define LINT_FILES_KUSTOMIZE_H
+
+/* kustomize patches, which look like objects and are only parts of them. */
+
+#include "core/base/map.h"
+#include "core/document/node.h"
+
+/* Both maps are keyed by real paths. */
+struct patch_index {
+	struct map folders, files;
+};
+
+/* Adds the patches that the kustomizations in and above a folder list. */
+void patch_index_add(struct arena *arena, struct patch_index *index, const char *real_folder);
+/* Whether the object holds a directive such as $patch. */
+bool has_patch_directive(const struct node *node);
+
+#endif

@@ -1,0 +1,72 @@
+#ifndef LINT_FILES_RESULT_H
+#define LINT_FILES_RESULT_H
+
+/* What a run found. It holds no trees, so that those can be freed file by file. */
+
+#include "core/base/failure.h"
+#include "rules/review/rule.h"
+
+struct diagnostic {
+	const struct rule *rule;
+	enum severity severity;
+	enum lint_stage stage;
+	struct position at;
+	const char *path, *message, *hint;
+	/* The source line, cut to fit a terminal; NULL if it is not to be shown. */
+	const char *before, *marked, *after;
+	size_t finding; /* its place among the file's findings */
+	bool fixable;
+};
+
+/* A job or queue that was seen and not checked. */
+struct skipped {
+	int line;
+	const char *reason;
+};
+
+struct counts {
+	size_t documents;       /* of any kind, with one for text that was not parsed */
+	size_t objects;         /* checked */
+	size_t other_documents; /* other kinds, and unrelated YAML */
+	size_t templates, patches;
+	size_t ignored; /* findings hidden by a comment */
+};
+
+struct text_range {
+	const char *bytes; /* NULL for none */
+	size_t length;
+};
+
+struct input {
+	const char *path;      /* "-" is standard input */
+	const char *real_path; /* absolute and with no links; NULL for a stream */
+	bool is_context;       /* read for its queues and quotas, and not checked */
+	bool is_named;         /* on the command line, and not found in a folder */
+	bool is_patch;         /* a kustomization lists it as one */
+	bool is_stream;        /* can be read only once */
+	bool has_context;
+	struct text_range held;     /* in the place of the file: as it was read, or fixed */
+	struct text_range original; /* once it has been fixed */
+	const struct failure *trouble;
+	size_t fixes;
+	struct counts counts;
+	LIST(struct diagnostic) diagnostics;
+	LIST(struct skipped) skipped;
+	bool is_empty; /* it was named, and holds no document */
+};
+
+typedef LIST(struct input) input_list;
+
+struct lint_result {
+	input_list inputs;
+	size_t files, excluded, skipped, troubles;
+	bool lacks_documents; /* a file that was named, or the whole run, holds none */
+	struct counts counts;
+	size_t by_severity[SEVERITY_ERROR + 1];
+	size_t fixable, fixes, fixed_files;
+	bool strict;
+	enum severity failing; /* the least severity that fails the run */
+	string_list notes;
+};
+
+#endif

@@ -1,0 +1,73 @@
+#include "rules/catalog/catalog.h"
+
+#include "core/base/text.h"
+#include "rules/kueue/lint/rules.h"
+#include "rules/launch/rules.h"
+#include "rules/operator/lint/rules.h"
+#include "rules/pod/rules.h"
+#include "rules/schema/rules.h"
+#include "rules/volcano/lint/rules.h"
+
+/* Each folder lists its own sets, ending in NULL. */
+static const struct rule *const *const *const families[] = {
+	schema_rule_sets,  pod_rule_sets,   operator_rule_sets,
+	volcano_rule_sets, kueue_rule_sets, launch_rule_sets,
+};
+
+static int by_stage_and_id(const void *left, const void *right)
+{
+	const struct rule *a = *(const struct rule *const *)left,
+					  *b = *(const struct rule *const *)right;
+	return a->stage != b->stage ? COMPARE(a->stage, b->stage) : text_compare(a->id, b->id);
+}
+
+rule_list catalog_rules(struct arena *arena)
+{
+	rule_list rules = {0};
+	for (size_t family = 0; family < ARRAY_SIZE(families); family++)
+		for (const struct rule *const *const *set = families[family]; *set; set++)
+			for (const struct rule *const *rule = *set; *rule; rule++)
+				PUSH(arena, rules, *rule);
+	SORT(rules, by_stage_and_id);
+	return rules;
+}
+
+const struct rule *catalog_find(const char *id)
+{
+	struct arena scratch = {0};
+	rule_list rules = catalog_rules(&scratch);
+	const struct rule *found = NULL;
+	EACH(rule, rules)
+		if (text_equal(rule->id, id))
+			found = rule;
+	arena_release(&scratch);
+	return found;
+}
+
+struct review review_begin(struct arena *arena, const struct setting *setting,
+                           const struct node *root)
+{
+	struct pool pool = {.arena = arena};
+	const struct object *object = decode_object(&(struct decoder){&pool, arena, false}, root);
+	struct review review = {.arena = arena,
+	                        .setting = setting,
+	                        .root = root,
+	                        .object = object,
+	                        .job = object && kind_is_job(object->kind) ? AS(job, object) : NULL};
+	if (review.job && review.job->extra_roles)
+		EACH_CHILD(member, node_get(node_get(root, "spec"), job_layout(review.job)->field))
+			if (member->type == NODE_MAP)
+				map_put(arena, &review.extra_roles, member->key, member);
+	return review;
+}
+
+void review_later_stages(struct review *review)
+{
+	if (!review->object)
+		return;
+	check_pods(review);
+	check_operator(review);
+	check_volcano(review);
+	check_kueue(review);
+	check_launch(review);
+}

@@ -1,0 +1,161 @@
+#include "rules/kube_scheduler/profiles.h"
+
+#include <string.h>
+
+#include "core/base/text.h"
+#include "core/document/yaml_tree.h"
+#include "rules/volcano/installation.h"
+
+#define DEFAULT_SCHEDULER "default-scheduler"
+
+/* The list in its KubeSchedulerConfiguration, where none means one with every default; or NULL. */
+static const struct node *profiles_of(struct arena *arena, const struct snapshot *snapshot,
+                                      const struct deployment *deployment)
+{
+	const char *text = deployment_config(snapshot, deployment);
+	struct yaml_notes notes = {0};
+	const struct node *root =
+		text ? yaml_tree_parse(arena, (struct yaml_text){.bytes = text, .length = strlen(text)},
+	                           &notes)
+			 : NULL;
+	if (notes.fault.message || !node_is(root, NODE_MAP))
+		return NULL;
+	if (node_count(node_get(root, "profiles")))
+		return node_get(root, "profiles");
+	struct node *only = node_new(arena, NODE_LIST);
+	node_add(only, NULL, node_new(arena, NODE_MAP));
+	return only;
+}
+
+static const char *profile_name(const struct node *profile)
+{
+	return text_or(node_text(profile, "schedulerName"), DEFAULT_SCHEDULER);
+}
+
+string_list profile_names(struct arena *arena, const struct snapshot *snapshot,
+                          const struct deployment *deployment)
+{
+	string_list names = {0};
+	EACH_CHILD(profile, profiles_of(arena, snapshot, deployment))
+		PUSH(arena, names, profile_name(profile));
+	return names;
+}
+
+static bool lists(const struct node *plugins, const char *name)
+{
+	EACH_CHILD(plugin, plugins)
+		if (text_equal(node_text(plugin, "name"), name))
+			return true;
+	return false;
+}
+
+/* What multiPoint enables runs at every extension point that does not disable it. */
+static enum plugin_use use_at(const struct node *profile, const char *point, const char *plugin)
+{
+	const struct node *set = node_get(node_get(profile, "plugins"), point);
+	const struct node *disabled = node_get(set, "disabled");
+	bool is_inherited = lists(node_find(profile, "plugins.multiPoint.enabled"), plugin) &&
+	                    !lists(disabled, plugin) && !lists(disabled, "*");
+	return is_inherited || lists(node_get(set, "enabled"), plugin) ? PLUGIN_ON : PLUGIN_OFF;
+}
+
+static bool goes_to(const struct pod *pod, const char *name)
+{
+	return text_equal(text_or(pod->spec->scheduler_name, DEFAULT_SCHEDULER), name);
+}
+
+static bool has_answered(const struct pod *pod)
+{
+	return pod->node_name || object_condition(&pod->meta, "PodScheduled");
+}
+
+/* A plugin shows that it runs by the refusals that it writes. */
+static struct scheduler_match guessed(const struct world *world, const char *name,
+                                      struct scheduler_match match)
+{
+	EACH_OBJECT(pod, pod, world->snapshot, KIND_POD) {
+		const struct condition *refusal = object_condition(&pod->meta, "PodScheduled");
+		if (!refusal || !goes_to(pod, name))
+			continue;
+		if (text_contains(refusal->message, "ElasticQuota"))
+			match.capacity_scheduling = PLUGIN_ON;
+		if (text_contains(refusal->message, "PodGroup not found"))
+			match.coscheduling = PLUGIN_ON;
+	}
+	return match;
+}
+
+/* The control plane's scheduler has the plugins only if their image has taken its place. */
+static enum plugin_use use_by_default_scheduler(struct world *world)
+{
+	task_list system = world_tenancy(world, "kube-system")->tasks;
+	EACH(task, system)
+		EACH_AT(container, task->shape->spec->containers)
+			if (task->pod && text_equal(label_value(task->labels, "component"), "kube-scheduler") &&
+			    text_contains(container->image, "scheduler-plugins"))
+				return PLUGIN_LIKELY;
+	return component_deployment(world->snapshot, COMPONENT_KUBE_SCHEDULER) ? PLUGIN_OFF
+	                                                                       : PLUGIN_UNLIKELY;
+}
+
+static struct scheduler_match find_second_scheduler(struct world *world, const char *name)
+{
+	struct scheduler_match found = {.kind = SCHEDULER_NOBODY};
+	deployment_list deployments =
+		component_deployments(world->arena, world->snapshot, COMPONENT_KUBE_SCHEDULER);
+	EACH(deployment, deployments) {
+		if (found.kind == SCHEDULER_SECOND && found.deployment->ready_replicas)
+			break;
+		const struct node *profiles = profiles_of(world->arena, world->snapshot, deployment);
+		EACH_CHILD(profile, profiles)
+			if (text_equal(profile_name(profile), name))
+				found = (struct scheduler_match){
+					SCHEDULER_SECOND, deployment, use_at(profile, "permit", "Coscheduling"),
+					use_at(profile, "preFilter", "CapacityScheduling")};
+		/* The project's chart names the profile after the Deployment, and turns both plugins on. */
+		if (!profiles && text_equal(deployment->meta.name, name))
+			found = guessed(world, name,
+			                (struct scheduler_match){SCHEDULER_SECOND, deployment, PLUGIN_LIKELY,
+			                                         PLUGIN_LIKELY});
+		else if (!profiles && found.kind == SCHEDULER_NOBODY)
+			found.deployment = deployment;
+	}
+	return found;
+}
+
+static struct scheduler_match find_scheduler(struct world *world, const char *name)
+{
+	struct scheduler_match second = find_second_scheduler(world, name);
+	if (text_equal(name, DEFAULT_SCHEDULER)) {
+		if (second.kind == SCHEDULER_SECOND && second.deployment->ready_replicas)
+			return second;
+		enum plugin_use use = use_by_default_scheduler(world);
+		return guessed(world, name, (struct scheduler_match){SCHEDULER_DEFAULT, NULL, use, use});
+	}
+	if (second.kind == SCHEDULER_SECOND)
+		return second;
+	EACH_OBJECT(pod, pod, world->snapshot, KIND_POD)
+		if (goes_to(pod, name) && has_answered(pod))
+			return guessed(
+				world, name,
+				(struct scheduler_match){SCHEDULER_FOREIGN, NULL, PLUGIN_LIKELY, PLUGIN_LIKELY});
+	/* What would stop the job next is told for a scheduler that does what the job expects. */
+	second.coscheduling = PLUGIN_UNLIKELY;
+	return second;
+}
+
+struct scheduler_match scheduler_of(struct world *world, const struct task *task)
+{
+	const char *name = task_scheduler(task);
+	const struct volcano_scheduler *volcano = volcano_scheduler_named(world, name);
+	if (volcano)
+		return (struct scheduler_match){.kind = SCHEDULER_VOLCANO,
+		                                .deployment = volcano->deployment};
+	struct scheduler_match *match = map_get(&world->schedulers, name);
+	if (!match) {
+		match = NEW(world->arena, struct scheduler_match);
+		*match = find_scheduler(world, name);
+		map_put(world->arena, &world->schedulers, name, match);
+	}
+	return *match;
+}

@@ -1,0 +1,48 @@
+#include "rules/operator/lint/rules.h"
+
+#include "rules/operator/lint/checks.h"
+#include "rules/operator/pytorch.h"
+#include "rules/review/references.h"
+
+const struct rule *const *const operator_rule_sets[] = {
+	replica_rules,
+	pytorch_rules,
+	port_rules,
+	run_policy_rules,
+	name_rules,
+	overridden_rules,
+	gang_rules,
+	queue_choice_rules,
+	gang_flag_rules,
+	min_resources_rules,
+	namespace_quota_rules,
+	reference_rules,
+	NULL,
+};
+
+static void check_job(struct review *review)
+{
+	enum job_api api = review->job->api;
+	check_job_name(review);
+	if (job_layout(review->job)) {
+		check_replica_specs(review);
+		check_run_policy(review);
+		check_overridden_fields(review);
+		check_gang(review);
+		check_min_resources(review);
+	}
+	if (api != JOB_BATCH)
+		check_queue_choice(review);
+	check_priority_classes(review);
+	check_job_fits_quotas(review);
+}
+
+void check_operator(struct review *review)
+{
+	if (review->job)
+		check_job(review);
+	else if (review->object->kind == KIND_RESOURCE_QUOTA)
+		check_resource_quota(review);
+	else if (review->object->kind == KIND_DEPLOYMENT)
+		check_gang_flag(review);
+}

@@ -1,0 +1,103 @@
+#include "rules/review/rule.h"
+
+#include <string.h>
+
+static void mark_flawed(const struct node *node)
+{
+	/* The flags are the review's own notes on the tree, not part of its value. */
+	struct node *flawed = (struct node *)node;
+	if (flawed->parent)
+		flawed->parent->flags |= NODE_BAD_MEMBER;
+	for (; flawed; flawed = flawed->parent)
+		flawed->flags |= NODE_FLAWED;
+}
+
+static struct finding *add_finding(struct review *review, const struct rule *rule,
+                                   const struct node *node, bool at_key, const char *message)
+{
+	node = node ? node : review->root;
+	struct finding *finding = NEW(review->arena, struct finding);
+	*finding = (struct finding){.rule = rule,
+	                            .severity = rule->severity,
+	                            .stage = rule->stage,
+	                            .node = node,
+	                            .at = at_key && node->key_at.line ? node->key_at : node->at,
+	                            .message = message};
+	if (rule->stage == AT_APPLY && rule->severity == SEVERITY_ERROR)
+		mark_flawed(node);
+	PUSH(review->arena, review->findings, finding);
+	return finding;
+}
+
+struct finding *report(struct review *review, const struct rule *rule, const struct node *node,
+                       const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *message = arena_vprintf(review->arena, format, arguments);
+	va_end(arguments);
+	return add_finding(review, rule, node, false, message);
+}
+
+struct finding *report_key(struct review *review, const struct rule *rule, const struct node *node,
+                           const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *message = arena_vprintf(review->arena, format, arguments);
+	va_end(arguments);
+	return add_finding(review, rule, node, true, message);
+}
+
+void hint(struct review *review, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	review->findings.items[review->findings.count - 1]->hint =
+		arena_vprintf(review->arena, format, arguments);
+	va_end(arguments);
+}
+
+bool node_is_sound(const struct node *node)
+{
+	return !node || !(node->flags & NODE_FLAWED);
+}
+
+const struct node *node_nearest(const struct node *node, const char *path)
+{
+	while (*path) {
+		size_t length = strcspn(path, ".");
+		const struct node *member = node_is(node, NODE_MAP) ? node->first : NULL;
+		while (member && (strncmp(member->key, path, length) != 0 || member->key[length]))
+			member = member->next;
+		if (!member)
+			break;
+		node = member;
+		path += length + (path[length] == '.');
+	}
+	return node;
+}
+
+struct version review_release(const struct review *review, enum project project)
+{
+	return release_nearest(project, release_or_newest(&review->setting->releases, project));
+}
+
+const struct node *review_role_node(const struct review *review, const struct role *role)
+{
+	const struct node *extra = map_get(&review->extra_roles, role->name);
+	return extra ? extra : node_at_pointer(review->root, role->pointer);
+}
+
+const char *severity_name(enum severity severity)
+{
+	static const char *const names[] = {"note", "warning", "error"};
+	return names[severity];
+}
+
+const char *lint_stage_name(enum lint_stage stage)
+{
+	static const char *const names[] = {"apply", "webhook",    "operator",
+	                                    "pod",   "scheduling", "launch"};
+	return names[stage];
+}

@@ -1,0 +1,110 @@
+#ifndef RULES_REVIEW_RULE_H
+#define RULES_REVIEW_RULE_H
+
+/* A rule is a check, its explanation and two examples. Checks report findings and never print. */
+
+#include "core/base/release.h"
+#include "core/jobs/job.h"
+#include "core/objects/snapshot.h"
+
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+
+/* Where the mistake would bite. */
+enum lint_stage { AT_APPLY, AT_WEBHOOK, AT_OPERATOR, AT_POD, AT_SCHEDULING, AT_LAUNCH };
+
+/* Where a rule's examples go. All but the first are keys merged into a small, sound job. */
+enum example_frame {
+	IN_FILE,             /* whole documents */
+	IN_MPIJOB,           /* the top of an MPIJob v2beta1 with 2 workers of 1 slot */
+	IN_MPIJOB_SPEC,      /* its spec */
+	IN_WORKER_POD,       /* its Worker's pod spec */
+	IN_WORKER_CONTAINER, /* that pod's only container */
+	IN_LAUNCHER_CONTAINER,
+	IN_VCJOB_SPEC, /* the spec of a Volcano Job with one task, "worker", of 2 replicas */
+};
+
+struct rule {
+	const char *id; /* names the mistake; never reused */
+	enum severity severity;
+	enum lint_stage stage;
+	const char *summary; /* one line, lower case, no full stop */
+	const char *why;     /* a paragraph: what happens, and in which releases */
+	enum example_frame frame;
+	const char *bad, *good; /* YAML: the first raises this rule, the second no error or warning */
+	const char *release;    /* "volcano=v1.11.2", if the examples need one that is not the newest */
+};
+
+/* Ends in NULL. */
+typedef const struct rule *const rule_set[];
+
+/* A change with one right answer, which `lint --fix` makes to the finding's node. */
+struct repair {
+	enum {
+		REPAIR_NONE,
+		REPAIR_RENAME,  /* the key becomes `text` */
+		REPAIR_QUOTE,   /* the scalar becomes a string, spelt as it was written */
+		REPAIR_REPLACE, /* the scalar becomes the YAML in `text` */
+		REPAIR_FLATTEN, /* the map's members take its place in its parent */
+		REPAIR_MOVE,    /* the member moves into the map `into`, under its key `text` if set */
+	} action;
+	const char *text;
+	const struct node *into;
+};
+
+struct finding {
+	const struct rule *rule;
+	enum severity severity; /* the rule's, unless the check lowers it */
+	enum lint_stage stage;  /* the rule's, unless the check changes it */
+	const struct node *node;
+	struct position at;
+	const char *message, *hint;
+	struct repair repair;
+};
+
+enum gang_scheduler { GANG_UNKNOWN, GANG_OFF, GANG_VOLCANO, GANG_COSCHEDULING };
+
+/* What a whole run takes as given. Shared by threads, and read-only. */
+struct setting {
+	struct releases releases;
+	enum gang_scheduler gang_scheduler; /* the operators' flag */
+	/* The queues, quotas and other objects around the document. Never NULL; absence proves nothing.
+	 */
+	const struct snapshot *known;
+	const struct survey *survey; /* of `known`, made once for many reviews; or NULL */
+};
+
+/* One object under review. Findings and their text live in the arena. */
+struct review {
+	struct arena *arena;
+	const struct setting *setting;
+	const struct node *root;
+	const struct object *object; /* decoded from `root`; NULL for a kind that snapshots lack */
+	const struct job *job;       /* the same, if it is a job */
+	struct map extra_roles;      /* their nodes by name, since a job may have any number */
+	LIST(struct finding *) findings;
+};
+
+/*
+ * Report at a node's value, or at its key. A map, a list or an absent value is best reported at
+ * the key. A finding at the apply stage marks the node as flawed (see node.h).
+ */
+struct finding *report(struct review *review, const struct rule *rule, const struct node *node,
+                       const char *format, ...) PRINTF_LIKE(4, 5);
+struct finding *report_key(struct review *review, const struct rule *rule, const struct node *node,
+                           const char *format, ...) PRINTF_LIKE(4, 5);
+/* Gives the latest finding its hint, which every finding must have. */
+void hint(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether nothing in the node is refused at apply, so that a rule can trust what it reads there. */
+bool node_is_sound(const struct node *node);
+/* The deepest node that exists along a dot-separated path: the place to report what is missing. */
+const struct node *node_nearest(const struct node *node, const char *path);
+/* The release to judge by: the chosen one or the newest, moved to the nearest known. */
+struct version review_release(const struct review *review, enum project project);
+/* The map that holds the role's replicas and template. */
+const struct node *review_role_node(const struct review *review, const struct role *role);
+
+const char *severity_name(enum severity severity);
+const char *lint_stage_name(enum lint_stage stage);
+
+#endif

@@ -1,0 +1,58 @@
+#include "rules/volcano/lint/rules.h"
+
+#include "core/objects/volcano_objects.h"
+#include "rules/operator/lint/demand.h"
+#include "rules/review/references.h"
+#include "rules/volcano/lint/checks.h"
+
+const struct rule *const *const volcano_rule_sets[] = {
+	vcjob_rules,        lifecycle_rules, dependency_rules, queue_rules, queue_tree_rules,
+	queue_effect_rules, queue_fit_rules, config_rules,     NULL,
+};
+
+static void check_group_labels(struct review *review)
+{
+	const struct node *node = NULL;
+	EACH_AT(role, review->job->roles) {
+		node = next_role_node(review, role, node);
+		check_reference(
+			review, node_get(node_find(node, "template.metadata.labels"), COSCHEDULING_GROUP_LABEL),
+			KIND_COSCHEDULING_GROUP);
+	}
+}
+
+void check_volcano(struct review *review)
+{
+	if (review->job && review->setting->known->shelves[KIND_COSCHEDULING_GROUP].objects.count)
+		check_group_labels(review);
+	switch (review->object->kind) {
+	case KIND_VOLCANO_JOB:
+		check_vcjob(review);
+		check_lifecycle(review);
+		check_dependencies(review);
+		check_task_minimums(review);
+		check_job_queue(review);
+		break;
+	case KIND_MPIJOB:
+	case KIND_PYTORCHJOB:
+	case KIND_TFJOB:
+		check_job_queue(review);
+		break;
+	case KIND_POD_GROUP:
+	case KIND_COSCHEDULING_GROUP:
+		check_pod_group(review);
+		break;
+	case KIND_QUEUE:
+		check_queue(review);
+		break;
+	case KIND_CONFIG_MAP:
+		check_scheduler_config(review);
+		break;
+	case KIND_DEPLOYMENT:
+	case KIND_STATEFUL_SET:
+		check_scheduler_flags(review);
+		break;
+	default:
+		break;
+	}
+}
