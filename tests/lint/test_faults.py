@@ -4,6 +4,8 @@ import json
 import re
 import unittest
 
+import harness
+
 CASES = harness.ROOT / "testdata/faults"
 
 

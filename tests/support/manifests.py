@@ -5,6 +5,8 @@ import unittest
 
 import yaml
 
+import harness
+
 QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
 GPU = "nvidia.com/gpu"
