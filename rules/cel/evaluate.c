@@ -19,6 +19,8 @@ struct run {
 	const struct scope *scope;
 	long steps;
 	cel_values read;
+	const struct node *place;
+	size_t place_depth;
 };
 
 static const struct cel_value *evaluate(struct run *run, const struct cel_expression *expression);
@@ -94,6 +96,21 @@ static const char *unescaped_field(struct arena *arena, const char *name)
 	return is_keyword ? arena_strndup(arena, plain + 2, length - 4) : plain;
 }
 
+/* A member that is absent is placed at its parent, and counts as deep as it would have been. */
+static void note_reading(struct run *run, const struct cel_value *whole,
+                         const struct cel_value *found)
+{
+	size_t depth = 0;
+	for (const struct node *node = whole->source; node; node = node->parent)
+		depth++;
+	if (depth && depth >= run->place_depth) {
+		run->place = found && found->source ? found->source : whole->source;
+		run->place_depth = depth;
+	}
+	if (found && found->label)
+		PUSH(run->arena, run->read, found);
+}
+
 /* What a selection or an index finds, as an optional. */
 static const struct cel_value *find(struct run *run, const struct cel_expression *expression,
                                     const struct cel_value **key, bool *is_chained)
@@ -120,8 +137,7 @@ static const struct cel_value *find(struct run *run, const struct cel_expression
 	} else {
 		return cel_failure(run->arena, CEL_ERROR, "it looks for a member of what has none");
 	}
-	if (found && found->label)
-		PUSH(run->arena, run->read, found);
+	note_reading(run, whole, found);
 	return found && cel_failed(found) ? found : cel_optional(run->arena, found);
 }
 
@@ -276,6 +292,8 @@ static bool find_clause(struct run *run, const struct cel_program *program,
 		return find_clause(run, program, OPERAND(0), outcome, result) ||
 		       find_clause(run, program, OPERAND(1), outcome, result);
 	run->read = (cel_values){0};
+	run->place = NULL;
+	run->place_depth = 0;
 	const struct cel_value *value = as_condition(run, evaluate(run, expression));
 	if (value->type != outcome || is_bool(value, true))
 		return false;
@@ -283,6 +301,7 @@ static bool find_clause(struct run *run, const struct cel_program *program,
 	                               expression->end - expression->start);
 	result->asked = compared_literal(run->arena, expression);
 	result->read = run->read;
+	result->place = run->place;
 	return true;
 }
 

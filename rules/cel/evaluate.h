@@ -12,8 +12,9 @@ struct cel_result {
 	const char *problem; /* for the last two */
 	/* Of the first clause, among those joined by &&, that keeps it from holding: */
 	const char *clause;
-	const char *asked; /* the last literal that it compares with, or NULL */
-	cel_values read;   /* the labelled values that it looked at */
+	const char *asked;        /* the last literal that it compares with, or NULL */
+	const struct node *place; /* the source of the deepest value that it looked at last, or NULL */
+	cel_values read;          /* the labelled values that it looked at */
 };
 
 /* `variables` is a map by name. A name that it lacks is unknown. */

@@ -34,6 +34,7 @@ struct cel_value {
 	const char *text; /* a string, a quantity or version as written, or why there is no value */
 	cel_values items, keys;
 	const struct cel_value *otherwise; /* what a map gives for any other key, or NULL */
+	const struct node *source;         /* where a file says it, or NULL */
 	const char *label;                 /* if set, an evaluation that reads the value reports it */
 };
 

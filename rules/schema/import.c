@@ -76,6 +76,35 @@ static const char *pattern_name(struct importer *importer, const char *source)
 	return name;
 }
 
+/* Spaces stay as they are, so that a rule can be read in the table. */
+static void add_sentence(struct buffer *out, const char *text)
+{
+	for (; *text; text++) {
+		if ((unsigned char)*text < ' ' || *text == '%')
+			buffer_printf(out, "%%%02X", (unsigned char)*text);
+		else
+			buffer_add_char(out, *text);
+	}
+}
+
+static const char *rule_name(struct importer *importer, const struct node *validation)
+{
+	struct buffer out = {0};
+	add_sentence(&out, node_text(validation, "rule"));
+	if (importer->keeps_messages && node_text(validation, "message")) {
+		buffer_add_char(&out, '\t');
+		add_sentence(&out, node_text(validation, "message"));
+	}
+	const char *line = buffer_finish(&out, importer->arena),
+			   *name = map_get(&importer->rule_names, line);
+	if (name)
+		return name;
+	name = arena_printf(importer->arena, "%zu", importer->rule_names.count + 1);
+	map_put(importer->arena, &importer->rule_names, line, name);
+	buffer_printf(&importer->rules, "rule %s %s\n", name, line);
+	return name;
+}
+
 static void add_attributes(struct importer *importer, struct buffer *out, const struct node *schema)
 {
 	const char *list_type = node_text(schema, "x-kubernetes-list-type");
@@ -91,6 +120,11 @@ static void add_attributes(struct importer *importer, struct buffer *out, const 
 		add_word(out, " pattern=", pattern_name(importer, node_text(schema, "pattern")));
 	add_words(importer, out, " enum=", node_get(schema, "enum"));
 	add_bounds(out, schema);
+	/* A rule that speaks of the old value is for updates. */
+	EACH_CHILD(validation, node_get(schema, "x-kubernetes-validations"))
+		if (node_text(validation, "rule") &&
+		    !text_contains(node_text(validation, "rule"), "oldSelf"))
+			add_word(out, " rule=", rule_name(importer, validation));
 	if (node_get(schema, "default"))
 		add_word(out, " default=", json_text(importer->arena, node_get(schema, "default")));
 }
@@ -225,6 +259,7 @@ bool import_definitions(struct importer *importer, const char *origin, const cha
                         struct node *const *objects, size_t count, struct failure *failure)
 {
 	bool imported = false;
+	importer->keeps_messages = !origin;
 	for (size_t i = 0; i < count; i++) {
 		const struct node *spec = node_get(objects[i], "spec");
 		if (kind_of(objects[i]) == KIND_CRD)
@@ -240,7 +275,8 @@ bool import_definitions(struct importer *importer, const char *origin, const cha
 const char *import_finish(struct importer *importer)
 {
 	struct arena *arena = importer->arena;
-	return arena_printf(arena, "%s\n%s\n%s", buffer_finish(&importer->patterns, arena),
+	return arena_printf(arena, "%s\n%s\n%s\n%s", buffer_finish(&importer->patterns, arena),
+	                    buffer_finish(&importer->rules, arena),
 	                    buffer_finish(&importer->objects, arena),
 	                    buffer_finish(&importer->kinds, arena));
 }

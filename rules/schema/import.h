@@ -11,8 +11,9 @@
 /* Set the arena, import each CRD, then finish. */
 struct importer {
 	struct arena *arena;
-	struct buffer patterns, objects, kinds;
-	struct map pattern_names, object_names, name_counts;
+	struct buffer patterns, rules, objects, kinds;
+	struct map pattern_names, rule_names, object_names, name_counts;
+	bool keeps_messages;
 };
 
 /*

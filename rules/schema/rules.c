@@ -272,9 +272,11 @@ const struct rule rule_crd_validation = {
 	.id = "crd-validation",
 	APPLY_ERROR,
 	.summary = "fields break a validation rule of the CRD",
-	.why = "Kueue's CRDs carry rules that relate fields to each other. A borrowingLimit needs a "
-		   "cohort, each flavor lists every covered resource, and a flavor's taints and "
-		   "tolerations are well formed. The API server runs them before any webhook.",
+	.why =
+		"A CRD may carry rules in CEL that relate fields to each other. In Kueue's, a "
+		"borrowingLimit needs a cohort, each flavor lists every covered resource, and a flavor's "
+		"taints and tolerations are well formed. The API server runs them before any "
+		"validating webhook. Those of a CRD given with --crd are run too.",
 	.bad = KUEUE FLAVOR "spec:\n  tolerations:\n  - {key: gpu, operator: Exists, value: a100}\n",
 	.good = KUEUE FLAVOR "spec:\n  tolerations:\n  - {key: gpu, operator: Equal, value: a100}\n",
 };

@@ -12,7 +12,7 @@ struct loader {
 	struct arena *arena;
 	struct tables *tables;
 	const struct tables *base;
-	struct map patterns, shapes;
+	struct map patterns, validations, shapes;
 	struct record *record; /* the one that field lines add to */
 	struct field *next_field;
 };
@@ -71,6 +71,8 @@ static void read_attribute(struct loader *loader, struct shape *shape, char *val
 		shape->keys = read_words(loader->arena, value);
 	else if (text_equal(name, "pattern"))
 		shape->pattern = map_get(&loader->patterns, value);
+	else if (text_equal(name, "rule"))
+		PUSH(loader->arena, shape->validations, map_get(&loader->validations, value));
 	else if (text_equal(name, "min"))
 		shape->value.least = strtod(value, NULL);
 	else if (text_equal(name, "max"))
@@ -157,6 +159,11 @@ static void read_line(struct loader *loader, char *line)
 		map_put(loader->arena, &loader->patterns, cut(&line, ' '), pattern);
 		pattern->source = unescape(line);
 		PUSH(loader->arena, loader->tables->patterns, pattern);
+	} else if (take_word(&line, "rule ")) {
+		struct validation *validation = NEW(loader->arena, struct validation);
+		map_put(loader->arena, &loader->validations, cut(&line, ' '), validation);
+		validation->rule = unescape(cut(&line, '\t'));
+		validation->message = text_or(unescape(line), NULL);
 	} else if (take_word(&line, "kind ")) {
 		read_kind(loader, line);
 	}

@@ -26,6 +26,11 @@ struct bounds {
 	double least, most;
 };
 
+/* A rule in CEL that holds on creation. Only a CRD that the user gave keeps its message. */
+struct validation {
+	const char *rule, *message;
+};
+
 struct shape {
 	enum shape_type type;
 	bool nullable;
@@ -36,6 +41,7 @@ struct shape {
 	string_list choices;
 	string_list keys; /* no two items have the same values in these fields */
 	struct pattern *pattern;
+	LIST(const struct validation *) validations;
 	struct bounds value, size;
 	const struct shape *element; /* of a list or a map */
 	const struct record *record; /* of an object */

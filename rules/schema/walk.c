@@ -189,6 +189,8 @@ void walk_node(struct walk *walk, const struct node *node, const struct shape *s
 	} else if (node->type != NODE_NULL && !walk->names_only) {
 		check_scalar(walk, node, shape);
 	}
+	if (shape->validations.count && node->type != NODE_NULL && !walk->names_only)
+		PUSH(walk->arena, walk->guarded, (struct guarded_node){node, shape});
 }
 
 static size_t count_faults(const struct walk *walk, const struct kind_table *table,

@@ -15,6 +15,12 @@ struct absence {
 	const char *name;
 };
 
+/* A value whose shape has rules in CEL. */
+struct guarded_node {
+	const struct node *node;
+	const struct shape *shape;
+};
+
 struct walk {
 	struct review *review;
 	struct arena *arena;
@@ -26,6 +32,7 @@ struct walk {
 	size_t faults;
 	/* Required fields are reported last, unless a misspelt or misplaced one explains them. */
 	LIST(struct absence) missing, explained;
+	LIST(struct guarded_node) guarded;
 	/* Where the latest misplaced field belongs: its neighbours that follow it are one mistake. */
 	struct {
 		const struct node *from, *into;
