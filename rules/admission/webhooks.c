@@ -1,6 +1,7 @@
 #include "rules/admission/webhooks.h"
 
 #include "core/base/text.h"
+#include "rules/admission/match_conditions.h"
 
 #define EACH_CONFIGURATION(name, snapshot) \
 	for (enum kind name##_kind = KIND_MUTATING_WEBHOOKS; name##_kind <= KIND_VALIDATING_WEBHOOKS; \
@@ -120,7 +121,9 @@ static enum answer is_called(const struct snapshot *snapshot, const struct webho
 		webhook->namespace_selector.count && *request->namespace
 			? namespace_matches(snapshot, webhook->namespace_selector, request->namespace)
 			: ANSWER_YES;
-	return selected == ANSWER_YES && webhook->conditions.count ? ANSWER_UNKNOWN : selected;
+	enum answer matched =
+		selected == ANSWER_NO ? ANSWER_NO : conditions_match(webhook->conditions, request);
+	return matched == ANSWER_YES ? selected : matched;
 }
 
 struct webhook_refusal webhook_refusal(const struct snapshot *snapshot, dead_webhook_list dead,

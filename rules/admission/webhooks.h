@@ -5,6 +5,7 @@
 
 #include "core/objects/snapshot.h"
 #include "core/objects/webhook_objects.h"
+#include "rules/admission/api_request.h"
 
 struct dead_webhook {
 	const struct object *configuration;
@@ -13,15 +14,6 @@ struct dead_webhook {
 	bool is_certain;               /* false if its Service, unread, may need no endpoints */
 };
 typedef LIST(struct dead_webhook) dead_webhook_list;
-
-/* A write to the API server. */
-struct api_request {
-	const char *operation; /* CREATE, UPDATE or DELETE */
-	enum kind kind;
-	const char *version;
-	const char *namespace; /* empty for a cluster-scoped kind */
-	label_set labels;
-};
 
 struct webhook_refusal {
 	const struct dead_webhook *by; /* NULL if the request passes */

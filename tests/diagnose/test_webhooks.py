@@ -84,6 +84,19 @@ class DeadWebhooks(Scenario):
         self.assertIn("does not exist", job["causes"][0]["details"][0])
         self.assertIn("delete validatingwebhookconfigurations", job["fixes"][0]["commands"][0])
 
+    def test_conditions_on_what_is_known_are_worked_out(self):
+        robot = "request.userInfo.username != 'robot'"
+        for verdict, expressions in [
+            ("blocked", ["request.namespace == 'ml'", "'team' in object.metadata.labels"]),
+            ("starts", [robot, "object.metadata.labels.team != 'vision'"]),
+            ("starts", ["request.resource.resource == 'leases'"]),
+        ]:
+            with self.subTest(expressions):
+                conditions = [{"name": "c", "expression": text} for text in expressions]
+                cluster = behind(webhook("mpijobs", "kubeflow.org", matchConditions=conditions))
+                cause = "webhook-down" if verdict == "blocked" else None
+                self.predict(cluster, mpijob(labels={"team": "vision"}), verdict, cause)
+
     def test_a_condition_that_cannot_be_worked_out_is_unknown(self):
         conditions = [{"name": "who", "expression": "request.userInfo.username != 'robot'"}]
         job = self.predict(behind(webhook(matchConditions=conditions)), mpijob(), "unknown")

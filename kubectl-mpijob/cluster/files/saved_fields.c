@@ -139,7 +139,7 @@ static const struct saved_fields definition_spec = {
 
 static const struct saved_fields webhook = {
 	DROP_OTHERS, "name rules failurePolicy matchPolicy namespaceSelector objectSelector",
-	PARTS({"matchConditions", BLANK_BUT("name")},
+	PARTS({"matchConditions", BLANK_BUT("name expression")},
 	      {"clientConfig", WITHIN({"service", ONLY("name namespace")})})};
 
 #define OBJECT(kept, ...) \

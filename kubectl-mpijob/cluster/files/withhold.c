@@ -6,6 +6,7 @@
 #include "core/objects/kueue_objects.h"
 #include "core/objects/volcano_objects.h"
 #include "kubectl-mpijob/cluster/files/phrases.h"
+#include "rules/admission/match_conditions.h"
 
 /* Of objects other than nodes, namespaces and pods. */
 static const char LABELS_THAT_ARE_READ[] =
@@ -35,8 +36,10 @@ void mentions_add(struct mentions *mentions, const struct node *object)
 		note(mentions->arena, &mentions->selected, label->key);
 	EACH_CHILD(requirement, node_get(chooser, "matchExpressions"))
 		note(mentions->arena, &mentions->selected, node_text(requirement, "key"));
+	EACH_CHILD(condition, node_get(object, "matchConditions"))
+		mentions->reads_any_label |= text_contains(node_text(condition, "expression"), "labels");
 	EACH_CHILD(child, object) {
-		if (is_free_text(child) || text_among(child->key, "labels uid"))
+		if (is_free_text(child) || text_among(child->key, "labels uid expression"))
 			continue;
 		note(mentions->arena, &mentions->names, child->key);
 		note(mentions->arena, &mentions->names, node_string(child));
@@ -49,7 +52,8 @@ static void withhold_labels(const struct mentions *mentions, struct node *object
 	/* A job that is tried against the file may select these by any label. */
 	enum kind kind = kind_of(object);
 	struct node *labels = (struct node *)node_find(object, "metadata.labels");
-	if (!labels || kind == KIND_NODE || kind == KIND_NAMESPACE || kind == KIND_POD)
+	if (!labels || mentions->reads_any_label || kind == KIND_NODE || kind == KIND_NAMESPACE ||
+	    kind == KIND_POD)
 		return;
 	for (struct node *label = labels->first, *next; label; label = next) {
 		next = label->next;
@@ -71,8 +75,20 @@ static void withhold_free_text(struct arena *arena, const struct map *names, str
 	}
 }
 
+static void withhold_conditions(const struct node *object)
+{
+	EACH_CHILD(webhook, node_get(object, "webhooks")) {
+		EACH_CHILD(condition, node_get(webhook, "matchConditions")) {
+			struct node *expression = (struct node *)node_get(condition, "expression");
+			if (expression && !condition_may_be_decided(node_string(expression)))
+				expression->text = REDACTED;
+		}
+	}
+}
+
 void withhold(struct arena *arena, const struct mentions *mentions, struct node *object)
 {
 	withhold_labels(mentions, object);
+	withhold_conditions(object);
 	withhold_free_text(arena, &mentions->names, object);
 }

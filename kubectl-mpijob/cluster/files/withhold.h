@@ -8,8 +8,9 @@
 
 struct mentions {
 	struct arena *arena;
-	struct map names;    /* every key and text, but for labels and messages */
-	struct map selected; /* the label keys that a webhook selects objects by */
+	struct map names;     /* every key and text, but for labels and messages */
+	struct map selected;  /* the label keys that a webhook selects objects by */
+	bool reads_any_label; /* a webhook's condition may */
 };
 
 void mentions_add(struct mentions *mentions, const struct node *object);
