@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
-#include "rules/operator/flaws.h"
+#include "rules/simulation/job_review.h"
 
 struct trial {
 	struct question question;

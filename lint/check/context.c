@@ -9,7 +9,7 @@
 #include "lint/files/inputs.h"
 #include "lint/files/kustomize.h"
 #include "lint/files/lines.h"
-#include "rules/review/survey.h"
+#include "rules/catalog/catalog.h"
 #include "rules/schema/rules.h"
 
 static const enum kind kinds[] = {

@@ -2,11 +2,14 @@
 
 #include "core/base/text.h"
 #include "rules/kueue/lint/rules.h"
+#include "rules/kueue/lint/survey.h"
 #include "rules/launch/rules.h"
 #include "rules/operator/lint/rules.h"
+#include "rules/operator/lint/survey.h"
 #include "rules/pod/rules.h"
 #include "rules/schema/rules.h"
 #include "rules/volcano/lint/rules.h"
+#include "rules/volcano/lint/survey.h"
 
 /* Each folder lists its own sets, ending in NULL. */
 static const struct rule *const *const *const families[] = {
@@ -44,6 +47,23 @@ const struct rule *catalog_find(const char *id)
 	return found;
 }
 
+const struct survey *survey_make(struct arena *arena, const struct setting *setting)
+{
+	struct survey *survey = NEW(arena, struct survey);
+	survey->operators = operator_survey_make(arena, setting);
+	survey->volcano = volcano_survey_make(arena, setting);
+	survey->kueue = kueue_survey_make(arena, setting);
+	return survey;
+}
+
+bool survey_reads(const struct config_map *map)
+{
+	EACH_AT(entry, map->data)
+		if (is_scheduler_config(entry) || is_kueue_config(entry))
+			return true;
+	return false;
+}
+
 struct review review_begin(struct arena *arena, const struct setting *setting,
                            const struct node *root)
 {
@@ -54,6 +74,8 @@ struct review review_begin(struct arena *arena, const struct setting *setting,
 	                        .root = root,
 	                        .object = object,
 	                        .job = object && kind_is_job(object->kind) ? AS(job, object) : NULL};
+	if (setting->survey)
+		review.survey = *setting->survey;
 	if (review.job && review.job->extra_roles)
 		EACH_CHILD(member, node_get(node_get(root, "spec"), job_layout(review.job)->field))
 			if (member->type == NODE_MAP)

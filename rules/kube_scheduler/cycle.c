@@ -8,15 +8,6 @@
 
 const struct node_policy kube_scheduler_policy = {.filters = KUBE_SCHEDULER_FILTERS};
 
-bool task_is_gated(const struct task *task)
-{
-	EACH(gate, task->shape->spec->scheduling_gates)
-		if (!text_contains(gate, "volcano.sh/") &&
-		    !(text_starts(gate, "kueue.x-k8s.io/") && kueue_admits(task->job_state)))
-			return true;
-	return false;
-}
-
 struct group_refusal coscheduling_refusal(struct world *world, const struct gang *gang)
 {
 	size_t members = gang->tasks.count - count_tasks(gang->tasks, TASK_GONE);

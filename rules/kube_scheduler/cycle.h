@@ -8,9 +8,6 @@
 
 extern const struct node_policy kube_scheduler_policy;
 
-/* Whether the pod waits at a scheduling gate that no modelled system lifts. */
-bool task_is_gated(const struct task *task);
-
 /* The pod's group, if coscheduling holds it back for the rest; otherwise NULL. */
 const struct gang *coscheduled_gang(struct world *world, const struct task *task);
 /* The group that its label names, if there is none and coscheduling refuses it for that. */

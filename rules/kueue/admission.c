@@ -251,6 +251,15 @@ bool kueue_admits(const struct job_state *job_state)
 	return !job_state->workload_state || job_state->workload_state->standing >= ADMITTED;
 }
 
+bool task_is_gated(const struct task *task)
+{
+	EACH(gate, task->shape->spec->scheduling_gates)
+		if (!text_contains(gate, "volcano.sh/") &&
+		    !(text_starts(gate, "kueue.x-k8s.io/") && kueue_admits(task->job_state)))
+			return true;
+	return false;
+}
+
 bool kueue_waits_for(const struct world *world, const struct job_state *job_state)
 {
 	const struct workload_state *workload_state = job_state->workload_state;

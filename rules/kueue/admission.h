@@ -72,11 +72,13 @@ struct inactivity cluster_queue_inactivity(const struct world *world,
                                            const struct quota_node *queue);
 /* True also for work that Kueue does not manage. */
 bool kueue_admits(const struct job_state *job_state);
+/* Whether the pod waits at a scheduling gate that no modelled system lifts. */
+bool task_is_gated(const struct task *task);
 /* Whether Kueue admits no others until this one has been admitted, or has started. */
 bool kueue_waits_for(const struct world *world, const struct job_state *job_state);
 void kueue_release(struct job_state *job_state);
-/* Adds the node labels and tolerations of the role's flavors, and its required topology. */
+/* For a job that it manages: adds the flavors' labels and tolerations, and a required topology. */
 void kueue_amend_pod(struct world *world, const struct job_state *job_state,
-                     const struct role *role, struct pod_spec *spec);
+                     const struct role *role, label_set labels, struct pod_spec *spec);
 
 #endif

@@ -1,10 +1,10 @@
 /* Finds the work that Kueue manages, and what it holds already. */
 
 #include "core/base/text.h"
+#include "rules/admission/priority.h"
 #include "rules/kueue/admission.h"
 #include "rules/kueue/switches.h"
 #include "rules/model/populate.h"
-#include "rules/operator/derive.h"
 
 static struct workload_state *add_workload_state(struct world *world, struct job_state *job_state,
                                                  const char *queue_name, role_span roles)
@@ -183,11 +183,9 @@ void kueue_open(struct world *world)
 }
 
 void kueue_amend_pod(struct world *world, const struct job_state *job_state,
-                     const struct role *role, struct pod_spec *spec)
+                     const struct role *role, label_set labels, struct pod_spec *spec)
 {
 	struct arena *arena = world->arena;
-	if (!job_state->workload_state)
-		return;
 	const char *level = NULL;
 	EACH_AT(claim, job_state->workload_state->held) {
 		const struct resource_flavor *flavor =
@@ -207,7 +205,6 @@ void kueue_amend_pod(struct world *world, const struct job_state *job_state,
 		return;
 	/* A required topology keeps the role's pods in one domain, as an affinity to each other would.
 	 */
-	label_set labels = derive_pod_labels(arena, job_state->job, role);
 	struct pod_term together = {.topology_key = level};
 	EACH_AT(label, labels)
 		SPAN_APPEND(arena, together.pods,

@@ -6,7 +6,7 @@
 #include "rules/operator/derive.h"
 #include "rules/operator/switches.h"
 #include "rules/review/examples.h"
-#include "rules/review/survey.h"
+#include "rules/review/known.h"
 
 #define INJECT_KEY "sidecar.istio.io/inject"
 #define REVISION_KEY "istio.io/rev"
@@ -18,6 +18,7 @@ static const struct rule istio_sidecar = {
 	.id = "istio-sidecar",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "Istio injects its proxy into the job's pods",
 	.why =
 		"The proxy starts after the init containers that need the network "
@@ -36,6 +37,7 @@ static const struct rule no_cluster_dns = {
 	.id = "no-cluster-dns",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "pods that find each other by name ask their node's DNS",
 	.why = "With hostNetwork a pod uses its node's DNS, unless its dnsPolicy is "
 		   "ClusterFirstWithHostNet; the policy Default does the same on any network. That DNS "

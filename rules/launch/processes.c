@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "rules/launch/counts.h"
-#include "rules/operator/lint/demand.h"
 #include "rules/operator/training.h"
 #include "rules/review/examples.h"
+#include "rules/review/roles.h"
 
 #define TORCHRUN(options) \
 	EXAMPLE_PYTORCHJOB("", "            command: [torchrun, " options ", train.py]\n" \
@@ -16,6 +16,7 @@ static const struct rule more_nodes_than_pods = {
 	.id = "more-nodes-than-pods",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "torchrun or deepspeed is told of more nodes than the job has pods",
 	.why = "To both, a node is a pod. torchrun waits for the missing ones while the others hold "
 		   "their GPUs, and then times out. deepspeed runs on those that there are. The count may "
@@ -29,6 +30,7 @@ static const struct rule fewer_nodes_than_pods = {
 	.id = "fewer-nodes-than-pods",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "torchrun or deepspeed is told of fewer nodes than the job has pods",
 	.why = "The other pods hold their resources, and fail, wait or each train alone. With a range "
 		   "of nodes they are spares, and this is a note.",
@@ -40,6 +42,7 @@ static const struct rule more_processes_than_gpus = {
 	.id = "more-processes-than-gpus",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "torchrun or deepspeed starts more processes in a pod than it has GPUs",
 	.why = "Each process usually takes the GPU of its own number, and the last ones fail with "
 		   "\"invalid device ordinal\". The count may come from an option, from "
@@ -62,6 +65,7 @@ static const struct rule unusable_count = {
 	.id = "unusable-launcher-count",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "torchrun or deepspeed cannot use the count that it is given",
 	.why = "torchrun stops unless the least number of nodes is at least 1 and no more than the "
 		   "most. deepspeed stops at a count beside --include or --exclude, and at several nodes "

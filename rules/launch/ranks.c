@@ -10,6 +10,7 @@ static const struct rule too_many_ranks = {
 	.id = "too-many-ranks",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "mpirun asks for more ranks than the workers have slots",
 	.why =
 		"The operator writes a hostfile with slotsPerWorker slots for each worker; the default is "

@@ -1,7 +1,7 @@
 #include "rules/launch/rules.h"
 
 #include "rules/launch/counts.h"
-#include "rules/operator/lint/demand.h"
+#include "rules/review/roles.h"
 
 const struct rule *const *const launch_rule_sets[] = {
 	rank_rules,    option_rules,     ssh_rules,     role_rules,

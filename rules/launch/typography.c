@@ -11,6 +11,7 @@ static const struct rule typographic_character = {
 	.id = "typographic-character",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
+	.outlasts_submission = true,
 	.summary = "a launcher's command has a curly quote, a long dash or a no-break space",
 	.why = "Neither YAML nor a shell takes these for the characters that they look like. An option "
 		   "that starts with an en dash is read as the program to run, and a count in curly quotes "

@@ -126,11 +126,25 @@ struct tenancy {
 	LIST(struct quota_account) quotas;
 };
 
+struct job_flaws;
+struct world;
+
+/* What one system asks of another that it may not include. The simulation fills it. */
+struct world_hooks {
+	/* The schedulerName that its controller would give the role's pods, or NULL. */
+	const char *(*predicted_scheduler_name)(struct world *world, const struct job_state *job_state,
+	                                        const struct role *role);
+	/* Runs the lint rules. Callers go through job_flaws, which remembers the answer. */
+	void (*review_job)(struct world *world, const struct job *job, struct arena *scratch,
+	                   struct job_flaws *flaws);
+};
+
 struct world {
 	struct arena *arena;
 	struct arena cycle; /* emptied at the start of each scheduling cycle */
 	const struct snapshot *snapshot;
 	const struct premises *premises;
+	const struct world_hooks *hooks;
 	struct dimensions dimensions;
 	node_state_list node_states;
 	/* In a long drain these three, and Kueue's Workloads, leave out the work that is parked. */

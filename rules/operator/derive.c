@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "rules/admission/resource_quota.h"
+#include "rules/admission/priority.h"
+#include "rules/model/requests.h"
 #include "rules/operator/switches.h"
 #include "rules/operator/training.h"
-#include "rules/volcano/switches.h"
+#include "rules/volcano/usage.h"
 
 #define KUBEFLOW "training.kubeflow.org/"
 
@@ -17,17 +18,6 @@ struct ranked_role {
 };
 
 typedef LIST(struct ranked_role) ranking;
-
-int64_t priority_of_class(const struct snapshot *snapshot, const char *name)
-{
-	const struct object *named = snapshot_find(snapshot, KIND_PRIORITY_CLASS, NULL, name);
-	if (named)
-		return AS(priority_class, named)->value;
-	EACH_OBJECT(priority_class, candidate, snapshot, KIND_PRIORITY_CLASS)
-		if (candidate->global_default)
-			return candidate->value;
-	return 0;
-}
 
 static int by_falling_priority(const void *left, const void *right)
 {
@@ -60,42 +50,6 @@ static void count_first_pods(ranking roles, int64_t wanted)
 	}
 }
 
-/* Requests, or with `limits_fill_gaps` false the limits only of a container with no requests. */
-static resources containers_share(struct arena *arena, const struct pod_spec *spec,
-                                  bool limits_fill_gaps)
-{
-	resources share = {0};
-	EACH_AT(container, spec->containers)
-		share = resources_add(arena, share,
-		                      limits_fill_gaps || !container->requests.count
-		                          ? container_requests(arena, container)
-		                          : container->requests);
-	return share;
-}
-
-static container_span without_limits(struct arena *arena, container_span containers)
-{
-	struct container *copy = arena_copy(arena, containers.items, containers.count * sizeof(*copy));
-	for (size_t i = 0; i < containers.count; i++)
-		copy[i].limits = (resources){0};
-	return (container_span){copy, containers.count};
-}
-
-resources derive_volcano_usage(struct arena *arena, const struct pod_spec *spec,
-                               struct version volcano)
-{
-	uint64_t switches = volcano_switches(volcano);
-	if (!(switches & BIT(MINIMUM_IS_QUOTA_USAGE)))
-		return containers_share(arena, spec, false);
-	/* The controller reads the template as it is, where no limit stands in for a request. */
-	struct pod_spec literal = *spec;
-	literal.containers = without_limits(arena, spec->containers);
-	literal.init_containers = without_limits(arena, spec->init_containers);
-	resources requests = pod_requests(arena, &literal);
-	resources usage = quota_usage(arena, requests, pod_limits(arena, spec));
-	return switches & BIT(MINIMUM_NAMES_DEVICES) ? resources_fill(arena, usage, requests) : usage;
-}
-
 static resources sum_counted(struct arena *arena, const struct job *job, ranking roles,
                              struct version release)
 {
@@ -103,7 +57,7 @@ static resources sum_counted(struct arena *arena, const struct job *job, ranking
 	EACH_AT(ranked, roles) {
 		const struct pod_spec *spec = ranked->role->spec;
 		resources one = job->api == JOB_VOLCANO
-		                    ? derive_volcano_usage(arena, spec, release)
+		                    ? volcano_pod_minimum(arena, spec, release)
 		                    : containers_share(arena, spec, job->api == JOB_MPI_V2);
 		if (ranked->counted > 0)
 			sum = resources_add(arena, sum, resources_times(arena, one, ranked->counted));
@@ -234,4 +188,14 @@ label_set derive_pod_labels(struct arena *arena, const struct job *job, const st
 	else
 		SPAN_APPEND(arena, labels, (struct label){"batch.kubernetes.io/job-name", job->meta.name});
 	return labels;
+}
+
+int64_t gang_size(const struct job *job)
+{
+	if (job->policy.min_available > 0)
+		return job->policy.min_available;
+	int64_t size = 0;
+	EACH_AT(role, job->roles)
+		size += role_minimum(role);
+	return size;
 }

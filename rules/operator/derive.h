@@ -14,9 +14,6 @@
  */
 struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *snapshot,
                                    const struct job *job, struct version release);
-/* What Volcano's controller puts in minResources for one such pod. */
-resources derive_volcano_usage(struct arena *arena, const struct pod_spec *spec,
-                               struct version volcano);
 /* The role's template with what the controller and the API server add, LimitRanges aside. */
 struct pod_spec *derive_pod_spec(struct arena *arena, const struct snapshot *snapshot,
                                  const struct job *job, const struct role *role);
@@ -26,8 +23,7 @@ const char *derive_dns_policy(const struct job *job, const struct role *role,
 label_set derive_pod_labels(struct arena *arena, const struct job *job, const struct role *role);
 /* "worker" for "Worker"; a Volcano task keeps its name. */
 const char *derive_role_name(struct arena *arena, const struct job *job, const struct role *role);
-
-/* The class's value; else the global default's, else 0. */
-int64_t priority_of_class(const struct snapshot *snapshot, const char *name);
+/* How many pods must start together. */
+int64_t gang_size(const struct job *job);
 
 #endif

@@ -1,7 +1,7 @@
 #ifndef RULES_OPERATOR_FLAWS_H
 #define RULES_OPERATOR_FLAWS_H
 
-/* The lint rules, run again on a job in the cluster, since the event that refused it expires. */
+/* What the lint rules say of a job in the cluster, since the event that refused it expires. */
 
 #include "rules/operator/installation.h"
 
@@ -21,11 +21,5 @@ struct job_flaws {
 };
 
 const struct job_flaws *job_flaws(struct world *world, const struct job *job);
-/* The value of SAVED_FLAWS_ANNOTATION for the job, which may be empty. */
-const char *saved_launch_rules(struct arena *arena, const struct snapshot *known,
-                               const struct job *job);
-/* The first error that the API server or a webhook would raise against the object as written. */
-struct flaw admission_flaw(struct arena *arena, const struct snapshot *known,
-                           const struct releases *releases, const struct node *root);
 
 #endif

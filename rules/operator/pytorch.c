@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "core/base/text.h"
-#include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/validation_switches.h"
+#include "rules/operator/validation_switches.h"
 #include "rules/review/choices.h"
+#include "rules/review/examples.h"
 
 static const struct rule bad_elastic_policy = {
 	.id = "bad-elastic-policy",

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/admission/limit_range.h"
+#include "rules/admission/priority.h"
 #include "rules/admission/resource_quota.h"
 #include "rules/kueue/admission.h"
 #include "rules/operator/children.h"
@@ -211,8 +212,9 @@ struct pod_shape *predicted_shape(struct world *world, const struct job_state *j
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
 	bool misses_flavor = job_state->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher") &&
 	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);
-	if (!misses_flavor)
-		kueue_amend_pod(world, job_state, role, spec);
+	if (job_state->workload_state && !misses_flavor)
+		kueue_amend_pod(world, job_state, role,
+		                derive_pod_labels(world->arena, job_state->job, role), spec);
 	return world_shape(world,
 	                   limit_range_defaulted(world->arena, world->snapshot, job_state->namespace,
 	                                         spec, LIMITS_BY_API_SERVER));

@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "rules/pod/formats.h"
-#include "rules/pod/names.h"
 #include "rules/pod/parts.h"
-#include "rules/pod/plausible.h"
+#include "rules/review/names.h"
+#include "rules/review/plausible.h"
 
 #define MILLI (QUANTITY_ONE / 1000)
 

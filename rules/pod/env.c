@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "rules/pod/formats.h"
-#include "rules/pod/names.h"
 #include "rules/pod/parts.h"
+#include "rules/review/names.h"
 
 #define POD_FIELD(path) "env:\n- name: NODE\n  valueFrom:\n    fieldRef: {fieldPath: " path "}\n"
 

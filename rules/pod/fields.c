@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/text.h"
-#include "rules/pod/names.h"
+#include "rules/review/names.h"
 
 static const char *place_of(const struct pod_check *check, const struct node *container)
 {

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "rules/pod/formats.h"
-#include "rules/pod/names.h"
 #include "rules/pod/parts.h"
+#include "rules/review/names.h"
 
 /* Past this many volumes, looking for a near miss of each mount would take quadratic time. */
 enum { MOST_SUGGESTED_VOLUMES = 64 };

@@ -5,7 +5,7 @@
 #include "rules/operator/derive.h"
 #include "rules/operator/training.h"
 #include "rules/pod/parts.h"
-#include "rules/pod/plausible.h"
+#include "rules/review/plausible.h"
 
 #define LIMITED_JOB(cpu) \
 	"apiVersion: v1\nkind: LimitRange\nmetadata: {name: sizes, namespace: ml}\n" \

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "rules/operator/training.h"
 #include "rules/pod/parts.h"
-#include "rules/review/survey.h"
+#include "rules/review/known.h"
 
 #define GUARDED_JOB(level) \
 	"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: ml\n" \

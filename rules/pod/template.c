@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "rules/pod/formats.h"
-#include "rules/pod/names.h"
 #include "rules/pod/parts.h"
+#include "rules/review/names.h"
 
 enum {
 	ANNOTATION_BYTES = 256 * 1024,

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "rules/pod/formats.h"
-#include "rules/pod/names.h"
 #include "rules/pod/parts.h"
+#include "rules/review/names.h"
 
 #define CONFIG_VOLUME(mode) \
 	"volumes:\n- name: scripts\n  configMap: {name: scripts, defaultMode: " mode "}\n"

@@ -5,9 +5,9 @@
 #include "core/base/text.h"
 #include "core/objects/volcano_objects.h"
 #include "rules/admission/resource_quota.h"
-#include "rules/operator/lint/demand.h"
-#include "rules/pod/plausible.h"
 #include "rules/review/examples.h"
+#include "rules/review/plausible.h"
+#include "rules/review/roles.h"
 
 #define LOCAL_QUEUE_OF(name) \
 	EXAMPLE_KUEUE("ClusterQueue", "research") \

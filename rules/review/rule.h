@@ -29,6 +29,11 @@ struct rule {
 	enum lint_stage stage;
 	const char *summary; /* one line, lower case, no full stop */
 	const char *why;     /* a paragraph: what happens, and in which releases */
+	/* A model finds this itself, knowing what others use, so `diagnose` does not take the finding.
+	 */
+	bool is_modelled;
+	/* A launch warning that is no guess at what an image holds, which a job's pods would show. */
+	bool outlasts_submission;
 	enum example_frame frame;
 	const char *bad, *good; /* YAML: the first raises this rule, the second no error or warning */
 	const char *release;    /* "volcano=v1.11.2", if the examples need one that is not the newest */
@@ -63,6 +68,13 @@ struct finding {
 
 enum gang_scheduler { GANG_UNKNOWN, GANG_OFF, GANG_VOLCANO, GANG_COSCHEDULING };
 
+/* Each system's index of the known objects, made once so that a run stays linear. */
+struct survey {
+	const struct operator_survey *operators;
+	const struct volcano_survey *volcano;
+	const struct kueue_survey *kueue;
+};
+
 /* What a whole run takes as given. Shared by threads, and read-only. */
 struct setting {
 	struct releases releases;
@@ -81,6 +93,7 @@ struct review {
 	const struct object *object; /* decoded from `root`; NULL for a kind that snapshots lack */
 	const struct job *job;       /* the same, if it is a job */
 	struct map extra_roles;      /* their nodes by name, since a job may have any number */
+	struct survey survey;        /* the setting's; else each part is made on first use */
 	LIST(struct finding *) findings;
 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "rules/pod/names.h"
+#include "rules/review/names.h"
 #include "rules/schema/walk.h"
 
 enum { MOST_ANNOTATION_BYTES = 256 * 1024 };

@@ -3,14 +3,17 @@
 #include "core/base/text.h"
 #include "rules/kube_scheduler/cycle.h"
 #include "rules/kueue/admission.h"
-#include "rules/model/backlog.h"
 #include "rules/model/populate.h"
 #include "rules/model/startup.h"
 #include "rules/operator/reconcile.h"
+#include "rules/simulation/backlog.h"
+#include "rules/simulation/job_review.h"
 #include "rules/volcano/cycle.h"
 
 /* Each cycle moves a job one stage on, so real chains are far shorter. */
 enum { MOST_CYCLES = 64 };
+
+static const struct world_hooks hooks = {predicted_scheduler_name, review_job};
 
 static void end_job(struct world *world, struct job_state *job_state)
 {
@@ -22,8 +25,11 @@ struct world *world_open(struct arena *arena, const struct snapshot *snapshot,
                          const struct premises *premises)
 {
 	struct world *world = NEW(arena, struct world);
-	*world = (struct world){
-		.arena = arena, .snapshot = snapshot, .premises = premises, .dimensions = dimensions_new()};
+	*world = (struct world){.arena = arena,
+	                        .snapshot = snapshot,
+	                        .premises = premises,
+	                        .hooks = &hooks,
+	                        .dimensions = dimensions_new()};
 	world->pool = (struct pool){.arena = arena, .sharing = true};
 	world_populate(world);
 	volcano_open(world);

@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "core/document/yaml_tree.h"
 #include "rules/volcano/arguments.h"
-#include "rules/volcano/lint/webhook_switches.h"
 #include "rules/volcano/switches.h"
 
 const struct released_name volcano_actions[] = {
@@ -48,6 +47,39 @@ const struct released_name volcano_plugins[] = {
 	{"pdb", "1.9+"},
 	{"network-topology-aware", "1.12+"},
 	{"resource-strategy-fit", "1.13+"},
+	{0},
+};
+
+/* What may stand in a plugin's entry in the scheduler's configuration. */
+const struct released_name plugin_fields[] = {
+	{"name", "1.4+"},
+	{"arguments", "1.4+"},
+	{"enableJobOrder", "1.4+"},
+	{"enableNamespaceOrder", "-1.7"},
+	{"enableHierarchy", "1.4+"},
+	{"enableJobReady", "1.4+"},
+	{"enableJobPipelined", "1.4+"},
+	{"enableTaskOrder", "1.4+"},
+	{"enablePreemptable", "1.4+"},
+	{"enableReclaimable", "1.4+"},
+	{"enablePreemptive", "1.9+"},
+	{"enableQueueOrder", "1.4+"},
+	{"EnabledClusterOrder", "1.4+"},
+	{"enablePredicate", "1.4+"},
+	{"enableBestNode", "1.4+"},
+	{"enableNodeOrder", "1.4+"},
+	{"enableTargetJob", "1.4+"},
+	{"enableReservedNodes", "1.4+"},
+	{"enableJobEnqueued", "1.4+"},
+	{"enabledVictim", "1.4+"},
+	{"enableJobStarving", "1.4+"},
+	{"enabledOverused", "1.8+"},
+	{"enabledAllocatable", "1.8+"},
+	{"enabledHyperNodeOrder", "1.12+"},
+	{"enabledHyperNodeGradient", "1.14+"},
+	{"enabledSubJobReady", "1.14+"},
+	{"enabledSubJobPipelined", "1.14+"},
+	{"enabledSubJobOrder", "1.14+"},
 	{0},
 };
 

@@ -36,11 +36,11 @@ bool plugin_enables(const struct plugin *plugin, const char *hook);
 bool plugin_is_hierarchical(const struct plugin *plugin);
 const struct node *plugin_argument(const struct plugin *plugin, const char *name);
 
-/* A name, and the releases that have it. Both tables end in a NULL name. */
+/* A name, and the releases that have it. Each table ends in a NULL name. */
 struct released_name {
 	const char *name, *releases;
 };
-extern const struct released_name volcano_actions[], volcano_plugins[];
+extern const struct released_name volcano_actions[], volcano_plugins[], plugin_fields[];
 bool release_has_name(const struct released_name *table, const char *name, struct version release);
 
 #endif

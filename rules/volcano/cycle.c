@@ -1,7 +1,6 @@
 #include "rules/volcano/cycle.h"
 
 #include "core/base/text.h"
-#include "rules/operator/derive.h"
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/enqueue.h"
 #include "rules/volcano/order.h"
@@ -25,8 +24,8 @@ static struct gang *implicit_gang(struct world *world, const struct task *task)
 	                                .name = name,
 	                                .namespace = job_state->namespace},
 	                       .min_member = 1,
-	                       .min_resources = derive_volcano_usage(world->arena, task->shape->spec,
-	                                                             world->volcano->release),
+	                       .min_resources = volcano_pod_minimum(world->arena, task->shape->spec,
+	                                                            world->volcano->release),
 	                       .queue = text_or(task_annotation(task, VOLCANO_QUEUE_ANNOTATION),
 	                                        volcano_fallback_queue(world, job_state->namespace)),
 	                       .priority_class = task->shape->spec->priority_class};

@@ -1,7 +1,7 @@
 #include "rules/volcano/gang.h"
 
 #include "core/base/text.h"
-#include "rules/kube_scheduler/cycle.h"
+#include "rules/kueue/admission.h"
 
 enum census { EXISTING, PLACED };
 

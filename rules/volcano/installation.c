@@ -1,7 +1,6 @@
 #include "rules/volcano/installation.h"
 
 #include "core/base/text.h"
-#include "rules/operator/reconcile.h"
 
 struct version volcano_release(const struct snapshot *snapshot, const struct releases *releases)
 {
@@ -118,8 +117,9 @@ static struct volcano_scheduler *named_by(struct world *world, const struct job_
 		found = found ? found : named;
 	}
 	for (size_t i = 0; !found && job_state->job && i < job_state->job->roles.count; i++)
-		found = volcano_scheduler_named(
-			world, predicted_scheduler_name(world, job_state, &job_state->job->roles.items[i]));
+		found =
+			volcano_scheduler_named(world, world->hooks->predicted_scheduler_name(
+											   world, job_state, &job_state->job->roles.items[i]));
 	return found ? found : first;
 }
 

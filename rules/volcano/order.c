@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/base/text.h"
-#include "rules/operator/derive.h"
+#include "rules/admission/priority.h"
 #include "rules/volcano/enqueue.h"
 #include "rules/volcano/gang.h"
 

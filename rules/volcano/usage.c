@@ -1,6 +1,8 @@
 #include "rules/volcano/usage.h"
 
 #include "core/base/text.h"
+#include "rules/admission/resource_quota.h"
+#include "rules/model/requests.h"
 
 static resources release_request(struct arena *arena, const struct volcano_rules *rules,
                                  const struct pod_spec *spec)
@@ -196,4 +198,27 @@ struct gang_usage gang_usage(struct volcano_scheduler *scheduler, const struct g
 	if (bound)
 		usage.elastic = elastic_part(scheduler, gang, &usage.allocated);
 	return usage;
+}
+
+static container_span without_limits(struct arena *arena, container_span containers)
+{
+	struct container *copy = arena_copy(arena, containers.items, containers.count * sizeof(*copy));
+	for (size_t i = 0; i < containers.count; i++)
+		copy[i].limits = (resources){0};
+	return (container_span){copy, containers.count};
+}
+
+resources volcano_pod_minimum(struct arena *arena, const struct pod_spec *spec,
+                              struct version volcano)
+{
+	uint64_t switches = volcano_switches(volcano);
+	if (!(switches & BIT(MINIMUM_IS_QUOTA_USAGE)))
+		return containers_share(arena, spec, false);
+	/* The controller reads the template as it is, where no limit stands in for a request. */
+	struct pod_spec literal = *spec;
+	literal.containers = without_limits(arena, spec->containers);
+	literal.init_containers = without_limits(arena, spec->init_containers);
+	resources requests = pod_requests(arena, &literal);
+	resources usage = quota_usage(arena, requests, pod_limits(arena, spec));
+	return switches & BIT(MINIMUM_NAMES_DEVICES) ? resources_fill(arena, usage, requests) : usage;
 }

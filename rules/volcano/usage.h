@@ -30,5 +30,8 @@ bool gang_is_in_session(const struct gang *gang);
 /* What those of the pods use that are on nodes which the scheduler sees. */
 struct vector volcano_used_by(struct volcano_scheduler *scheduler, task_list tasks);
 struct gang_usage gang_usage(struct volcano_scheduler *scheduler, const struct gang *gang);
+/* What Volcano's controller puts in minResources for one such pod. */
+resources volcano_pod_minimum(struct arena *arena, const struct pod_spec *spec,
+                              struct version volcano);
 
 #endif

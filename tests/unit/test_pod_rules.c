@@ -3,8 +3,8 @@
 #include "tests/unit/review_test.h"
 
 #include "rules/admission/limit_range.h"
-#include "rules/pod/plausible.h"
 #include "rules/pod/rules.h"
+#include "rules/review/plausible.h"
 
 #define MPI_V2 \
 	"kubeflow.org/v2beta1, kind: MPIJob, spec: {mpiReplicaSpecs: {Worker: {replicas: 2, %s}}}"

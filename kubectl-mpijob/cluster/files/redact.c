@@ -8,7 +8,7 @@
 #include "core/jobs/job.h"
 #include "core/objects/component.h"
 #include "kubectl-mpijob/cluster/files/scrub.h"
-#include "rules/pod/names.h"
+#include "rules/review/names.h"
 
 /* Stands for a text that is refused as a name, and is refused too. */
 #define REDACTED_INVALID "[" REDACTED "]"

@@ -8,7 +8,7 @@
 #include "kubectl-mpijob/cluster/files/config_files.h"
 #include "kubectl-mpijob/cluster/files/coverage.h"
 #include "kubectl-mpijob/cluster/files/withhold.h"
-#include "rules/operator/flaws.h"
+#include "rules/simulation/job_review.h"
 
 static bool is_same_file(const char *one, const char *other)
 {

@@ -3,9 +3,9 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "rules/model/requests.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/installation.h"
-#include "rules/operator/lint/demand.h"
 
 static bool follows_edits(struct findings *findings, const char *field)
 {

@@ -10,6 +10,7 @@
 #include "kubectl-mpijob/diagnose/stages/scheduler_plugins.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 #include "rules/kube_scheduler/cycle.h"
+#include "rules/kueue/admission.h"
 #include "rules/operator/reconcile.h"
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/enqueue.h"

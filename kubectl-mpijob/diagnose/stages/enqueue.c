@@ -7,6 +7,7 @@
 #include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 #include "rules/kube_scheduler/cycle.h"
+#include "rules/kueue/admission.h"
 #include "rules/operator/reconcile.h"
 #include "rules/volcano/cycle.h"
 

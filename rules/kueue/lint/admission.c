@@ -5,10 +5,10 @@
 #include "rules/kueue/flavors.h"
 #include "rules/kueue/installation.h"
 #include "rules/kueue/lint/checks.h"
-#include "rules/operator/lint/demand.h"
-#include "rules/pod/plausible.h"
+#include "rules/kueue/lint/survey.h"
+#include "rules/review/plausible.h"
 #include "rules/review/references.h"
-#include "rules/review/survey.h"
+#include "rules/review/roles.h"
 
 #define GPU_QUOTA(amount) \
 	EXAMPLE_CLUSTER_QUEUE("nvidia.com/gpu") "[{name: nvidia.com/gpu, nominalQuota: " amount "}]\n"
@@ -95,7 +95,7 @@ rule_set admission_rules = {&integration_off, &not_covered,   &above_quota,
 static bool check_integration(struct review *review, const struct node *queue_name)
 {
 	const char *framework = kueue_framework(review->job);
-	if (kueue_integrates(review_survey(review)->kueue_config, review->job))
+	if (kueue_integrates(kueue_survey(review)->config, review->job))
 		return true;
 	report(review, &integration_off, queue_name,
 	       "Kueue's configuration does not list %s, so the job runs outside the queue", framework);
@@ -107,7 +107,7 @@ static void check_absent_queue(struct review *review, const struct node *name)
 {
 	const struct snapshot *known = review->setting->known;
 	const char *namespace = review->object->namespace;
-	const struct object *elsewhere = map_get(&review_survey(review)->local_queues, name->text);
+	const struct object *elsewhere = map_get(&kueue_survey(review)->local_queues, name->text);
 	if (elsewhere) {
 		if (!*namespace || snapshot_find(known, KIND_LOCAL_QUEUE, "", name->text))
 			return;
@@ -215,7 +215,7 @@ static enum severity excess_severity(struct review *review, const struct cluster
 		return SEVERITY_ERROR;
 	if (cell->borrowing && needed > cell->nominal + cell->borrowing->value)
 		return queue->groups.items[0].flavors.count == 1 ? SEVERITY_ERROR : SEVERITY_WARNING;
-	const object_list *members = map_get(&review_survey(review)->cohorts, queue->parent);
+	const object_list *members = map_get(&kueue_survey(review)->cohorts, queue->parent);
 	return members && members->count > 1 ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
 
@@ -243,7 +243,7 @@ static void report_excess(struct review *review, const struct cluster_queue *que
 
 static void check_fit(struct review *review, const struct cluster_queue *queue)
 {
-	const struct quota_tree *cohorts = queue->parent ? review_survey(review)->quota_tree : NULL;
+	const struct quota_tree *cohorts = queue->parent ? kueue_survey(review)->quota_tree : NULL;
 	struct assignment result = try_admission(review, queue, cohorts);
 	if (result.fit == RESOURCE_NOT_COVERED && result.resource)
 		report_uncovered(review, queue, &result);
@@ -289,7 +289,7 @@ void check_admission(struct review *review, const struct node *queue_name)
 		return;
 	check_topology_is_offered(review, queue);
 	/* That part of the configuration can drop, rename or scale what the pods request. */
-	bool requests_are_plain = !node_get(review_survey(review)->kueue_config, "resources");
+	bool requests_are_plain = !node_get(kueue_survey(review)->config, "resources");
 	if (requests_are_plain)
 		check_fit(review, queue);
 }

@@ -4,9 +4,9 @@
 #include "rules/admission/resource_quota.h"
 #include "rules/kueue/lint/checks.h"
 #include "rules/kueue/lint/webhook_switches.h"
-#include "rules/pod/names.h"
-#include "rules/pod/plausible.h"
 #include "rules/review/choices.h"
+#include "rules/review/names.h"
+#include "rules/review/plausible.h"
 #include "rules/review/references.h"
 
 enum { MOST_NAMES = 256, MOST_GROUP_QUOTAS = 512 };

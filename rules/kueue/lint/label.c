@@ -3,8 +3,8 @@
 #include "core/base/text.h"
 #include "rules/kueue/lint/checks.h"
 #include "rules/kueue/switches.h"
-#include "rules/pod/names.h"
 #include "rules/review/choices.h"
+#include "rules/review/names.h"
 #include "rules/review/references.h"
 
 #define TIME_LIMIT_LABEL "kueue.x-k8s.io/max-exec-time-seconds"

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "rules/kueue/lint/checks.h"
+#include "rules/kueue/lint/survey.h"
 #include "rules/review/references.h"
-#include "rules/review/survey.h"
 
 #define QUEUES_SELECTING(namespace) \
 	EXAMPLE_KUEUE("ClusterQueue", "waves") \
@@ -67,7 +67,7 @@ static void check_cycle(struct review *review, const struct cluster_queue *cohor
 /* A cohort needs no object, so a misspelt name makes a new cohort with one member. */
 static void check_cohort_name(struct review *review, const char *name)
 {
-	const struct survey *survey = review_survey(review);
+	const struct kueue_survey *survey = kueue_survey(review);
 	const object_list *members = map_get(&survey->cohorts, name);
 	const struct node *at = parent_node(review);
 	if (!members || members->count > 1 || survey->cohort_names.count > MOST_NEAR_CANDIDATES ||

@@ -3,9 +3,9 @@
 #include "core/base/text.h"
 #include "rules/kueue/lint/checks.h"
 #include "rules/kueue/lint/webhook_switches.h"
-#include "rules/pod/names.h"
 #include "rules/review/choices.h"
-#include "rules/review/survey.h"
+#include "rules/review/known.h"
+#include "rules/review/names.h"
 
 #define POD_SET "kueue.x-k8s.io/podset-"
 #define REQUIRED POD_SET "required-topology"

@@ -4,9 +4,9 @@
 #include "core/objects/kueue_objects.h"
 #include "core/objects/volcano_objects.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/demand.h"
-#include "rules/operator/lint/validation_switches.h"
-#include "rules/review/survey.h"
+#include "rules/operator/lint/survey.h"
+#include "rules/operator/validation_switches.h"
+#include "rules/review/roles.h"
 
 static const struct rule gang_above_pod_count = {
 	.id = "min-available-above-pod-count",

@@ -2,10 +2,12 @@
 
 #include "core/base/text.h"
 #include "rules/admission/resource_quota.h"
+#include "rules/model/requests.h"
+#include "rules/operator/derive.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/demand.h"
+#include "rules/operator/lint/survey.h"
 #include "rules/review/references.h"
-#include "rules/review/survey.h"
+#include "rules/review/roles.h"
 
 #define MIN_RESOURCES(amounts) \
 	EXAMPLE_MPIJOB("v2beta1") \

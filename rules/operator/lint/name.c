@@ -5,8 +5,8 @@
 #include "core/base/text.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/validation_switches.h"
-#include "rules/pod/names.h"
+#include "rules/operator/validation_switches.h"
+#include "rules/review/names.h"
 
 enum { LONGEST_LABEL = 63 };
 

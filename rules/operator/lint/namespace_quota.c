@@ -5,9 +5,9 @@
 #include "rules/admission/resource_quota.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/demand.h"
+#include "rules/operator/lint/survey.h"
 #include "rules/review/references.h"
-#include "rules/review/survey.h"
+#include "rules/review/roles.h"
 
 #define JOB_UNDER_QUOTA(hard) \
 	"apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: budget, namespace: ml}\n" \
@@ -18,6 +18,7 @@ static const struct rule above_quota = {
 	.id = "job-exceeds-resource-quota",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_POD,
+	.is_modelled = true,
 	.summary = "the job's pods together need more than the namespace's ResourceQuota",
 	.why = "A ResourceQuota is charged a pod at a time. The first workers are created and hold "
 		   "their resources, the rest are refused, and the job never has all its pods. It is a "
@@ -142,7 +143,8 @@ void check_job_fits_quotas(struct review *review)
 {
 	if (!review->setting->known->shelves[KIND_RESOURCE_QUOTA].objects.count)
 		return;
-	const object_list *quotas = map_get(&review_survey(review)->quotas, review->object->namespace);
+	const object_list *quotas =
+		map_get(&operator_survey(review)->quotas, review->object->namespace);
 	for (size_t i = 0; quotas && i < quotas->count; i++)
 		check_quota(review, AS(resource_quota, quotas->items[i]));
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/validation_switches.h"
+#include "rules/operator/validation_switches.h"
 
 static const struct rule overridden_field = {
 	.id = "overridden-field",

@@ -5,11 +5,11 @@
 #include "core/objects/volcano_objects.h"
 #include "rules/operator/gang_flag.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/demand.h"
-#include "rules/operator/lint/validation_switches.h"
+#include "rules/operator/lint/survey.h"
 #include "rules/operator/switches.h"
+#include "rules/operator/validation_switches.h"
 #include "rules/review/choices.h"
-#include "rules/review/survey.h"
+#include "rules/review/roles.h"
 
 #define WORKER_ON(scheduler) \
 	"mpiReplicaSpecs:\n  Worker:\n    template:\n      spec: {schedulerName: " scheduler "}\n"

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/validation_switches.h"
 #include "rules/operator/training.h"
+#include "rules/operator/validation_switches.h"
 #include "rules/review/choices.h"
 
 static const struct rule missing_role = {

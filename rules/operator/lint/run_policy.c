@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/objects/kueue_objects.h"
 #include "rules/operator/lint/checks.h"
-#include "rules/operator/lint/validation_switches.h"
+#include "rules/operator/validation_switches.h"
 #include "rules/review/choices.h"
 
 static const struct rule bad_run_policy = {

@@ -5,9 +5,9 @@
 #include "core/base/text.h"
 #include "core/document/yaml_tree.h"
 #include "rules/review/choices.h"
-#include "rules/review/survey.h"
 #include "rules/volcano/arguments.h"
 #include "rules/volcano/lint/checks.h"
+#include "rules/volcano/lint/survey.h"
 #include "rules/volcano/lint/webhook_switches.h"
 #include "rules/volcano/scheduler.h"
 

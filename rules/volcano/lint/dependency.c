@@ -1,7 +1,7 @@
 /* Tasks of a Volcano Job that wait for other tasks. */
 
 #include "core/base/text.h"
-#include "rules/operator/lint/demand.h"
+#include "rules/operator/derive.h"
 #include "rules/volcano/lint/checks.h"
 
 #define MASTER_AFTER(name) \

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "rules/admission/resource_quota.h"
-#include "rules/pod/plausible.h"
+#include "rules/review/plausible.h"
 #include "rules/review/references.h"
 #include "rules/volcano/lint/checks.h"
 #include "rules/volcano/lint/webhook_switches.h"

@@ -1,8 +1,8 @@
 /* Queues that are accepted, and that the scheduler then ignores or trips over. */
 
 #include "core/base/text.h"
-#include "rules/review/survey.h"
 #include "rules/volcano/lint/checks.h"
+#include "rules/volcano/lint/survey.h"
 #include "rules/volcano/lint/webhook_switches.h"
 
 #define TREE_DESERVING(parent_spec) \
@@ -94,7 +94,7 @@ static void hint_stop(struct review *review, const struct stop *stop, const char
 		     resource);
 }
 
-static void check_stop(struct review *review, const struct survey *survey)
+static void check_stop(struct review *review, const struct volcano_survey *survey)
 {
 	const struct stop *stop = &survey->stop;
 	const struct queue *culprit = stop->child ? stop->child : stop->queue;
@@ -143,7 +143,7 @@ static void check_node_groups(struct review *review, const struct queue *queue,
 		report_unread(review, "affinity", "the nodegroup plugin");
 	if (!plugin || queue->has_affinity || plugin_is_hierarchical(plugin) ||
 	    !node_boolean(plugin_argument(plugin, "strict"), true) ||
-	    map_get(&review_survey(review)->families, queue->meta.name))
+	    map_get(&volcano_survey(review)->families, queue->meta.name))
 		return;
 	report_key(review, &needs_plugin, node_nearest(review->root, "spec"),
 	           "the nodegroup plugin gives no node to a queue that has no affinity");
@@ -151,7 +151,7 @@ static void check_node_groups(struct review *review, const struct queue *queue,
 }
 
 static void check_plugins(struct review *review, const struct queue *queue,
-                          const struct survey *survey)
+                          const struct volcano_survey *survey)
 {
 	const struct plugin *capacity = config_plugin(survey->scheduler, "capacity");
 	const struct plugin *proportion = config_plugin(survey->scheduler, "proportion");
@@ -170,7 +170,7 @@ static void check_plugins(struct review *review, const struct queue *queue,
 void check_queue_effects(struct review *review)
 {
 	const struct queue *queue = AS(queue, review->object);
-	const struct survey *survey = review_survey(review);
+	const struct volcano_survey *survey = volcano_survey(review);
 	check_old_capability(review, queue);
 	check_stop(review, survey);
 	if (survey->scheduler && !text_equal(queue->meta.name, "root"))

@@ -2,11 +2,14 @@
 
 #include "core/base/text.h"
 #include "core/objects/kueue_objects.h"
-#include "rules/operator/lint/demand.h"
+#include "rules/model/requests.h"
+#include "rules/operator/derive.h"
+#include "rules/operator/lint/survey.h"
 #include "rules/review/references.h"
-#include "rules/review/survey.h"
+#include "rules/review/roles.h"
 #include "rules/volcano/gang.h"
 #include "rules/volcano/lint/checks.h"
+#include "rules/volcano/lint/survey.h"
 #include "rules/volcano/lint/webhook_switches.h"
 
 #define GROUP_IN(queue, amounts) \
@@ -58,7 +61,7 @@ static bool check_leaf(struct review *review, const struct node *at, const char 
 {
 	if (!volcano_webhook_has(review, JOB_NEEDS_LEAF_QUEUE))
 		return true;
-	const struct survey *survey = review_survey(review);
+	const struct volcano_survey *survey = volcano_survey(review);
 	const struct family *family = map_get(&survey->families, name);
 	const struct object *queue = snapshot_find(review->setting->known, KIND_QUEUE, NULL, name);
 	bool is_vcjob = review->object->kind == KIND_VOLCANO_JOB;
@@ -135,7 +138,7 @@ static void check_fit(struct review *review, const char *name, resources request
 		struct finding *finding = check_capability(review, queue, requested, NULL);
 		if (!finding)
 			finding = check_capability(review, queue, minimum, written);
-		enum answer has_tree = survey_has_hierarchy(review_survey(review));
+		enum answer has_tree = survey_has_hierarchy(volcano_survey(review));
 		if (finding && level > 0 && has_tree == ANSWER_UNKNOWN)
 			finding->severity = SEVERITY_WARNING;
 		if (finding || has_tree == ANSWER_NO)

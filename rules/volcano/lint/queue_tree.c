@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "rules/review/references.h"
-#include "rules/review/survey.h"
 #include "rules/volcano/lint/checks.h"
+#include "rules/volcano/lint/survey.h"
 #include "rules/volcano/lint/webhook_switches.h"
 
 #define PARENT_AND_CHILD(parent_spec, child_spec) \
@@ -88,7 +88,7 @@ static bool check_ancestry(struct review *review, const struct queue *queue, boo
 
 static void check_parent_is_idle(struct review *review, const struct queue *parent)
 {
-	const struct family *family = map_get(&review_survey(review)->families, parent->meta.name);
+	const struct family *family = map_get(&volcano_survey(review)->families, parent->meta.name);
 	bool has_children = family && !family->children.items[0]->meta.proposed;
 	if (!resources_get(parent->reported_allocated, "pods") ||
 	    (has_children && volcano_webhook_has(review, BUSY_PARENT_MAY_HAVE_CHILDREN)))
@@ -128,7 +128,7 @@ static void check_against_ancestors(struct review *review, const struct queue *q
 static const struct queue *larger_descendant(struct review *review, const struct queue *queue,
                                              const struct amount *limit, int depth)
 {
-	const struct family *family = map_get(&review_survey(review)->families, queue->meta.name);
+	const struct family *family = map_get(&volcano_survey(review)->families, queue->meta.name);
 	for (size_t i = 0; family && depth < LONGEST_WALK && i < family->children.count; i++) {
 		const struct queue *child = family->children.items[i];
 		quantity own = resources_get(child->capability, limit->name);
@@ -230,7 +230,7 @@ static struct shares stored_shares(struct review *review, const struct family *f
 static void check_against_siblings(struct review *review, const struct queue *queue,
                                    const struct queue *stored, const struct queue *parent)
 {
-	const struct survey *survey = review_survey(review);
+	const struct volcano_survey *survey = volcano_survey(review);
 	if (stored && stored->meta.proposed) {
 		const struct shares *ahead = map_get(&survey->shares_ahead, queue->meta.name);
 		struct shares before = ahead ? *ahead : (struct shares){0};
@@ -257,7 +257,7 @@ void check_queue_tree(struct review *review)
 		check_parent_is_idle(review, parent);
 	if (!volcano_webhook_has(review, CHECKS_SHARE_SUMS))
 		return;
-	const struct family *family = map_get(&review_survey(review)->families, queue->meta.name);
+	const struct family *family = map_get(&volcano_survey(review)->families, queue->meta.name);
 	check_capabilities(review, queue, parent, family);
 	if (parent)
 		check_against_siblings(review, queue, stored, parent);

@@ -1,8 +1,8 @@
 #include "rules/volcano/lint/rules.h"
 
 #include "core/objects/volcano_objects.h"
-#include "rules/operator/lint/demand.h"
 #include "rules/review/references.h"
+#include "rules/review/roles.h"
 #include "rules/volcano/lint/checks.h"
 
 const struct rule *const *const volcano_rule_sets[] = {

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "rules/operator/lint/demand.h"
-#include "rules/pod/names.h"
 #include "rules/review/choices.h"
+#include "rules/review/names.h"
+#include "rules/review/roles.h"
 #include "rules/volcano/lint/checks.h"
 #include "rules/volcano/lint/webhook_switches.h"
 

@@ -38,7 +38,7 @@ bool volcano_scheduler_has(const struct review *review, enum volcano_switch whic
 /* "v1.15.1" */
 const char *volcano_release_text(const struct review *review);
 
-extern const struct released_name job_plugins[], policy_events[], policy_actions[], plugin_fields[];
+extern const struct released_name job_plugins[], policy_events[], policy_actions[];
 
 /* The table's names in the release under review, space-separated. */
 const char *volcano_choices(const struct review *review, const struct released_name *table);

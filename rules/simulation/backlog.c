@@ -1,4 +1,4 @@
-#include "rules/model/backlog.h"
+#include "rules/simulation/backlog.h"
 
 #include "core/base/text.h"
 #include "rules/kueue/admission.h"

@@ -1,5 +1,5 @@
-#ifndef RULES_MODEL_BACKLOG_H
-#define RULES_MODEL_BACKLOG_H
+#ifndef RULES_SIMULATION_BACKLOG_H
+#define RULES_SIMULATION_BACKLOG_H
 
 /*
  * Keeps a long drain from visiting every waiting job in every round. Only the front of each line

@@ -1,4 +1,4 @@
-#include "rules/pod/plausible.h"
+#include "rules/review/plausible.h"
 
 #include <string.h>
 

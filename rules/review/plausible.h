@@ -1,5 +1,5 @@
-#ifndef RULES_POD_PLAUSIBLE_H
-#define RULES_POD_PLAUSIBLE_H
+#ifndef RULES_REVIEW_PLAUSIBLE_H
+#define RULES_REVIEW_PLAUSIBLE_H
 
 /* Resource names and amounts that Kubernetes may take, and that nobody means. */
 

@@ -1,5 +1,5 @@
-#ifndef RULES_POD_NAMES_H
-#define RULES_POD_NAMES_H
+#ifndef RULES_REVIEW_NAMES_H
+#define RULES_REVIEW_NAMES_H
 
 /* The syntax of Kubernetes names, labels and label selectors. */
 

@@ -1,4 +1,4 @@
-#include "rules/pod/names.h"
+#include "rules/review/names.h"
 
 #include <string.h>
 

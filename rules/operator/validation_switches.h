@@ -1,5 +1,5 @@
-#ifndef RULES_OPERATOR_LINT_VALIDATION_SWITCHES_H
-#define RULES_OPERATOR_LINT_VALIDATION_SWITCHES_H
+#ifndef RULES_OPERATOR_VALIDATION_SWITCHES_H
+#define RULES_OPERATOR_VALIDATION_SWITCHES_H
 
 /* How the operators' validation and defaults differ between releases. */
 

@@ -1,4 +1,4 @@
-#include "rules/operator/lint/validation_switches.h"
+#include "rules/operator/validation_switches.h"
 
 #include "rules/operator/switches.h"
 

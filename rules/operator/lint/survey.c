@@ -1,0 +1,68 @@
+#include "rules/operator/lint/survey.h"
+
+#include "core/objects/volcano_objects.h"
+#include "rules/operator/gang_flag.h"
+#include "rules/operator/switches.h"
+
+static void survey_operator(struct arena *arena, const struct setting *setting,
+                            enum component component, enum project project,
+                            struct operator_survey *survey)
+{
+	const struct deployment *only = NULL;
+	EACH_OBJECT(deployment, deployment, setting->known, KIND_DEPLOYMENT) {
+		if (deployment->component != component)
+			continue;
+		if (only || deployment->meta.ambiguous)
+			return;
+		only = deployment;
+	}
+	if (only)
+		survey->gang[project] =
+			gang_setting_of(arena, only, project, release_or_newest(&setting->releases, project))
+				.scheduler;
+}
+
+const struct operator_survey *operator_survey_make(struct arena *arena,
+                                                   const struct setting *setting)
+{
+	struct operator_survey *survey = NEW(arena, struct operator_survey);
+	survey_operator(arena, setting, COMPONENT_MPI_OPERATOR, PROJECT_MPI_OPERATOR, survey);
+	survey_operator(arena, setting, COMPONENT_TRAINING_OPERATOR, PROJECT_TRAINING_OPERATOR, survey);
+	EACH(quota, setting->known->shelves[KIND_RESOURCE_QUOTA].objects)
+		if (!quota->ambiguous)
+			file_under(arena, &survey->quotas, quota->namespace, quota);
+	return survey;
+}
+
+const struct operator_survey *operator_survey(struct review *review)
+{
+	if (!review->survey.operators)
+		review->survey.operators = operator_survey_make(review->arena, review->setting);
+	return review->survey.operators;
+}
+
+enum gang_scheduler review_gang(struct review *review)
+{
+	enum project project = review->job ? job_project(review->job) : PROJECT_COUNT;
+	if (review->setting->gang_scheduler != GANG_UNKNOWN || project == PROJECT_COUNT ||
+	    !review->setting->known->shelves[KIND_DEPLOYMENT].objects.count)
+		return review->setting->gang_scheduler;
+	return operator_survey(review)->gang[project];
+}
+
+enum severity gang_severity(struct review *review)
+{
+	bool is_certain =
+		review_gang(review) != GANG_UNKNOWN || !review->job || review->job->api == JOB_VOLCANO;
+	return is_certain ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+const struct node *queue_node(const struct review *review)
+{
+	const struct job *job = review->job;
+	if (job->policy.queue)
+		return node_get(node_at_pointer(review->root, job->policy.pointer), "queue");
+	const struct node *annotation =
+		node_get(node_find(review->root, "metadata.annotations"), VOLCANO_QUEUE_ANNOTATION);
+	return job->api == JOB_MPI_V2 && node_string(annotation) ? annotation : NULL;
+}

@@ -1,0 +1,54 @@
+#include "rules/review/roles.h"
+
+const struct node *next_role_node(const struct review *review, const struct role *role,
+                                  const struct node *previous)
+{
+	return previous && !previous->key ? previous->next : review_role_node(review, role);
+}
+
+bool pod_count_is_known(const struct review *review)
+{
+	const struct job *job = review->job;
+	const struct node *node = NULL;
+	EACH_AT(role, job->roles) {
+		node = next_role_node(review, role, node);
+		const struct node *count = node_get(node, "replicas");
+		if (count ? node_integer(count, -1) < 0 : !node_is_sound(node) || !role->replicas)
+			return false;
+	}
+	/* A role that is indented wrongly is refused as a field of something else. */
+	bool may_hide_role = job->api == JOB_VOLCANO || !job_role(job, "Worker");
+	if (may_hide_role && !node_is_sound(node_get(review->root, "spec")))
+		return false;
+	return job->api == JOB_BATCH || (node && node->parent->count == job->roles.count &&
+	                                 (!job_is_mpi(job) || job_role(job, "Launcher")));
+}
+
+static const struct role *largest_role(const struct review *review, const char *resource)
+{
+	const struct role *largest = NULL;
+	double most = -1;
+	EACH_AT(role, review->job->roles) {
+		quantity each = resources_get(pod_requests(review->arena, role->spec), resource);
+		double amount = (each ? (double)each : 1) * (double)role->replicas;
+		if (amount > most) {
+			most = amount;
+			largest = role;
+		}
+	}
+	return largest;
+}
+
+const struct node *demand_node(const struct review *review, const struct role *role,
+                               const char *resource)
+{
+	const struct node *node =
+		review_role_node(review, role ? role : largest_role(review, resource));
+	EACH_CHILD(container, node_find(node, "template.spec.containers")) {
+		const struct node *request = node_get(node_find(container, "resources.requests"), resource);
+		const struct node *limit = node_get(node_find(container, "resources.limits"), resource);
+		if (request || limit)
+			return request ? request : limit;
+	}
+	return node_nearest(node, "replicas");
+}
