@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "rules/kube_scheduler/elastic_quota.h"
+#include "rules/kube_scheduler/type.h"
 #include "rules/kueue/admission.h"
 
 const struct node_policy kube_scheduler_policy = {.filters = KUBE_SCHEDULER_FILTERS};
@@ -31,11 +32,11 @@ struct group_refusal coscheduling_refusal(struct world *world, const struct gang
 
 static bool is_served(struct world *world, const struct task *task)
 {
-	struct scheduler_match match = scheduler_of(world, task);
-	if (match.kind == SCHEDULER_VOLCANO || task_is_gated(task))
+	const struct scheduler *scheduler = scheduler_of(world, task);
+	if (scheduler->type != &kube_scheduler_type || task_is_gated(task))
 		return false;
-	bool is_up =
-		match.kind != SCHEDULER_NOBODY && (!match.deployment || match.deployment->ready_replicas);
+	bool is_up = scheduler->identity != SCHEDULER_NOBODY &&
+	             (!scheduler->deployment || scheduler->deployment->ready_replicas);
 	return is_up || task->job_state->waived & WAIVE_SCHEDULER;
 }
 
@@ -99,10 +100,10 @@ const struct gang *coscheduled_gang(struct world *world, const struct task *task
 	if (!task->gang || task->gang->group->meta.kind != KIND_COSCHEDULING_GROUP)
 		return NULL;
 	/* Where the plugin is a guess, pods that were placed without the rest rule it out. */
-	struct scheduler_match match = scheduler_of(world, task);
-	bool is_disproved = match.kind == SCHEDULER_DEFAULT && match.coscheduling != PLUGIN_ON &&
+	struct kube_profile profile = kube_profile_of(world, task);
+	bool is_disproved = profile.kind == PROFILE_DEFAULT && profile.coscheduling != PLUGIN_ON &&
 	                    count_tasks(task->gang->tasks, TASK_BOUND);
-	return match.coscheduling != PLUGIN_OFF && !is_disproved ? task->gang : NULL;
+	return profile.coscheduling != PLUGIN_OFF && !is_disproved ? task->gang : NULL;
 }
 
 const char *missing_coscheduling_group(struct world *world, const struct task *task)
@@ -111,7 +112,7 @@ const char *missing_coscheduling_group(struct world *world, const struct task *t
 	bool has_group = task->gang && task->gang->group->meta.kind == KIND_COSCHEDULING_GROUP;
 	bool is_missing = !has_group && snapshot_lacks(world->snapshot, KIND_COSCHEDULING_GROUP,
 	                                               task->job_state->namespace, name);
-	return is_missing && scheduler_of(world, task).coscheduling >= PLUGIN_LIKELY ? name : NULL;
+	return is_missing && kube_profile_of(world, task).coscheduling >= PLUGIN_LIKELY ? name : NULL;
 }
 
 task_list take_pods_scheduled_alike(struct world *world, task_list *pending)

@@ -22,7 +22,7 @@ struct elastic_budget elastic_budget_for(struct world *world, const struct task 
 	const struct snapshot *snapshot = world->snapshot;
 	struct elastic_budget budget = {.knows_all =
 	                                    snapshot_covers(snapshot, KIND_ELASTIC_QUOTA, NULL)};
-	if (scheduler_of(world, task).capacity_scheduling < PLUGIN_LIKELY)
+	if (kube_profile_of(world, task).capacity_scheduling < PLUGIN_LIKELY)
 		return budget;
 	struct map counted = {0};
 	EACH_OBJECT(elastic_quota, quota, snapshot, KIND_ELASTIC_QUOTA) {

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/document/yaml_tree.h"
-#include "rules/volcano/installation.h"
+#include "rules/kube_scheduler/type.h"
 
 #define DEFAULT_SCHEDULER "default-scheduler"
 
@@ -70,19 +70,19 @@ static bool has_answered(const struct pod *pod)
 }
 
 /* A plugin shows that it runs by the refusals that it writes. */
-static struct scheduler_match guessed(const struct world *world, const char *name,
-                                      struct scheduler_match match)
+static struct kube_profile guessed(const struct world *world, const char *name,
+                                   struct kube_profile profile)
 {
 	EACH_OBJECT(pod, pod, world->snapshot, KIND_POD) {
 		const struct condition *refusal = object_condition(&pod->meta, "PodScheduled");
 		if (!refusal || !goes_to(pod, name))
 			continue;
 		if (text_contains(refusal->message, "ElasticQuota"))
-			match.capacity_scheduling = PLUGIN_ON;
+			profile.capacity_scheduling = PLUGIN_ON;
 		if (text_contains(refusal->message, "PodGroup not found"))
-			match.coscheduling = PLUGIN_ON;
+			profile.coscheduling = PLUGIN_ON;
 	}
-	return match;
+	return profile;
 }
 
 /* The control plane's scheduler has the plugins only if their image has taken its place. */
@@ -98,64 +98,55 @@ static enum plugin_use use_by_default_scheduler(struct world *world)
 	                                                                       : PLUGIN_UNLIKELY;
 }
 
-static struct scheduler_match find_second_scheduler(struct world *world, const char *name)
+static struct kube_profile find_second_scheduler(struct world *world, const char *name)
 {
-	struct scheduler_match found = {.kind = SCHEDULER_NOBODY};
+	struct kube_profile found = {.kind = PROFILE_MISSING};
 	deployment_list deployments =
 		component_deployments(world->arena, world->snapshot, COMPONENT_KUBE_SCHEDULER);
 	EACH(deployment, deployments) {
-		if (found.kind == SCHEDULER_SECOND && found.deployment->ready_replicas)
+		if (found.kind == PROFILE_SECOND && found.deployment->ready_replicas)
 			break;
 		const struct node *profiles = profiles_of(world->arena, world->snapshot, deployment);
 		EACH_CHILD(profile, profiles)
 			if (text_equal(profile_name(profile), name))
-				found = (struct scheduler_match){
-					SCHEDULER_SECOND, deployment, use_at(profile, "permit", "Coscheduling"),
-					use_at(profile, "preFilter", "CapacityScheduling")};
+				found = (struct kube_profile){PROFILE_SECOND, deployment,
+				                              use_at(profile, "permit", "Coscheduling"),
+				                              use_at(profile, "preFilter", "CapacityScheduling")};
 		/* The project's chart names the profile after the Deployment, and turns both plugins on. */
 		if (!profiles && text_equal(deployment->meta.name, name))
-			found = guessed(world, name,
-			                (struct scheduler_match){SCHEDULER_SECOND, deployment, PLUGIN_LIKELY,
-			                                         PLUGIN_LIKELY});
-		else if (!profiles && found.kind == SCHEDULER_NOBODY)
+			found = guessed(
+				world, name,
+				(struct kube_profile){PROFILE_SECOND, deployment, PLUGIN_LIKELY, PLUGIN_LIKELY});
+		else if (!profiles && found.kind == PROFILE_MISSING)
 			found.deployment = deployment;
 	}
 	return found;
 }
 
-static struct scheduler_match find_scheduler(struct world *world, const char *name)
+struct kube_profile find_kube_profile(struct world *world, const char *name)
 {
-	struct scheduler_match second = find_second_scheduler(world, name);
+	struct kube_profile second = find_second_scheduler(world, name);
 	if (text_equal(name, DEFAULT_SCHEDULER)) {
-		if (second.kind == SCHEDULER_SECOND && second.deployment->ready_replicas)
+		if (second.kind == PROFILE_SECOND && second.deployment->ready_replicas)
 			return second;
 		enum plugin_use use = use_by_default_scheduler(world);
-		return guessed(world, name, (struct scheduler_match){SCHEDULER_DEFAULT, NULL, use, use});
+		return guessed(world, name, (struct kube_profile){PROFILE_DEFAULT, NULL, use, use});
 	}
-	if (second.kind == SCHEDULER_SECOND)
+	if (second.kind == PROFILE_SECOND)
 		return second;
 	EACH_OBJECT(pod, pod, world->snapshot, KIND_POD)
 		if (goes_to(pod, name) && has_answered(pod))
 			return guessed(
 				world, name,
-				(struct scheduler_match){SCHEDULER_FOREIGN, NULL, PLUGIN_LIKELY, PLUGIN_LIKELY});
+				(struct kube_profile){PROFILE_FOREIGN, NULL, PLUGIN_LIKELY, PLUGIN_LIKELY});
 	/* What would stop the job next is told for a scheduler that does what the job expects. */
 	second.coscheduling = PLUGIN_UNLIKELY;
 	return second;
 }
 
-struct scheduler_match scheduler_of(struct world *world, const struct task *task)
+struct kube_profile kube_profile_of(struct world *world, const struct task *task)
 {
-	const char *name = task_scheduler(task);
-	const struct volcano_scheduler *volcano = volcano_scheduler_named(world, name);
-	if (volcano)
-		return (struct scheduler_match){.kind = SCHEDULER_VOLCANO,
-		                                .deployment = volcano->deployment};
-	struct scheduler_match *match = map_get(&world->schedulers, name);
-	if (!match) {
-		match = NEW(world->arena, struct scheduler_match);
-		*match = find_scheduler(world, name);
-		map_put(world->arena, &world->schedulers, name, match);
-	}
-	return *match;
+	const struct scheduler *scheduler = scheduler_of(world, task);
+	return scheduler->type == &kube_scheduler_type ? *(struct kube_profile *)scheduler->state
+	                                               : (struct kube_profile){.kind = PROFILE_MISSING};
 }

@@ -145,6 +145,10 @@ struct world {
 	const struct snapshot *snapshot;
 	const struct premises *premises;
 	const struct world_hooks *hooks;
+	struct {
+		const struct scheduler_type *const *items;
+		size_t count;
+	} scheduler_types;
 	struct dimensions dimensions;
 	node_state_list node_states;
 	/* In a long drain these three, and Kueue's Workloads, leave out the work that is parked. */

@@ -2,8 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/kueue/admission.h"
-#include "rules/volcano/order.h"
-#include "rules/volcano/parked.h"
+#include "rules/model/scheduler.h"
 
 enum { FEWEST_AT_FRONT = 16, FEWEST_FULL_ROUNDS = 4, AFFORDABLE_VISITS = 20000 };
 
@@ -56,30 +55,48 @@ static void set_parked(struct world *world, struct job_state *job_state, bool is
 	if (job_state->is_parked == is_parked || (is_parked && !may_park(world, job_state)))
 		return;
 	job_state->is_parked = is_parked;
-	volcano_count_parked(world, job_state, is_parked ? 1 : -1);
+	EACH(type, world->scheduler_types)
+		if (type->count_parked)
+			type->count_parked(world, job_state, is_parked ? 1 : -1);
 }
 
-static const char *queue_of(struct world *world, const struct job_state *job_state)
+static bool any_scheduler_is_stopped(const struct world *world)
 {
-	if (job_state->workload_state && job_state->workload_state->queue)
-		return job_state->workload_state->queue->object->meta.name;
-	if (job_state->gangs.count && job_state->gangs.items[0]->group->meta.kind == KIND_POD_GROUP)
-		return gang_queue(world, job_state->gangs.items[0]);
-	return text_or(job_state->job ? job_state->job->policy.queue : NULL,
-	               job_state->tenancy->quotas.count ? job_state->namespace : "");
+	EACH(type, world->scheduler_types)
+		if (type->is_stopped && type->is_stopped(world))
+			return true;
+	return false;
 }
 
-static struct place place_of(struct world *world, struct job_state *job_state)
+static struct turn turn_with_scheduler(struct world *world, const struct job_state *job_state)
 {
-	struct place place = {job_state, count_tasks(job_state->tasks, TASK_BOUND), 0};
+	struct turn turn = {text_or(job_state->job ? job_state->job->policy.queue : NULL,
+	                            job_state->tenancy->quotas.count ? job_state->namespace : ""),
+	                    job_state->tasks.count ? job_state->tasks.items[0]->shape->spec->priority
+	                                           : 0};
+	EACH(type, world->scheduler_types)
+		if (job_state->gangs.count && type->find_turn &&
+		    type->find_turn(world, job_state->gangs.items[0], &turn))
+			break;
+	return turn;
+}
+
+static struct turn turn_of(struct world *world, const struct job_state *job_state)
+{
+	const struct workload_state *workload_state = job_state->workload_state;
+	struct turn turn = turn_with_scheduler(world, job_state);
+	if (workload_state)
+		turn.priority = workload_state->priority;
+	if (workload_state && workload_state->queue)
+		turn.queue = workload_state->queue->object->meta.name;
+	return turn;
+}
+
+static struct place place_of(struct job_state *job_state, int64_t priority)
+{
+	struct place place = {job_state, count_tasks(job_state->tasks, TASK_BOUND), priority};
 	const struct gang *gang = job_state->gangs.count ? job_state->gangs.items[0] : NULL;
 	place.progress += (gang && gang->phase != GANG_PENDING) + kueue_admits(job_state);
-	if (job_state->workload_state)
-		place.priority = job_state->workload_state->priority;
-	else if (gang && gang->group->meta.kind == KIND_POD_GROUP)
-		place.priority = gang_priority(volcano_for_gang(world, gang), gang);
-	else if (job_state->tasks.count)
-		place.priority = job_state->tasks.items[0]->shape->spec->priority;
 	return place;
 }
 
@@ -108,14 +125,14 @@ static void form_lines(struct world *world, struct backlog *backlog)
 			PUSH(world->arena, backlog->present, job_state);
 		if (!job_state->is_parked || !is_waiting(job_state))
 			continue;
-		const char *queue = queue_of(world, job_state);
-		struct line *line = map_get(&by_queue, queue);
+		struct turn turn = turn_of(world, job_state);
+		struct line *line = map_get(&by_queue, turn.queue);
 		if (!line) {
 			line = NEW(world->arena, struct line);
-			map_put(&world->cycle, &by_queue, queue, line);
+			map_put(&world->cycle, &by_queue, turn.queue, line);
 			PUSH(world->arena, backlog->lines, line);
 		}
-		PUSH(world->arena, line->places, place_of(world, job_state));
+		PUSH(world->arena, line->places, place_of(job_state, turn.priority));
 	}
 	EACH(line, backlog->lines)
 		SORT(line->places, by_turn);
@@ -189,9 +206,9 @@ void backlog_advance(struct world *world)
 	struct backlog *backlog = world->backlog;
 	if (!backlog->all.count) {
 		size_t rounds = (size_t)(world->round - backlog->full_since);
-		/* The group that stops Volcano must not go out of its sight. */
+		/* The group that stops a scheduler must not go out of its sight. */
 		if (rounds < FEWEST_FULL_ROUNDS || rounds * world->job_states.count < AFFORDABLE_VISITS ||
-		    volcano_is_stopped(world))
+		    any_scheduler_is_stopped(world))
 			return;
 		form_lines(world, backlog);
 	}

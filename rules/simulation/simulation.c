@@ -1,17 +1,23 @@
 #include "rules/simulation/simulation.h"
 
 #include "core/base/text.h"
-#include "rules/kube_scheduler/cycle.h"
+#include "rules/kube_scheduler/type.h"
 #include "rules/kueue/admission.h"
 #include "rules/model/populate.h"
 #include "rules/model/startup.h"
 #include "rules/operator/reconcile.h"
 #include "rules/simulation/backlog.h"
 #include "rules/simulation/job_review.h"
-#include "rules/volcano/cycle.h"
+#include "rules/volcano/type.h"
 
 /* Each cycle moves a job one stage on, so real chains are far shorter. */
 enum { MOST_CYCLES = 64 };
+
+/* In the order that they are asked for a name, and take their turns. The last takes any name. */
+static const struct scheduler_type *const scheduler_types[] = {
+	&volcano_type,
+	&kube_scheduler_type,
+};
 
 static const struct world_hooks hooks = {predicted_scheduler_name, review_job};
 
@@ -29,10 +35,13 @@ struct world *world_open(struct arena *arena, const struct snapshot *snapshot,
 	                        .snapshot = snapshot,
 	                        .premises = premises,
 	                        .hooks = &hooks,
+	                        .scheduler_types = {scheduler_types, ARRAY_SIZE(scheduler_types)},
 	                        .dimensions = dimensions_new()};
 	world->pool = (struct pool){.arena = arena, .sharing = true};
 	world_populate(world);
-	volcano_open(world);
+	EACH(type, world->scheduler_types)
+		if (type->open)
+			type->open(world);
 	kueue_open(world);
 	EACH(object, premises->withdrawn) {
 		struct job_state *job_state = world_job_of(world, object);
@@ -68,8 +77,8 @@ void world_settle(struct world *world)
 		arena_reset(&world->cycle);
 		kueue_cycle(world);
 		operators_reconcile(world);
-		volcano_cycle(world);
-		kube_scheduler_cycle(world);
+		EACH(type, world->scheduler_types)
+			type->cycle(world);
 		note_starts(world);
 		if (world->changes == before)
 			break;

@@ -10,6 +10,7 @@
 #include "rules/kueue/admission.h"
 #include "rules/operator/reconcile.h"
 #include "rules/volcano/cycle.h"
+#include "rules/volcano/type.h"
 
 enum { MOST_NAMES = 6 };
 
@@ -49,24 +50,6 @@ static bool lack_queue(struct findings *findings, const char *name)
 	return close_gate(findings, WAIVE_ENQUEUE);
 }
 
-static string_list served_names(struct findings *findings)
-{
-	const struct world *world = findings->world;
-	string_list names = {0};
-	EACH(scheduler, world->volcano->schedulers)
-		EACH(name, scheduler->names)
-			if (world->volcano->installed == ANSWER_YES)
-				string_list_add_once(findings->arena, &names, say(findings, "%s", name));
-	deployment_list others =
-		component_deployments(findings->arena, world->snapshot, COMPONENT_KUBE_SCHEDULER);
-	EACH(other, others) {
-		string_list profiles = profile_names(findings->arena, world->snapshot, other);
-		EACH(name, profiles)
-			string_list_add_once(findings->arena, &names, name);
-	}
-	return names;
-}
-
 static void propose_renaming(struct findings *findings, struct cause *cause, const char *name,
                              const char *other)
 {
@@ -99,7 +82,7 @@ static bool nobody_schedules(struct findings *findings, const struct task *task,
 		        say(findings, "the profiles in the configuration of %s",
 		            object_title(findings->arena, &unread->meta)),
 		        NULL);
-	string_list served = served_names(findings);
+	string_list served = scheduler_names(findings->arena, findings->world);
 	struct suggestion near = {.typed = name};
 	EACH(known, served)
 		suggestion_offer(&near, known);
@@ -122,11 +105,13 @@ static bool examine_other_schedulers(struct findings *findings)
 		if (task->state != TASK_PENDING || task_is_gated(task) ||
 		    findings->job_state->waived & WAIVE_SCHEDULER)
 			continue;
-		struct scheduler_match match = scheduler_of(findings->world, task);
-		if (match.kind == SCHEDULER_NOBODY)
-			return nobody_schedules(findings, task, match.deployment);
-		if (match.kind == SCHEDULER_SECOND && !match.deployment->ready_replicas) {
-			add_down_cause(findings, match.deployment,
+		const struct scheduler *scheduler = scheduler_of(findings->world, task);
+		if (scheduler->identity == SCHEDULER_NOBODY)
+			return nobody_schedules(findings, task, scheduler->deployment);
+		/* Volcano stops for more reasons than this, and is examined with the job's group. */
+		if (scheduler->type != &volcano_type && scheduler->deployment &&
+		    !scheduler->deployment->ready_replicas) {
+			add_down_cause(findings, scheduler->deployment,
 			               say(findings, "scheduler \"%s\"", task_scheduler(task)));
 			return close_gate(findings, WAIVE_SCHEDULER);
 		}

@@ -94,7 +94,7 @@ void examine_elastic_quota(struct findings *findings, task_list pending)
 	              object_reference(findings->arena, &budget.quota->meta), resource, "%s",
 	              excess_text(findings, &excess, budget.quota->meta.name, resource));
 	cause->heading = say(findings, "scheduler \"%s\", CapacityScheduling", task_scheduler(first));
-	require_plugin(findings, first, scheduler_of(findings->world, first).capacity_scheduling,
+	require_plugin(findings, first, kube_profile_of(findings->world, first).capacity_scheduling,
 	               "CapacityScheduling");
 	if (excess.reason == OVER_OWN_MAX && !resources_find(budget.quota->max, resource))
 		add_detail(findings, cause, "its max omits %s, which the plugin reads as 0", resource);
@@ -146,7 +146,7 @@ void examine_group_label(struct findings *findings, const struct task *task)
 	              COSCHEDULING_GROUP_LABEL, name);
 	cause->heading = say(findings, "scheduler \"%s\", Coscheduling", task_scheduler(task));
 	cause->is_permanent = require_plugin(
-		findings, task, scheduler_of(findings->world, task).coscheduling, "Coscheduling");
+		findings, task, kube_profile_of(findings->world, task).coscheduling, "Coscheduling");
 	const char *near = snapshot_near_name(snapshot, KIND_COSCHEDULING_GROUP, namespace, name);
 	if (near)
 		add_detail(findings, cause, "there is a PodGroup \"%s\"", near);
@@ -155,20 +155,4 @@ void examine_group_label(struct findings *findings, const struct task *task)
 		           "a Volcano PodGroup has that name, but the label names one of "
 		           "scheduling.x-k8s.io");
 	propose_group(findings, cause, name);
-}
-
-void note_unmodelled_scheduler_plugins(struct findings *findings, const struct task *task)
-{
-	const struct snapshot *snapshot = findings->world->snapshot;
-	struct scheduler_match match = scheduler_of(findings->world, task);
-	gap_list *unmodelled = &findings->diagnosis->unmodelled;
-	if (match.coscheduling >= PLUGIN_LIKELY && !task->gang &&
-	    label_value(task->labels, COSCHEDULING_GROUP_LABEL))
-		was_read(findings, unmodelled, KIND_COSCHEDULING_GROUP, false);
-	if (match.capacity_scheduling != PLUGIN_ON)
-		return;
-	bool has_quota = false;
-	EACH_OBJECT(elastic_quota, quota, snapshot, KIND_ELASTIC_QUOTA)
-		has_quota = has_quota || text_equal(quota->meta.namespace, findings->job_state->namespace);
-	was_read(findings, unmodelled, KIND_ELASTIC_QUOTA, has_quota);
 }

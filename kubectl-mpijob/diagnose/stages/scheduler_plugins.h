@@ -7,7 +7,5 @@
 
 void examine_elastic_quota(struct findings *findings, task_list pending);
 void examine_group_label(struct findings *findings, const struct task *task);
-/* Lists what the plugins need of the pod's namespace, and was not read. */
-void note_unmodelled_scheduler_plugins(struct findings *findings, const struct task *task);
 
 #endif
