@@ -41,10 +41,11 @@ static bool can_list(const struct question *question, const char *namespace,
 	for (enum kind kind = 0; kind_is_job(kind); kind++) {
 		if (!snapshot->shelves[kind].why_unread ||
 		    snapshot_covers(snapshot, kind,
-		                    kind == KIND_BATCH_JOB && !namespace ? snapshot->namespace : namespace))
+		                    kind_info(kind)->stays_in_namespace && !namespace ? snapshot->namespace
+		                                                                      : namespace))
 			continue;
 		if (require_kind(question->arena, snapshot, kind, namespace, failure) ||
-		    kind == KIND_MPIJOB)
+		    kind == KIND_DEFAULT_JOB)
 			return false;
 		struct page page = page_for(stderr);
 		page_add(&page, TONE_WARNING, "warning:");
@@ -64,7 +65,7 @@ static enum exit_status list_jobs(const struct question_arguments *asked,
 	diagnosis_list diagnoses = answer_all(question, asked->namespace);
 	struct stoppages stoppages = find_stoppages(question);
 	const char *only_read =
-		snapshot->shelves[KIND_MPIJOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
+		snapshot->shelves[KIND_DEFAULT_JOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
 	if (wants_json(asked->arguments))
 		print_job_list_json(question, diagnoses, &stoppages);
 	else
@@ -194,8 +195,7 @@ const struct command diagnose_command = {
 	.summary = "Say why a job is not running, with the numbers and a fix",
 	.operands = "[NAME | KIND/NAME]",
 	.examples = "# Why is this job not running?\n"
-				"kubectl mpijob diagnose train -n ml\n"
-				"# KIND is mpijob, vcjob, pytorchjob, tfjob, job, podgroup, workload or pod\n"
+				"kubectl mpijob diagnose train -n ml\n" KINDS_COMMENT
 				"kubectl mpijob diagnose vcjob/train\n"
 				"# Every job that is not running, grouped by cause\n"
 				"kubectl mpijob diagnose -A\n"

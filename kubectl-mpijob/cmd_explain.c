@@ -67,7 +67,8 @@ static enum exit_status refuse_topic(struct arena *arena, const char *topic,
 {
 	struct suggestion near = {.typed = topic};
 	rule_list rules = catalog_rules(arena);
-	string_list topics = text_split(arena, "rules causes queues clusterqueues mpijob", " ");
+	string_list topics = text_split(arena, "rules causes queues clusterqueues", " ");
+	PUSH(arena, topics, kind_word(arena, KIND_DEFAULT_JOB));
 	EACH(rule, rules)
 		suggestion_offer(&near, rule->id);
 	for (enum cause_id id = 0; id < CAUSE_COUNT; id++)

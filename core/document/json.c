@@ -211,3 +211,17 @@ void json_print(const struct node *node, enum json_layout layout)
 	puts(buffer_text(&text));
 	buffer_release(&text);
 }
+
+struct node *json_value(struct arena *arena, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *text = arena_vprintf(arena, format, arguments);
+	va_end(arguments);
+	return json_parse(arena, text, strlen(text));
+}
+
+const char *json_quoted(struct arena *arena, const char *text)
+{
+	return json_text(arena, node_new_string(arena, text));
+}

@@ -32,4 +32,8 @@ void json_write(struct buffer *out, const struct node *node, enum json_layout la
 void json_print(const struct node *node, enum json_layout layout);
 const char *json_text(struct arena *arena, const struct node *node);
 
+/* A tree from JSON. Any text from the cluster that goes into the format must be json_quoted. */
+struct node *json_value(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *json_quoted(struct arena *arena, const char *text);
+
 #endif

@@ -3,25 +3,12 @@
 
 /* One view of every kind of job: roles, each with a count and a pod template. */
 
-#include "core/objects/object.h"
-#include "core/objects/pod_spec.h"
+#include "core/jobs/job_type.h"
 
 enum { UNSET = INT32_MIN };
 
 /* The words of a launcher's command after which the number of ranks comes. */
 #define RANK_COUNT_FLAGS "-np --np -n"
-
-/* On a saved job, which has lost its commands: the ids of the launch rules that they raised. */
-#define SAVED_FLAWS_ANNOTATION "kubectl-mpijob/launch-rules"
-
-/* Which controller runs the job. */
-enum job_api {
-	JOB_MPI_V2,   /* mpi-operator */
-	JOB_MPI_V1,   /* training-operator */
-	JOB_TRAINING, /* training-operator's PyTorchJob and TFJob */
-	JOB_VOLCANO,
-	JOB_BATCH,
-};
 
 enum job_status { JOB_NEW, JOB_SEEN, JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED };
 
@@ -38,19 +25,7 @@ struct role {
 };
 
 typedef SPAN(struct role) role_span;
-
-/* How a Kubeflow kind lays out its roles. */
-struct replica_layout {
-	const char *field;       /* of the spec, which holds them by name */
-	const char *roles;       /* those that the operator knows, space-separated */
-	const char *single_role; /* has exactly one replica; or NULL */
-	const char *container;   /* the name of each role's main container; or NULL for the first */
-	const char *port_name;   /* the main container gets `port` unless it has one so named */
-	int64_t port;
-	bool retries_by_default; /* a role's restartPolicy defaults to OnFailure, not Never */
-	bool mends_case;         /* "worker" is read as "Worker" */
-	bool takes_any_role;     /* a role of another name gets pods too */
-};
+typedef LIST(struct role) role_list;
 
 /* runPolicy.schedulingPolicy, or the same fields of a Volcano Job. */
 struct scheduling_policy {
@@ -63,7 +38,7 @@ struct scheduling_policy {
 
 struct job {
 	struct object meta;
-	enum job_api api;
+	const struct job_type *type;
 	enum job_status state;
 	role_span roles;    /* those that the controller creates pods for */
 	size_t extra_roles; /* how many of them, at the end, have a name that it does not know */
@@ -80,20 +55,43 @@ struct job {
 	bool has_service;  /* the controller gives the pods names in the cluster's DNS */
 };
 
-void decode_job(struct decoder *decoder, const struct node *node, struct object *object);
-/* Roles from a list under `spec`, such as tasks or podSets. */
-role_span decode_listed_roles(struct decoder *decoder, const struct node *root, const char *field,
-                              const char *count_field, int64_t default_count);
+/* The project whose controller runs the job, or PROJECT_COUNT for Kubernetes itself. */
+static inline enum project job_project(const struct job *job)
+{
+	return job->type->project;
+}
 
-bool job_is_mpi(const struct job *job);
-/* NULL unless the job is of a Kubeflow kind. */
-const struct replica_layout *job_layout(const struct job *job);
+/* NULL unless its roles are replica specs. */
+static inline const struct replica_layout *job_layout(const struct job *job)
+{
+	return job->type->layout;
+}
+
+static inline bool job_has_launcher(const struct job *job)
+{
+	return job->type->launch.launcher;
+}
+
+/* Whether it gets a Volcano PodGroup, and so a queue, however its controller is set. */
+static inline bool job_always_has_group(const struct job *job)
+{
+	return job->type->group == GROUP_ALWAYS;
+}
+
+/* The node at one of a type's pointers, which may be NULL. */
+const struct node *job_field(const struct node *root, const char *pointer);
+bool job_has_one_template(const struct job *job);
+/* For a type that has a `child`. */
+const char *job_child_name(struct arena *arena, const struct job *job);
 /* The roles but the extra ones, which Kueue does not see. */
 role_span job_known_roles(const struct job *job);
 const struct role *job_role(const struct job *job, const char *name);
+/* These two are false for a NULL role. */
+bool role_is_launcher(const struct job *job, const struct role *role);
+bool role_runs_as_batch_job(const struct job *job, const struct role *role);
 /* For messages: "Worker", "task \"worker\"" or "the pod template". */
 const char *role_place(struct arena *arena, const struct job *job, const struct role *role);
-/* That of a Kubeflow role which sets none. */
+/* That of a replica spec which sets none. */
 const char *role_default_restart_policy(const struct job *job, const struct role *role);
 /* A Volcano task's minAvailable, or else the replicas. */
 int64_t role_minimum(const struct role *role);

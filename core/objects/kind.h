@@ -3,15 +3,13 @@
 
 /* The kinds that a snapshot holds. */
 
-#include "core/document/node.h"
+#include "core/jobs/list.h"
 
+/* The jobs come first, as they are listed. Up to KIND_POD, each can be the subject of a diagnosis.
+ */
 enum kind {
-	KIND_MPIJOB,
-	KIND_VOLCANO_JOB,
-	KIND_PYTORCHJOB,
-	KIND_TFJOB,
-	KIND_BATCH_JOB,
-	KIND_POD_GROUP, /* Volcano's */
+	KIND_DEFAULT_JOB,                /* the one that the plugin is named after */
+	KIND_POD_GROUP = JOB_KIND_COUNT, /* Volcano's */
 	KIND_COSCHEDULING_GROUP,
 	KIND_WORKLOAD,
 	KIND_POD,
@@ -41,28 +39,25 @@ enum kind {
 	KIND_COUNT /* also "any other kind" */
 };
 
-struct kind_info {
-	const char *name;
-	const char *group; /* empty for the core group */
-	const char *plural;
-	const char *versions; /* space-separated, the preferred one first */
-	const char *aliases;  /* what a user may type before the slash, the usual one first */
-	bool namespaced;
-	bool custom; /* defined by a CRD, so it may not be installed */
-};
+static inline bool kind_is_job(enum kind kind)
+{
+	return kind < KIND_POD_GROUP;
+}
 
 const struct kind_info *kind_info(enum kind kind);
-bool kind_is_job(enum kind kind);
 /* A Deployment or a StatefulSet, both of which become a `struct deployment`. */
 bool kind_runs_components(enum kind kind);
 enum kind kind_named(const char *api_version, const char *name);
+enum kind kind_of_type(const struct job_type *type);
 /* From the object's apiVersion and kind. */
 enum kind kind_of(const struct node *object);
 /* An alias or a resource name, in any case. */
 enum kind kind_typed(const char *word);
 /* As kubectl takes it: "pods", "queues.scheduling.volcano.sh". */
 const char *kind_resource(struct arena *arena, enum kind kind);
-/* The "v1" of "kubeflow.org/v1"; empty for NULL. */
-const char *api_version_suffix(const char *api_version);
+/* What a user usually types for it, or NULL. */
+const char *kind_word(struct arena *arena, enum kind kind);
+/* Those words, for the kinds that can be diagnosed. */
+string_list subject_kind_words(struct arena *arena);
 
 #endif

@@ -4,7 +4,7 @@
 /* The built-in kinds. decode_object calls the decode functions with `meta` already filled. */
 
 #include "core/objects/object.h"
-#include "core/objects/pod_spec.h"
+#include "core/parts/pod_spec.h"
 
 enum pod_phase { POD_PENDING, POD_RUNNING, POD_SUCCEEDED, POD_FAILED, POD_UNKNOWN };
 

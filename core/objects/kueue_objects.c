@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
+#include "core/jobs/decode.h"
 
 typedef LIST(struct flavor_usage) usage_list;
 

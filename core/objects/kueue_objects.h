@@ -4,6 +4,7 @@
 /* Kueue's kinds, the same whichever API version they came in. */
 
 #include "core/jobs/job.h"
+#include "core/objects/object.h"
 
 #define KUEUE_QUEUE_LABEL "kueue.x-k8s.io/queue-name"
 #define KUEUE_PRIORITY_LABEL "kueue.x-k8s.io/priority-class"

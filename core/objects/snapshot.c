@@ -71,10 +71,22 @@ void snapshot_clear(struct snapshot *snapshot, enum kind kind)
 	snapshot->shelves[kind] = (struct shelf){.served = snapshot->shelves[kind].served};
 }
 
+/* A fix edits the owner instead, unless that is a job of a kind that was not read. */
+static bool is_a_child(const struct snapshot *snapshot, const struct object *object)
+{
+	if (!object->owner || !kind_info(object->kind)->is_often_a_child)
+		return false;
+	enum kind kind = kind_named(object->owner->api_version, object->owner->kind);
+	return kind_is_job(kind) ? snapshot->shelves[kind].objects.count > 0 : kind != KIND_COUNT;
+}
+
 struct object *snapshot_decode(struct snapshot *snapshot, const struct node *node,
                                struct arena *scratch)
 {
-	return decode_object(&(struct decoder){&snapshot->pool, scratch, true}, node);
+	struct object *object = decode_object(&(struct decoder){&snapshot->pool, scratch, false}, node);
+	if (object && !is_a_child(snapshot, object))
+		object_keep_source(snapshot->pool.arena, object, node);
+	return object;
 }
 
 void snapshot_put(struct snapshot *snapshot, const struct object *object)
@@ -104,6 +116,15 @@ const struct object *snapshot_find(const struct snapshot *snapshot, enum kind ki
 	const size_t *position =
 		map_get_bytes(&shelf->by_name, key, write_key(key, kind, namespace, name));
 	return position ? shelf->objects.items[*position] : NULL;
+}
+
+const struct object *snapshot_child_job(struct arena *arena, const struct snapshot *snapshot,
+                                        const struct job *job)
+{
+	if (!job || !job->type->child)
+		return NULL;
+	return snapshot_find(snapshot, kind_of_type(job->type->child), job->meta.namespace,
+	                     job_child_name(arena, job));
 }
 
 bool snapshot_covers(const struct snapshot *snapshot, enum kind kind, const char *namespace)

@@ -4,6 +4,7 @@
 /* A cluster, or a set of manifests, at one moment: compact objects, and what was not read. */
 
 #include "core/base/answer.h"
+#include "core/jobs/job.h"
 #include "core/objects/object.h"
 
 #define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
@@ -56,6 +57,9 @@ void snapshot_clear(struct snapshot *snapshot, enum kind kind);
 /* The namespace is ignored for a cluster-scoped kind. */
 const struct object *snapshot_find(const struct snapshot *snapshot, enum kind kind,
                                    const char *namespace, const char *name);
+/* The job that the controller has made for one role of this one, or NULL. */
+const struct object *snapshot_child_job(struct arena *arena, const struct snapshot *snapshot,
+                                        const struct job *job);
 /* Whether every object of the kind in the namespace is here; NULL asks about the whole cluster. */
 bool snapshot_covers(const struct snapshot *snapshot, enum kind kind, const char *namespace);
 /* Whether an object that is named is known not to exist. */

@@ -2,11 +2,10 @@
 #define CORE_OBJECTS_VOLCANO_OBJECTS_H
 
 #include "core/objects/object.h"
-#include "core/objects/resources.h"
+#include "core/parts/resources.h"
 
 #define VOLCANO_GROUP_ANNOTATION "scheduling.k8s.io/group-name"
 #define VOLCANO_QUEUE_ANNOTATION "scheduling.volcano.sh/queue-name"
-#define VOLCANO_ROLE_KEY "volcano.sh/task-spec"
 #define COSCHEDULING_GROUP_LABEL "scheduling.x-k8s.io/pod-group"
 
 struct subgroup_policy {

@@ -13,6 +13,9 @@ enum exit_status {
 	EXIT_UNKNOWN,
 };
 
+/* In `examples`, stands for a comment that lists the kinds which can be diagnosed. */
+#define KINDS_COMMENT "# KIND\n"
+
 struct command {
 	const char *name;
 	const char *summary;

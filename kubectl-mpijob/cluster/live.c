@@ -21,36 +21,20 @@ static const struct {
 	{"scheduler-plugins", "scheduler-plugins-scheduler"},
 };
 
-static bool may_serve(const struct snapshot *snapshot, enum kind kind)
-{
-	return snapshot_serves(snapshot, kind, NULL) != ANSWER_NO;
-}
-
-/* Whether other namespaces' objects of the kind can bear on a job. */
-static bool matters_elsewhere(const struct snapshot *snapshot, enum kind kind)
-{
-	if (kind == KIND_RESOURCE_QUOTA)
-		return may_serve(snapshot, KIND_POD_GROUP);
-	if (kind == KIND_LIMIT_RANGE)
-		return may_serve(snapshot, KIND_WORKLOAD);
-	return kind != KIND_EVENT && kind != KIND_CLAIM && kind != KIND_BATCH_JOB &&
-	       kind != KIND_SERVICE;
-}
-
 static enum extent wanted_extent(const struct snapshot *snapshot, enum kind kind, enum depth depth,
                                  bool everywhere)
 {
-	if (kind == KIND_CONFIG_MAP || kind == KIND_CRD || kind == KIND_ENDPOINT_SLICE)
+	const struct kind_info *info = kind_info(kind);
+	if (info->fetch == FETCH_ON_DEMAND || (depth == DEPTH_JOBS && info->fetch == FETCH_WHEN_NEEDED))
 		return EXTENT_UNREAD;
-	if (kind_runs_components(kind))
+	if (info->fetch == FETCH_FIRST)
 		return EXTENT_ALL;
-	if (!kind_info(kind)->namespaced)
+	if (!info->namespaced)
 		return depth == DEPTH_CLUSTER ? EXTENT_ALL : EXTENT_UNREAD;
-	if (depth == DEPTH_JOBS && !kind_is_job(kind))
-		return EXTENT_UNREAD;
-	if (everywhere || (depth == DEPTH_CLUSTER && matters_elsewhere(snapshot, kind)))
-		return EXTENT_ALL;
-	return EXTENT_NAMESPACE;
+	bool matters_elsewhere =
+		info->matters_elsewhere ? info->matters_elsewhere(snapshot) : !info->stays_in_namespace;
+	return everywhere || (depth == DEPTH_CLUSTER && matters_elsewhere) ? EXTENT_ALL
+	                                                                   : EXTENT_NAMESPACE;
 }
 
 /* A user who may not list a kind may still get one of its objects. */

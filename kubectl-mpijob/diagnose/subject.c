@@ -5,8 +5,6 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 
-#define KINDS_TO_TYPE "mpijob, vcjob, pytorchjob, tfjob, job, podgroup, workload or pod"
-
 /* A range of kinds, the likeliest first, and a name. */
 struct target {
 	enum kind first, last;
@@ -17,7 +15,7 @@ static struct target parse_target(const char *text)
 {
 	const char *slash = strchr(text, '/');
 	if (!slash)
-		return (struct target){KIND_MPIJOB, KIND_POD, text};
+		return (struct target){KIND_DEFAULT_JOB, KIND_POD, text};
 	struct arena scratch = {0};
 	enum kind kind = kind_typed(arena_strndup(&scratch, text, (size_t)(slash - text)));
 	bool is_any_group = kind == KIND_POD_GROUP && !memchr(text, '.', (size_t)(slash - text));
@@ -30,12 +28,13 @@ bool target_is_valid(struct arena *arena, const char *text, struct failure *fail
 	struct target target = parse_target(text);
 	if (target.first > KIND_POD) {
 		struct suggestion near = {.typed = arena_strndup(arena, text, strcspn(text, "/"))};
-		string_list kinds = text_split(arena, KINDS_TO_TYPE, ", ");
+		string_list kinds = subject_kind_words(arena);
 		EACH(kind, kinds)
 			suggestion_offer(&near, kind);
 		fail(failure, "\"%s\" is not a kind of job", near.typed);
-		return near.best ? fail_hint(failure, "did you mean %s?", near.best)
-		                 : fail_hint(failure, "use " KINDS_TO_TYPE);
+		return near.best
+		           ? fail_hint(failure, "did you mean %s?", near.best)
+		           : fail_hint(failure, "use %s", text_join(arena, kinds, " or ", kinds.count));
 	}
 	if (*target.name)
 		return true;

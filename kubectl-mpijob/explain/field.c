@@ -87,19 +87,18 @@ static struct node *fields_of(struct arena *arena, const struct shape *shape)
 /* The JSON form, which the text form is then written from. */
 static struct node *describe(struct arena *arena, const struct field_path *path)
 {
-	static const struct field_note blank;
-	const struct field_note *note = field_note_for(path->table->kind, path->general);
+	struct field_note note =
+		field_note_for(path->table->api_version, path->table->kind, path->general);
 	const struct shape *shape = path->shape;
-	note = note ? note : &blank;
 	const char *const texts[][2] = {
 		{"kind", path->table->kind},
 		{"apiVersion", path->table->api_version},
 		{"release", table_origin(arena, path->table)},
 		{"path", path->exact},
 		{"type", type_text(arena, shape)},
-		{"meaning", note->meaning},
-		{"pitfall", note->pitfall},
-		{"example", note->example},
+		{"meaning", note.meaning},
+		{"pitfall", note.pitfall},
+		{"example", note.example},
 	};
 	struct node *field = node_new(arena, NODE_MAP);
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)

@@ -4,56 +4,14 @@
 
 #include "core/base/text.h"
 
-#define KUBEFLOW "MPIJob PyTorchJob TFJob"
+/* Stands for every kind of job that has replica specs. */
+#define KUBEFLOW "kubeflow"
 
-/* The first row that matches is used. */
-static const struct field_note notes[] = {
-	{"MPIJob", "", "A launcher pod that runs mpirun, and the worker pods that it starts ranks on.",
-     "mpi-operator serves v2beta1 and training-operator serves v1, under one CRD name. A cluster "
-     "has only one of them, and neither checks a job when it is applied.",
-     NULL},
-	{"MPIJob", "spec.slotsPerWorker",
-     "How many ranks each worker takes in the hostfile. It is usually the number of GPUs in a "
-     "worker.",
-     "mpirun can start at most this many ranks times the number of workers. It reserves no GPU or "
-     "CPU by itself.",
-     "slotsPerWorker: 8"},
-	{"MPIJob", "spec.mpiImplementation",
-     "Which MPI the image holds. It decides the hostfile's format and the variables set on the "
-     "launcher.",
-     "The image is not checked. With the wrong value mpirun finds no hostfile, and starts every "
-     "rank on the launcher. MPICH needs mpi-operator v0.5.0.",
-     "mpiImplementation: Intel"},
-	{"MPIJob", "spec.launcherCreationPolicy",
-     "AtStartup creates the launcher with the workers. WaitForWorkersReady creates it once all of "
-     "them are Ready.",
-     "Any misspelling acts as WaitForWorkersReady. With gang scheduling that value deadlocks, "
-     "unless minAvailable is at most the number of workers.",
-     "launcherCreationPolicy: WaitForWorkersReady"},
-	{"MPIJob", "spec.runLauncherAsWorker",
-     "Makes the launcher the first host in the hostfile, so that it runs ranks too.",
-     "The launcher then needs a worker's resources. It adds slotsPerWorker slots.",
-     "runLauncherAsWorker: true"},
-	{"MPIJob", "spec.sshAuthMountPath", "Where the job's ssh keys are mounted in every pod.",
-     "It must be the .ssh folder of the user that the containers run as. The keys get mode 0600 "
-     "only at /root/.ssh, and 0644 anywhere else.",
-     "sshAuthMountPath: /home/mpiuser/.ssh"},
-	{"MPIJob", "spec.mainContainer", "The container of a worker that kubectl exec starts ranks in.",
-     "v2beta1 has no such field, and always uses the first container.", "mainContainer: trainer"},
-	{"MPIJob", "spec.mpiReplicaSpecs",
-     "The job's two roles, Launcher and Worker, each with a count and a pod template.",
-     "The keys are case-sensitive, and the CRD takes any. mpi-operator ignores a lower-case "
-     "worker, which leaves the job with no workers.",
-     "mpiReplicaSpecs:\n  Launcher: {replicas: 1, template: ...}\n  Worker: {replicas: 4, "
-     "template: ...}"},
-	{"MPIJob", "*.replicas", "How many pods the role has. The Launcher must have one.",
-     "A Worker with no replicas gets 0, which mpi-operator refuses with only an event to show it.",
-     "replicas: 4"},
-	{"MPIJob", "*.restartPolicy",
-     "Whether a failed container of this role is restarted in its pod.",
-     "It replaces the restartPolicy in the pod template. mpi-operator takes only Never and "
-     "OnFailure.",
-     "restartPolicy: OnFailure"},
+/* The first row that matches is used, after those of the job type. */
+static const struct {
+	const char *kinds; /* space-separated; NULL for any */
+	const char *path, *meaning, *pitfall, *example;
+} notes[] = {
 	{KUBEFLOW, "*.template", "The pod template of the role.",
      "The API server checks only its field names and types. The rules for pods apply later, when "
      "the operator creates them, and a refusal shows only as an event.",
@@ -109,41 +67,9 @@ static const struct field_note notes[] = {
      "and the operator adds up the pods.",
      "minResources:\n  cpu: \"9\"\n  nvidia.com/gpu: 4"},
 
-	{"Job", "",
-     "Volcano's own job: named tasks, each with a count and a pod template, placed as one gang.",
-     NULL, NULL},
-	{"Job", "spec.minAvailable",
-     "How many pods, over all tasks, must fit before any is placed. The default is all of them.",
-     "The webhook refuses more than the tasks have. A task that waits on dependsOn has no pods "
-     "yet, so a gang that counts it never forms.",
-     "minAvailable: 3"},
-	{"Job PodGroup", "spec.queue", "The Volcano queue that the gang is charged to.",
+	{"PodGroup", "spec.queue", "The Volcano queue that the gang is charged to.",
      "The queue must exist and be Open. In a queue tree it must have no children.",
      "queue: research"},
-	{"Job", "spec.schedulerName", "The scheduler of the job's pods.",
-     "Only Volcano's scheduler reads the queue and keeps the gang together.",
-     "schedulerName: volcano"},
-	{"Job", "spec.plugins",
-     "Helpers that the controller adds to the pods, each with a list of arguments.",
-     "mpirun needs both ssh, for the keys, and svc, for the host names.",
-     "plugins:\n  ssh: []\n  svc: []"},
-	{"Job", "policies", "What the controller does when an event or an exit code occurs.",
-     "Workers that run sshd never end, so an MPI job needs CompleteJob when its launcher's task "
-     "completes.",
-     "policies:\n- event: TaskCompleted\n  action: CompleteJob"},
-	{"Job", "spec.maxRetry", "How many times the job is restarted before it is marked as failed.",
-     NULL, "maxRetry: 3"},
-	{"Job", "spec.tasks",
-     "The job's roles. Each has a name, a number of replicas and a pod template.",
-     "Pods are named JOB-TASK-INDEX, so both names must be short DNS labels.", NULL},
-	{"Job", "tasks.replicas", "How many pods the task has.", "Left out, it is 0.", "replicas: 4"},
-	{"Job", "tasks.minAvailable",
-     "How many of this task's pods the gang needs. The default is all of them.",
-     "It cannot be above the task's replicas.", "minAvailable: 2"},
-	{"Job", "tasks.dependsOn",
-     "Tasks whose pods must be running before this task's pods are created.",
-     "If the job's minAvailable counts this task's pods, each side waits for the other.",
-     "dependsOn:\n  name: [worker]"},
 	{"PodGroup", "spec.minMember", "How many pods must exist and fit before any is placed.",
      "With fewer pods than this, the group waits for ever.", "minMember: 3"},
 	{"PodGroup", "spec.minTaskMember", "The least number of pods for each named task of the gang.",
@@ -256,15 +182,24 @@ static bool ends_in_steps(const char *path, const char *steps)
 	       (*steps && text_ends(path, steps) && path[strlen(path) - strlen(steps) - 1] == '.');
 }
 
-const struct field_note *field_note_for(const char *kind, const char *path)
+/* A pod template has a spec too, so a kind's own spec is matched from the top. */
+static bool is_about(const char *steps, bool is_of_kind, const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(notes); i++) {
-		const struct field_note *note = &notes[i];
-		/* A pod template has a spec too, so a kind's own spec is matched from the top. */
-		bool from_top = note->kinds && text_starts(note->path, "spec.");
-		if ((!note->kinds || text_among(kind, note->kinds)) &&
-		    (from_top ? text_equal(path, note->path) : ends_in_steps(path, note->path)))
-			return note;
-	}
-	return NULL;
+	return is_of_kind && text_starts(steps, "spec.") ? text_equal(path, steps)
+	                                                 : ends_in_steps(path, steps);
+}
+
+struct field_note field_note_for(const char *api_version, const char *kind, const char *path)
+{
+	const struct job_type *type = job_type_named(api_version, kind);
+	for (const struct field_note *note = type ? type->notes : NULL; note && note->path; note++)
+		if (is_about(note->path, true, path))
+			return *note;
+	const char *word = type && type->layout ? KUBEFLOW : kind;
+	for (size_t i = 0; i < ARRAY_SIZE(notes); i++)
+		if ((!notes[i].kinds || text_among(word, notes[i].kinds)) &&
+		    is_about(notes[i].path, notes[i].kinds, path))
+			return (struct field_note){notes[i].path, notes[i].meaning, notes[i].pitfall,
+			                           notes[i].example};
+	return (struct field_note){0};
 }

@@ -5,13 +5,9 @@
 
 #include "core/base/list.h"
 
-struct field_note {
-	const char *kinds; /* space-separated; NULL for any */
-	const char *path;  /* its last steps, with * for a map's key */
-	const char *meaning, *pitfall, *example;
-};
+#include "core/jobs/list.h"
 
-/* For a dot-separated path below the kind. NULL if there is none. */
-const struct field_note *field_note_for(const char *kind, const char *path);
+/* For a dot-separated path below the kind. Zeroed if there is none. */
+struct field_note field_note_for(const char *api_version, const char *kind, const char *path);
 
 #endif

@@ -133,10 +133,10 @@ static const char *find_below(struct arena *arena, const struct shape *shape, co
 	return NULL;
 }
 
-static bool refuse_step(struct arena *arena, const struct field_path *path, const char *kind_word,
+static bool refuse_step(struct arena *arena, const struct field_path *path, const char *typed_kind,
                         const char *step, struct failure *failure)
 {
-	const char *known = *path->exact ? extended(arena, kind_word, path->exact) : kind_word;
+	const char *known = *path->exact ? extended(arena, typed_kind, path->exact) : typed_kind;
 	fail(failure, "%s has no field \"%s\"", known, step);
 	struct suggestion suggestion = {.typed = step};
 	const struct record *record = innermost_shape(path->shape)->record;
@@ -148,7 +148,7 @@ static bool refuse_step(struct arena *arena, const struct field_path *path, cons
 		const char *below = find_below(arena, path->shape, step, depth);
 		const char *elsewhere = find_below(arena, path->table->shape, step, depth);
 		if (below || elsewhere)
-			return fail_hint(failure, "did you mean %s.%s?", below ? known : kind_word,
+			return fail_hint(failure, "did you mean %s.%s?", below ? known : typed_kind,
 			                 below ? below : elsewhere);
 	}
 	return fail_hint(failure, "\"kubectl mpijob explain %s\" shows what it has", known);
@@ -197,8 +197,8 @@ bool field_path_resolve(struct arena *arena, const struct field_request *request
 			return true;
 		}
 	}
-	const char *kind_word = arena_strndup(arena, request->path, (size_t)(rest - request->path));
-	return !missing || refuse_step(arena, path, kind_word, missing, failure);
+	const char *typed_kind = arena_strndup(arena, request->path, (size_t)(rest - request->path));
+	return !missing || refuse_step(arena, path, typed_kind, missing, failure);
 }
 
 string_list field_path_completions(struct arena *arena, const char *prefix)

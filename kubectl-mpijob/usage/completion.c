@@ -149,11 +149,10 @@ static void offer_kinds(struct completion *completion, bool with_queues)
 {
 	string_list prefixes = {0};
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-		const char *aliases = kind_info(kind)->aliases;
-		if (*aliases && (with_queues || kind_info(kind)->namespaced))
-			string_list_add_once(
-				completion->arena, &prefixes,
-				arena_printf(completion->arena, "%.*s/", (int)strcspn(aliases, " "), aliases));
+		const char *word = kind_word(completion->arena, kind);
+		if (word && (with_queues || kind_info(kind)->namespaced))
+			string_list_add_once(completion->arena, &prefixes,
+			                     arena_printf(completion->arena, "%s/", word));
 	}
 	EACH(prefix, prefixes)
 		offer(completion, prefix, NULL);
@@ -187,7 +186,7 @@ static void offer_operands(struct completion *completion, const struct command *
 	} else if (command == &explain_command) {
 		offer_topics(completion);
 	} else {
-		offer_names(completion, arguments, KIND_MPIJOB, "");
+		offer_names(completion, arguments, KIND_DEFAULT_JOB, "");
 		if (*completion->typed)
 			offer_kinds(completion, false);
 	}

@@ -4,6 +4,7 @@
 
 #include "core/base/terminal.h"
 #include "core/base/text.h"
+#include "core/objects/kind.h"
 
 enum { INDENT = 2, SUMMARY_COLUMN = 12, DESCRIPTION_COLUMN = 36 };
 
@@ -62,6 +63,24 @@ static void add_row(struct page *page, size_t indent, const char *term, size_t c
 	page_end_line(page);
 }
 
+const char *command_examples(struct arena *arena, const struct command *command)
+{
+	const char *text = command->examples, *mark = strstr(text, KINDS_COMMENT);
+	if (!mark)
+		return text;
+	string_list words =
+		text_split(arena, text_join(arena, subject_kind_words(arena), " or ", KIND_COUNT), " ");
+	const char *done = arena_strndup(arena, text, (size_t)(mark - text)), *line = "# KIND is";
+	EACH(word, words) {
+		if (INDENT + strlen(line) + 1 + strlen(word) > PAGE_WIDTH) {
+			done = arena_printf(arena, "%s%s\n", done, line);
+			line = "#";
+		}
+		line = arena_printf(arena, "%s %s", line, word);
+	}
+	return arena_printf(arena, "%s%s\n%s", done, line, mark + strlen(KINDS_COMMENT));
+}
+
 void print_overview(void)
 {
 	struct page page = page_for(stdout);
@@ -83,7 +102,7 @@ void print_command_help(struct arena *arena, const struct command *command)
 	page_wrap(&page, TONE_PLAIN, 0, "%s", command_sentence(arena, command));
 	page_end_line(&page);
 	add_heading(&page, "Examples");
-	page_block(&page, TONE_PLAIN, INDENT, command->examples);
+	page_block(&page, TONE_PLAIN, INDENT, command_examples(arena, command));
 	add_heading(&page, "Usage");
 	page_block(&page, TONE_PLAIN, INDENT, command_usage(arena, command));
 	for (const struct option_group *group = command->option_groups; group->title; group++) {

@@ -13,6 +13,7 @@ void print_command_help(struct arena *arena, const struct command *command);
 
 /* "kubectl mpijob lint [FILE|DIR|-]... [flags]" */
 const char *command_usage(struct arena *arena, const struct command *command);
+const char *command_examples(struct arena *arena, const struct command *command);
 /* The summary as a sentence. */
 const char *command_sentence(struct arena *arena, const struct command *command);
 /* "-o, --output FORMAT" */

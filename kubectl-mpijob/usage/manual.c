@@ -140,7 +140,7 @@ static void print_command(struct arena *arena, const struct markup *markup,
 	markup->heading(command->name);
 	markup->paragraph(command_sentence(arena, command));
 	markup->code(command_usage(arena, command));
-	markup->code(command->examples);
+	markup->code(command_examples(arena, command));
 	for (const struct option_group *group = command->option_groups; group->title; group++) {
 		const struct command *first = first_user(group->options);
 		if (first != command) {

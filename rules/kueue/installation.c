@@ -37,29 +37,21 @@ struct kueue *kueue_installation(struct world *world)
 	return kueue;
 }
 
-const char *kueue_framework(const struct job *job)
+bool kueue_can_manage(struct version release, const struct job *job)
 {
-	switch (job->meta.kind) {
-	case KIND_MPIJOB:
-		return job->api == JOB_MPI_V2 ? "kubeflow.org/mpijob" : NULL;
-	case KIND_PYTORCHJOB:
-		return "kubeflow.org/pytorchjob";
-	case KIND_TFJOB:
-		return "kubeflow.org/tfjob";
-	case KIND_BATCH_JOB:
-		return "batch/job";
-	default:
-		return NULL;
-	}
+	const struct job_kueue *kueue = &job->type->kueue;
+	return kueue->framework &&
+	       (!kueue->releases ||
+	        version_within(release_nearest(PROJECT_KUEUE, release), kueue->releases));
 }
 
 bool kueue_integrates(const struct node *config, const struct job *job)
 {
 	const struct node *frameworks = node_find(config, "integrations.frameworks");
 	EACH_CHILD(framework, frameworks)
-		if (text_equal(node_string(framework), kueue_framework(job)))
+		if (text_equal(node_string(framework), job->type->kueue.framework))
 			return true;
-	return !config || (!frameworks && job->api == JOB_BATCH);
+	return !config || (!frameworks && job->type->kueue.is_on_by_default);
 }
 
 enum answer kueue_manages_namespace(struct world *world, const char *namespace)

@@ -24,8 +24,8 @@ struct kueue *kueue_installation(struct world *world);
 /* From --release or the image; zeroed if neither tells. */
 struct version kueue_installed_release(const struct snapshot *snapshot,
                                        const struct releases *releases);
-/* The entry of integrations.frameworks that covers the job, or NULL if none can. */
-const char *kueue_framework(const struct job *job);
+/* Whether the release has an integration for the job, turned on or not. */
+bool kueue_can_manage(struct version release, const struct job *job);
 /* Each of these takes the stock setting where the configuration was not read. */
 bool kueue_integrates(const struct node *config, const struct job *job);
 enum answer kueue_manages_namespace(struct world *world, const char *namespace);

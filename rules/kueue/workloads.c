@@ -121,7 +121,7 @@ static void find_priority(const struct snapshot *snapshot, const struct job *job
 static void add_job(struct world *world, struct job_state *job_state)
 {
 	const struct job *job = job_state->job;
-	if (!kueue_framework(job) || job->state >= JOB_SUCCEEDED ||
+	if (!kueue_can_manage(world->kueue->release, job) || job->state >= JOB_SUCCEEDED ||
 	    !(job->suspended || job->meta.proposed))
 		return;
 	/* With no LocalQueue in sight and no Workload for a suspended job, there is no sign of Kueue.

@@ -118,19 +118,20 @@ static bool may_hide_a_value(const struct node *map)
 bool launch_read(struct review *review, struct launch *launch)
 {
 	const struct node *spec = node_get(review->root, "spec");
-	if (!review->job || !job_is_mpi(review->job) || may_hide_a_value(review->root) ||
+	if (!review->job || !job_has_launcher(review->job) || may_hide_a_value(review->root) ||
 	    may_hide_a_value(spec) || may_hide_a_value(node_get(spec, "runPolicy")) ||
-	    !node_is_sound(node_get(spec, "mpiReplicaSpecs")))
+	    !node_is_sound(node_get(spec, job_layout(review->job)->field)))
 		return false;
+	const struct job_launch *parts = &review->job->type->launch;
 	*launch = (struct launch){.review = review,
 	                          .spec = spec,
-	                          .uses_ssh = review->job->api == JOB_MPI_V2,
-	                          .launcher = read_side(review, "Launcher"),
-	                          .worker = read_side(review, "Worker"),
+	                          .uses_ssh = parts->uses_ssh,
+	                          .launcher = read_side(review, parts->launcher),
+	                          .worker = read_side(review, parts->worker),
 	                          .slots = review->job->slots_per_worker};
 	/* A further role is a Worker with no replicas or a misspelt key, which has its own rule. */
 	size_t roles = 0;
-	EACH_CHILD(member, node_get(spec, "mpiReplicaSpecs"))
+	EACH_CHILD(member, node_get(spec, job_layout(review->job)->field))
 		roles += member->type != NODE_NULL;
 	if (!launch->launcher.role || roles != (launch->worker.role ? 2U : 1U))
 		return false;

@@ -43,9 +43,10 @@ static void add_jobs(struct world *world)
 	for (enum kind kind = 0; kind_is_job(kind); kind++) {
 		EACH(job, world->snapshot->shelves[kind].objects) {
 			/* mpi-operator's launcher is a batch Job, and part of its MPIJob. */
-			struct job_state *job_state = kind == KIND_BATCH_JOB && owning_job(world, job)
-			                                  ? world_job_of(world, owning_job(world, job))
-			                                  : NULL;
+			struct job_state *job_state =
+				kind_info(kind)->is_often_a_child && owning_job(world, job)
+					? world_job_of(world, owning_job(world, job))
+					: NULL;
 			map_put_at(world->arena, &world->jobs_by_object, job,
 			           job_state ? job_state : world_add_job(world, job));
 		}
@@ -54,16 +55,22 @@ static void add_jobs(struct world *world)
 		map_put_at(world->arena, &world->jobs_by_object, job, world_add_job(world, job));
 }
 
-/* The launcher's batch Job may not have been read, but its pod and group still name it. */
-static struct job_state *job_of_launcher(const struct world *world, const struct object *object)
+/* A job's child may not have been read, but its pod and group still name it. */
+static struct job_state *job_of_child(const struct world *world, const struct object *object)
 {
 	const struct owner *owner = object->owner;
-	if (!text_equal(owner->kind, "Job") || !text_ends(owner->name, "-launcher"))
-		return NULL;
-	char *name =
-		arena_strndup(world->arena, owner->name, strlen(owner->name) - strlen("-launcher"));
-	const struct object *job = snapshot_find(world->snapshot, KIND_MPIJOB, object->namespace, name);
-	return job ? world_job_of(world, job) : NULL;
+	for (enum kind kind = 0; kind_is_job(kind); kind++) {
+		const struct job_type *type = job_types[kind];
+		if (!type->child || !text_equal(owner->kind, type->child->kind.name) ||
+		    !text_ends(owner->name, type->child_suffix))
+			continue;
+		char *name = arena_strndup(world->arena, owner->name,
+		                           strlen(owner->name) - strlen(type->child_suffix));
+		const struct object *job = snapshot_find(world->snapshot, kind, object->namespace, name);
+		if (job)
+			return world_job_of(world, job);
+	}
+	return NULL;
 }
 
 /* Owners are pooled, so siblings share one address. */
@@ -75,7 +82,7 @@ static struct job_state *job_of_owner(struct world *world, const struct object *
 	if (job_state && text_equal(job_state->namespace, object->namespace))
 		return job_state;
 	const struct object *job = owning_job(world, object);
-	job_state = job ? world_job_of(world, job) : job_of_launcher(world, object);
+	job_state = job ? world_job_of(world, job) : job_of_child(world, object);
 	if (job_state)
 		map_put_at(world->arena, &world->jobs_by_object, object->owner, job_state);
 	return job_state;
@@ -100,18 +107,14 @@ struct job_state *world_job_for(struct world *world, const struct object *object
 
 static const struct role *role_of(const struct job_state *job_state, const struct pod *pod)
 {
-	static const char *const keys[] = {"training.kubeflow.org/replica-type",
-	                                   "training.kubeflow.org/job-role",
-	                                   "mpi-job-role",
-	                                   "replica-type",
-	                                   "pytorch-replica-type",
-	                                   "tf-replica-type",
-	                                   VOLCANO_ROLE_KEY};
 	if (!job_state->job)
 		return NULL;
 	const char *name = label_value(pod->meta.annotations, VOLCANO_ROLE_KEY);
-	for (size_t i = 0; i < ARRAY_SIZE(keys) && !name; i++)
-		name = label_value(pod->meta.labels, keys[i]);
+	for (const char *const *key = job_state->job->type->pods.role_labels; key && *key && !name;
+	     key++)
+		name = label_value(pod->meta.labels, *key);
+	if (!name)
+		name = label_value(pod->meta.labels, VOLCANO_ROLE_KEY);
 	EACH_AT(role, job_state->job->roles)
 		if (job_state->job->roles.count == 1 || text_equal_ignoring_case(role->name, name))
 			return role;

@@ -65,8 +65,9 @@ static bool was_replaced(const struct job_state *job_state, const struct task *t
 
 static bool exited_early(const struct job *job, const struct task *task)
 {
-	return job && job_is_mpi(job) && job->state != JOB_RUNNING && job->state < JOB_SUCCEEDED &&
-	       task->state == TASK_SUCCEEDED && task->role && text_equal(task->role->name, "Worker");
+	return job && job_has_launcher(job) && job->state != JOB_RUNNING &&
+	       job->state < JOB_SUCCEEDED && task->state == TASK_SUCCEEDED && task->role &&
+	       text_equal(task->role->name, job->type->launch.worker);
 }
 
 struct startup_trouble startup_trouble(const struct job_state *job_state)

@@ -6,7 +6,7 @@
  * thousandths of everything else. An absent scalar and a zero one differ, as they do in Volcano.
  */
 
-#include "core/objects/resources.h"
+#include "core/parts/resources.h"
 
 enum { DIM_CPU, DIM_MEMORY, DIM_PODS, MAX_DIMENSIONS = 64, NO_DIMENSION = -1 };
 

@@ -245,14 +245,13 @@ task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state s
 
 int64_t job_missing_pods(const struct job_state *job_state, const struct role *role)
 {
-	/* A batch Job, mpi-operator's launcher included, replaces a pod that failed. */
-	bool replaces = job_state->job->api == JOB_BATCH ||
-	                (job_state->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher"));
+	bool replaces = role_runs_as_batch_job(job_state->job, role);
 	int64_t missing = role->replicas;
 	EACH(task, job_state->tasks) {
-		bool stands = task->state == TASK_PENDING || task->state == TASK_BOUND ||
-		              (task->state == TASK_SUCCEEDED && job_state->job->api != JOB_BATCH) ||
-		              (task->state == TASK_FAILED && !replaces);
+		bool stands =
+			task->state == TASK_PENDING || task->state == TASK_BOUND ||
+			(task->state == TASK_SUCCEEDED && !job_state->job->type->pods.may_take_turns) ||
+			(task->state == TASK_FAILED && !replaces);
 		missing -= task->role == role && stands;
 	}
 	return GREATER(missing, 0);
@@ -289,7 +288,7 @@ size_t count_running_pods(const struct job_state *job_state)
 
 bool job_runs_at_minimum(const struct job_state *job_state)
 {
-	return !job_state->job || job_state->job->api == JOB_VOLCANO;
+	return !job_state->job || job_state->job->type->pods.run_at_minimum;
 }
 
 bool job_is_placed(const struct job_state *job_state)

@@ -53,13 +53,14 @@ static struct hold check_name(const struct world *world, const struct job_state 
 struct hold check_first_children(struct world *world, const struct job_state *job_state)
 {
 	const struct controller *controller = controller_of(world, job_state->job);
+	const struct job_type *type = job_state->job->type;
 	const char *name = job_state->subject->name;
 	enum gang_scheduler gang = gang_scheduler_of(world, job_state);
 	LIST(struct child {
 		enum kind kind;
 		const char *name; /* NULL where the controller takes over a namesake */
 	}) children = {0};
-	bool insists = job_state->job->api == JOB_MPI_V2;
+	bool insists = type->refuses_namesakes;
 	if (insists)
 		PUSH(&world->cycle, children,
 		     (struct child){KIND_SERVICE, operator_has(controller->project, controller->release,
@@ -70,9 +71,10 @@ struct hold check_first_children(struct world *world, const struct job_state *jo
 		PUSH(&world->cycle, children,
 		     (struct child){gang == GANG_VOLCANO ? KIND_POD_GROUP : KIND_COSCHEDULING_GROUP,
 		                    insists ? name : NULL});
-	if (insists)
+	if (type->child)
 		PUSH(&world->cycle, children,
-		     (struct child){KIND_BATCH_JOB, arena_printf(&world->cycle, "%s-launcher", name)});
+		     (struct child){kind_of_type(type->child),
+		                    job_child_name(&world->cycle, job_state->job)});
 	EACH(child, children) {
 		struct hold hold = check_name(world, job_state, child.kind, child.name);
 		bool exists = !job_state->subject->proposed &&
@@ -92,12 +94,10 @@ struct hold check_role_pods(struct world *world, const struct job_state *job_sta
 	const struct job *job = job_state->job;
 	const char *stem = arena_printf(&world->cycle, "%s-%s", job->meta.name,
 	                                derive_role_name(&world->cycle, job, model->role));
-	bool is_launcher = job_is_mpi(job) && text_equal(model->role->name, "Launcher");
 	struct hold hold = check_creation(world, job_state, KIND_POD, model->labels);
-	/* A batch Job, mpi-operator's launcher included, gives its pods random names. */
-	if (hold.reason || job->api == JOB_BATCH || (is_launcher && job->api == JOB_MPI_V2))
+	if (hold.reason || role_runs_as_batch_job(job, model->role))
 		return hold;
-	if (is_launcher)
+	if (role_is_launcher(job, model->role))
 		return check_name(world, job_state, KIND_POD, stem);
 	for (int64_t i = 0; i < model->role->replicas && !hold.reason; i++)
 		hold = check_name(world, job_state, KIND_POD,

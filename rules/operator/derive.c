@@ -10,8 +10,6 @@
 #include "rules/operator/training.h"
 #include "rules/volcano/usage.h"
 
-#define KUBEFLOW "training.kubeflow.org/"
-
 struct ranked_role {
 	const struct role *role;
 	int64_t priority, counted;
@@ -56,9 +54,11 @@ static resources sum_counted(struct arena *arena, const struct job *job, ranking
 	resources sum = {NEW(arena, struct amount), 0};
 	EACH_AT(ranked, roles) {
 		const struct pod_spec *spec = ranked->role->spec;
-		resources one = job->api == JOB_VOLCANO
-		                    ? volcano_pod_minimum(arena, spec, release)
-		                    : containers_share(arena, spec, job->api == JOB_MPI_V2);
+		resources one =
+			job_project(job) == PROJECT_VOLCANO
+				? volcano_pod_minimum(arena, spec, release)
+				: containers_share(arena, spec,
+		                           operator_has(job_project(job), release, LIMITS_FILL_REQUESTS));
 		if (ranked->counted > 0)
 			sum = resources_add(arena, sum, resources_times(arena, one, ranked->counted));
 	}
@@ -92,7 +92,8 @@ static void derive_kubeflow_minimums(struct arena *arena, const struct job *job,
 	if (group->min_resources.items ||
 	    !operator_has(job_project(job), release, COMPUTES_MIN_RESOURCES))
 		return;
-	if (job->api == JOB_MPI_V2 && roles.count == 2 && job_pod_count(job) > group->min_member) {
+	if (operator_has(job_project(job), release, COUNTS_ALL_OF_FIRST_ROLE) && roles.count == 2 &&
+	    job_pod_count(job) > group->min_member) {
 		roles.items[0].counted = roles.items[0].role->replicas;
 		roles.items[1].counted = group->min_member - 1;
 	} else {
@@ -105,7 +106,7 @@ struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *s
                                    const struct job *job, struct version release)
 {
 	struct job as_read = *job;
-	if (job->api != JOB_VOLCANO &&
+	if (!job_always_has_group(job) &&
 	    !operator_has(job_project(job), release, READS_SCHEDULING_POLICY))
 		as_read.policy = (struct scheduling_policy){.min_available = UNSET};
 	job = &as_read;
@@ -116,7 +117,7 @@ struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *s
 	                              .name = job->meta.name,
 	                              .namespace = job->meta.namespace,
 	                              .created = job->meta.created};
-	if (job->api != JOB_MPI_V2)
+	if (!operator_has(job_project(job), release, GROUP_LACKS_ANNOTATIONS))
 		group->meta.annotations = job->meta.annotations;
 	group->has_network_topology = job->has_network_topology;
 	group->queue = job->policy.queue;
@@ -124,10 +125,11 @@ struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *s
 		group->queue = text_or(label_value(job->meta.annotations, VOLCANO_QUEUE_ANNOTATION), NULL);
 	group->priority_class = job->policy.priority_class;
 	EACH_AT(role, job->roles)
-		if (!group->priority_class && job->api == JOB_MPI_V2)
+		if (!group->priority_class &&
+		    operator_has(job_project(job), release, GROUP_TAKES_ROLE_PRIORITY))
 			group->priority_class = role->spec->priority_class;
 	ranking roles = rank_roles(arena, snapshot, job);
-	if (job->api == JOB_VOLCANO)
+	if (job_project(job) == PROJECT_VOLCANO)
 		derive_volcano_minimums(arena, job, roles, release, group);
 	else
 		derive_kubeflow_minimums(arena, job, roles, release, group);
@@ -146,7 +148,7 @@ struct pod_spec *derive_pod_spec(struct arena *arena, const struct snapshot *sna
 	if (role->added_port && spec->host_network)
 		SPAN_APPEND(arena, spec->host_ports,
 		            (struct host_port){"TCP", "0.0.0.0", role->added_port});
-	if (job->api == JOB_VOLCANO && text_empty(spec->scheduler_name))
+	if (job->type->paths.scheduler_name && text_empty(spec->scheduler_name))
 		spec->scheduler_name = text_or(job->scheduler_name, "volcano");
 	return spec;
 }
@@ -155,7 +157,7 @@ const char *derive_dns_policy(const struct job *job, const struct role *role,
                               struct version release)
 {
 	const struct pod_spec *spec = role->spec;
-	bool is_set = job->api == JOB_VOLCANO
+	bool is_set = job->type->adds.fills_dns_policy
 	                  ? text_empty(spec->dns_policy)
 	                  : operator_has(job_project(job), release, OVERWRITES_DNS_POLICY);
 	return spec->host_network && is_set ? "ClusterFirstWithHostNet" : spec->dns_policy;
@@ -164,29 +166,20 @@ const char *derive_dns_policy(const struct job *job, const struct role *role,
 const char *derive_role_name(struct arena *arena, const struct job *job, const struct role *role)
 {
 	char *name = arena_strdup(arena, role->name);
-	for (char *letter = name; *letter && job->api != JOB_VOLCANO; letter++)
+	for (char *letter = name; *letter && !job->type->pods.keeps_role_case; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
 	return name;
 }
 
 label_set derive_pod_labels(struct arena *arena, const struct job *job, const struct role *role)
 {
-	static const struct {
-		const char *job_key, *role_key;
-	} keys[] = {
-		[JOB_MPI_V2] = {KUBEFLOW "job-name", KUBEFLOW "job-role"},
-		[JOB_MPI_V1] = {KUBEFLOW "job-name", KUBEFLOW "replica-type"},
-		[JOB_TRAINING] = {KUBEFLOW "job-name", KUBEFLOW "replica-type"},
-		[JOB_VOLCANO] = {"volcano.sh/job-name", VOLCANO_ROLE_KEY},
-		[JOB_BATCH] = {"job-name", NULL},
-	};
+	const struct job_pods *pods = &job->type->pods;
 	label_set labels = role->labels;
-	SPAN_APPEND(arena, labels, (struct label){keys[job->api].job_key, job->meta.name});
-	if (keys[job->api].role_key)
+	for (const char *const *key = pods->name_labels; *key; key++)
+		SPAN_APPEND(arena, labels, (struct label){*key, job->meta.name});
+	if (pods->role_label)
 		SPAN_APPEND(arena, labels,
-		            (struct label){keys[job->api].role_key, derive_role_name(arena, job, role)});
-	else
-		SPAN_APPEND(arena, labels, (struct label){"batch.kubernetes.io/job-name", job->meta.name});
+		            (struct label){pods->role_label, derive_role_name(arena, job, role)});
 	return labels;
 }
 

@@ -165,8 +165,8 @@ static void find_controller(struct world *world, const struct job *job,
 
 const struct controller *controller_of(struct world *world, const struct job *job)
 {
-	const char *key =
-		arena_printf(&world->cycle, "%d %d %s", job->meta.kind, job->api, job->meta.namespace);
+	const char *key = arena_printf(&world->cycle, "%u %d %s", job->meta.kind, job_project(job),
+	                               job->meta.namespace);
 	struct controller *controller = map_get(&world->installations, key);
 	if (controller)
 		return controller;
@@ -188,7 +188,7 @@ const struct controller *controller_of(struct world *world, const struct job *jo
 
 enum gang_scheduler gang_scheduler_of(struct world *world, const struct job_state *job_state)
 {
-	bool has_flag = job_state->job->api != JOB_VOLCANO && job_state->job->api != JOB_BATCH;
+	bool has_flag = job_state->job->type->group == GROUP_WITH_GANG_FLAG;
 	enum gang_scheduler shown = has_flag ? shown_by(job_state) : GANG_UNKNOWN;
 	return shown ? shown : controller_of(world, job_state->job)->gang;
 }

@@ -18,16 +18,12 @@ static bool has(const struct controller *controller, enum operator_switch which)
 
 static struct hold check_manager(const struct job *job)
 {
-	static const char *const own_names[] = {[JOB_MPI_V2] = "kubeflow.org/mpi-operator",
-	                                        [JOB_MPI_V1] = "kubeflow.org/training-operator",
-	                                        [JOB_TRAINING] = "kubeflow.org/training-operator",
-	                                        [JOB_BATCH] = "kubernetes.io/job-controller"};
-	if (!job->managed_by || text_equal(job->managed_by, own_names[job->api]))
+	if (!job->managed_by || text_equal(job->managed_by, job->type->manager))
 		return go_on;
 	return (struct hold){.reason = text_equal(job->managed_by, KUEUE_MULTIKUEUE)
 	                                   ? HOLD_RUNS_ELSEWHERE
 	                                   : HOLD_FOREIGN_MANAGER,
-	                     .name = own_names[job->api]};
+	                     .name = job->type->manager};
 }
 
 static struct hold check_job(struct world *world, const struct job_state *job_state)
@@ -82,7 +78,7 @@ static struct hold check_claims(const struct world *world, const struct job_stat
 static struct hold check_object_quotas(struct world *world, const struct job_state *job_state)
 {
 	const struct object *job = job_state->subject;
-	if (job_state->job->api != JOB_MPI_V2 || job_state->tasks.count ||
+	if (job_project(job_state->job) != PROJECT_MPI_OPERATOR || job_state->tasks.count ||
 	    job_state->waived & WAIVE_QUOTA)
 		return go_on;
 	/* What is in use may be the job's own, unless the job is new. */
@@ -121,7 +117,7 @@ static struct pod_group *wanted_group(struct world *world, const struct job_stat
 		derive_pod_group(world->arena, world->snapshot, job, controller_of(world, job)->release);
 	if (gang_scheduler_of(world, job_state) == GANG_COSCHEDULING)
 		group->meta.kind = KIND_COSCHEDULING_GROUP;
-	group->queue = text_or(group->queue, job->api == JOB_VOLCANO
+	group->queue = text_or(group->queue, job_always_has_group(job)
 	                                         ? "default"
 	                                         : volcano_fallback_queue(world, job_state->namespace));
 	/* A group that is late keeps no place in line. */
@@ -143,7 +139,7 @@ static void refresh_group(struct world *world, const struct job_state *job_state
 	const struct controller *controller = controller_of(world, job_state->job);
 	const struct scheduling_policy *policy = &job_state->job->policy;
 	const struct pod_group *old = gang->group;
-	if (job_state->job->api != JOB_VOLCANO && !has(controller, REWRITES_GROUP))
+	if (!job_always_has_group(job_state->job) && !has(controller, REWRITES_GROUP))
 		return;
 	bool moves = policy->queue && old->meta.kind == KIND_POD_GROUP &&
 	             !text_equal(policy->queue, old->queue) && has(controller, REWRITES_GROUP_QUEUE);
@@ -168,7 +164,7 @@ static struct hold ensure_group(struct world *world, struct job_state *job_state
 	if (!gang && scheduler >= GANG_VOLCANO) {
 		struct pod_group *group = wanted_group(world, job_state);
 		bool is_checked = volcano_has(rules, GROUP_NEEDS_OPEN_QUEUE) ||
-		                  (job_state->job->api == JOB_VOLCANO && job_state->job->meta.proposed);
+		                  (job_always_has_group(job_state->job) && job_state->job->meta.proposed);
 		struct hold hold =
 			check_queue(world, job_state, group->queue, scheduler == GANG_VOLCANO && is_checked);
 		if (hold.reason)
@@ -180,7 +176,7 @@ static struct hold ensure_group(struct world *world, struct job_state *job_state
 	}
 	if (!gang || scheduler != GANG_VOLCANO)
 		return go_on;
-	bool waits = job_state->job->api == JOB_VOLCANO ||
+	bool waits = job_always_has_group(job_state->job) ||
 	             has(controller_of(world, job_state->job), WAITS_FOR_ENQUEUE) ||
 	             volcano_has(rules, POD_NEEDS_ENQUEUED_GROUP);
 	if (waits && gang->phase == GANG_PENDING)
@@ -194,7 +190,7 @@ const char *predicted_scheduler_name(struct world *world, const struct job_state
 {
 	const struct controller *controller = controller_of(world, job_state->job);
 	const char *written = role->spec->scheduler_name;
-	if (job_state->job->api == JOB_VOLCANO)
+	if (job_state->job->type->paths.scheduler_name)
 		return text_or(written,
 		               text_or(job_state->job->scheduler_name, world->volcano->job_scheduler_name));
 	bool is_set = gang_scheduler_of(world, job_state) >= GANG_VOLCANO &&
@@ -210,7 +206,8 @@ struct pod_shape *predicted_shape(struct world *world, const struct job_state *j
 	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, job_state->job, role);
 	spec->scheduler_name = predicted_scheduler_name(world, job_state, role);
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
-	bool misses_flavor = job_state->job->api == JOB_MPI_V2 && text_equal(role->name, "Launcher") &&
+	bool misses_flavor = job_state->job->type->child &&
+	                     role_runs_as_batch_job(job_state->job, role) &&
 	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);
 	if (job_state->workload_state && !misses_flavor)
 		kueue_amend_pod(world, job_state, role,
@@ -263,8 +260,8 @@ static bool waits_for_others(const struct job_state *job_state, const struct rol
 	const struct job *job = job_state->job;
 	/* A job that was created suspended got its launcher at once, with 0 of 0 workers ready. */
 	if (job->launcher_waits_for_workers && !job_state->workload_state &&
-	    text_equal(role->name, "Launcher"))
-		return !role_is_ready(job_state, job_role(job, "Worker"));
+	    role_is_launcher(job, role))
+		return !role_is_ready(job_state, job_role(job, job->type->launch.worker));
 	size_t ready = 0;
 	EACH(name, role->depends_on)
 		ready += role_is_ready(job_state, job_role(job, name));
@@ -325,7 +322,8 @@ static struct hold create_pods(struct world *world, struct job_state *job_state)
 	struct hold waiting = go_on;
 	/* Both MPI operators create the workers first, and stop at the first pod that is refused. */
 	for (size_t i = 0; i < job->roles.count; i++) {
-		const struct role *role = &job->roles.items[job_is_mpi(job) ? job->roles.count - 1 - i : i];
+		const struct role *role =
+			&job->roles.items[job_has_launcher(job) ? job->roles.count - 1 - i : i];
 		bool is_flawed = flaw->rule && is_within(flaw->pointer, role->pointer);
 		if (is_flawed && job_missing_pods(job_state, role) == role->replicas && role->replicas)
 			return (struct hold){.reason = HOLD_POD_INVALID, .role = role};

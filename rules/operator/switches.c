@@ -7,6 +7,10 @@ static const struct {
 } releases_with[OPERATOR_SWITCH_COUNT] = {
 	[READS_SCHEDULING_POLICY] = {"0.4+", "1.4+"},
 	[COMPUTES_MIN_RESOURCES] = {"0.5+", "1.4+"},
+	[LIMITS_FILL_REQUESTS] = {"0.3+", ""},
+	[COUNTS_ALL_OF_FIRST_ROLE] = {"0.3+", ""},
+	[GROUP_LACKS_ANNOTATIONS] = {"0.3+", ""},
+	[GROUP_TAKES_ROLE_PRIORITY] = {"0.3+", ""},
 	[READS_QUEUE_ANNOTATION] = {"0.3+", ""},
 	[REWRITES_GROUP] = {"0.4+", "1.6+"},
 	[REWRITES_GROUP_QUEUE] = {"0.4+", "1.6-1.7"},
@@ -30,18 +34,6 @@ static const struct {
 	{"9e52eb7", {1, 8, 0}}, {"04f9f13", {1, 8, 1}}, {"5170a36", {1, 9, 0}}, {"5c0e763", {1, 9, 1}},
 	{"3f15cb8", {1, 9, 2}}, {"d6eb98e", {1, 9, 3}}, {"93c5489", {1, 9, 4}},
 };
-
-enum project job_project(const struct job *job)
-{
-	static const enum project projects[] = {
-		[JOB_MPI_V2] = PROJECT_MPI_OPERATOR,
-		[JOB_MPI_V1] = PROJECT_TRAINING_OPERATOR,
-		[JOB_TRAINING] = PROJECT_TRAINING_OPERATOR,
-		[JOB_VOLCANO] = PROJECT_VOLCANO,
-		[JOB_BATCH] = PROJECT_COUNT,
-	};
-	return projects[job->api];
-}
 
 bool operator_has(enum project project, struct version release, enum operator_switch which)
 {

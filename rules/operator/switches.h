@@ -9,6 +9,10 @@
 enum operator_switch {
 	READS_SCHEDULING_POLICY,
 	COMPUTES_MIN_RESOURCES,
+	LIMITS_FILL_REQUESTS,
+	COUNTS_ALL_OF_FIRST_ROLE, /* and minAvailable - 1 of the second, for a partial gang */
+	GROUP_LACKS_ANNOTATIONS,
+	GROUP_TAKES_ROLE_PRIORITY,
 	READS_QUEUE_ANNOTATION,
 	REWRITES_GROUP,
 	REWRITES_GROUP_QUEUE,
@@ -25,8 +29,6 @@ enum operator_switch {
 	OPERATOR_SWITCH_COUNT
 };
 
-/* The project whose controller runs the job, or PROJECT_COUNT for Kubernetes itself. */
-enum project job_project(const struct job *job);
 /* False for any project but the two operators. */
 bool operator_has(enum project project, struct version release, enum operator_switch which);
 /* From an image tag; training-operator's tags name commits. Zeroed if it cannot be told. */

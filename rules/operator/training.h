@@ -1,19 +1,10 @@
 #ifndef RULES_OPERATOR_TRAINING_H
 #define RULES_OPERATOR_TRAINING_H
 
-/* What training-operator asks of each kind of job, and adds to its pods. */
+/* What training-operator asks of each kind of job, beyond what the job type says. */
 
 #include "core/objects/component.h"
 #include "rules/review/rule.h"
-
-/* An init container that the operator puts after a role's own. */
-struct added_container {
-	const char *role;
-	const char *beside_role; /* it is added only if the job has this role too; or NULL */
-	struct container container;
-	const char *template_flag, *template_file; /* through which an administrator replaces it */
-	const char *way_out;                       /* the kind of job to use instead */
-};
 
 /* A value that the operator gives every container, in the place of any that the template has. */
 struct given_variable {
@@ -23,10 +14,11 @@ struct given_variable {
 
 struct training_kind {
 	enum component predecessor; /* an older operator that serves the same kind in its own way */
-	const char *rival_roles;    /* of which a job may have only one */
+	bool lacks_webhook;
+	bool needs_written_counts; /* the older releases crash without one */
+	bool has_top_clean_policy; /* spec.cleanPodPolicy, beside that of runPolicy */
 	/* The releases whose webhook wants the single role's count written out, and others above 0. */
 	const char *wants_written_count, *wants_positive_counts;
-	struct added_container added;
 	void (*check_spec)(struct review *review);
 	struct given_variable (*variable)(const struct review *review, const char *name);
 };

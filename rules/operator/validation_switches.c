@@ -1,6 +1,7 @@
 #include "rules/operator/validation_switches.h"
 
 #include "rules/operator/switches.h"
+#include "rules/operator/training.h"
 
 static const struct {
 	enum project project;
@@ -25,6 +26,18 @@ bool validation_has(const struct review *review, enum validation_switch which)
 	                      switches[which].releases);
 }
 
+bool reviewed_operator_has(const struct review *review, enum operator_switch which)
+{
+	enum project project = job_project(review->job);
+	return project != PROJECT_COUNT &&
+	       operator_has(project, review_release(review, project), which);
+}
+
+bool kind_has_webhook(const struct job *job)
+{
+	return job_project(job) == PROJECT_TRAINING_OPERATOR && !training_kind(job)->lacks_webhook;
+}
+
 const char *operator_name(const struct review *review)
 {
 	return project_name(job_project(review->job));
@@ -32,13 +45,12 @@ const char *operator_name(const struct review *review)
 
 static bool has_webhook(const struct review *review)
 {
-	return review->job->api == JOB_TRAINING && validation_has(review, TRAINING_HAS_WEBHOOK);
+	return kind_has_webhook(review->job) && validation_has(review, TRAINING_HAS_WEBHOOK);
 }
 
 static bool only_logs(const struct review *review)
 {
-	return review->job->api == JOB_TRAINING &&
-	       !validation_has(review, TRAINING_STOPS_AT_INVALID_JOB);
+	return kind_has_webhook(review->job) && !validation_has(review, TRAINING_STOPS_AT_INVALID_JOB);
 }
 
 struct finding *refused_by_operator(struct review *review, struct finding *finding)

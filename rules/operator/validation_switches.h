@@ -3,6 +3,7 @@
 
 /* How the operators' validation and defaults differ between releases. */
 
+#include "rules/operator/switches.h"
 #include "rules/review/rule.h"
 
 enum validation_switch {
@@ -20,6 +21,10 @@ enum validation_switch {
 };
 
 bool validation_has(const struct review *review, enum validation_switch which);
+/* operator_has, for the controller of the job under review. */
+bool reviewed_operator_has(const struct review *review, enum operator_switch which);
+/* Whether the kind has a webhook in the releases that have any. */
+bool kind_has_webhook(const struct job *job);
 /* The project that runs the job under review: "mpi-operator" or "training-operator". */
 const char *operator_name(const struct review *review);
 

@@ -78,7 +78,7 @@ static void check_name_is_new(struct pod_check *check, const struct node *name)
 static bool pod_never_restarts(const struct pod_check *check)
 {
 	const struct job *job = check->review->job;
-	if (!is_kubeflow_job(job))
+	if (!job_layout(job))
 		return text_equal(check->role->spec->restart_policy, "Never");
 	const char *policy = node_text(review_role_node(check->review, check->role), "restartPolicy");
 	return text_among(text_or(policy, role_default_restart_policy(job, check->role)),
@@ -106,8 +106,7 @@ static void check_restart_policy(struct pod_check *check, const struct node *pol
 		refuse_key(check, policy,
 		           "only init containers take a restartPolicy before Kubernetes 1.35");
 		hint(check->review, "set it %s",
-		     is_kubeflow_job(check->review->job) ? "beside the role's \"replicas\""
-		                                         : "in the pod spec");
+		     job_layout(check->review->job) ? "beside the role's \"replicas\"" : "in the pod spec");
 	} else if (node_string(policy) && !text_among(policy->text, "Always OnFailure Never")) {
 		/* Kubernetes 1.34 alone lets any value through. */
 		refuse(check, policy, "restartPolicy \"%s\" does not make a sidecar", policy->text)
@@ -138,9 +137,9 @@ static const struct field container_fields[] = {
 static void check_has_image(struct pod_check *check, const struct node *container)
 {
 	const struct node *image = node_get(container, "image");
-	enum job_api api = check->review->job->api;
 	/* training-operator refuses such a job itself, but does not look at init containers. */
-	bool operator_checks = (api == JOB_MPI_V1 || api == JOB_TRAINING) && !in_init_container(check);
+	bool operator_checks =
+		job_project(check->review->job) == PROJECT_TRAINING_OPERATOR && !in_init_container(check);
 	if (operator_checks || (image && !text_equal(node_string(image), "")))
 		return;
 	refuse(check, image ? image : container, "there is no image");

@@ -87,11 +87,6 @@ bool in_init_container(const struct pod_check *check)
 	return check->container && text_equal(check->container->parent->key, "initContainers");
 }
 
-bool is_kubeflow_job(const struct job *job)
-{
-	return job->api != JOB_VOLCANO && job->api != JOB_BATCH;
-}
-
 void check_labels(struct pod_check *check, const struct node *node)
 {
 	if (!label_map_is_valid(node))

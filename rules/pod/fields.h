@@ -87,8 +87,6 @@ bool seen_before(struct pod_check *check, struct map *seen, const char *text,
                  const struct node *node);
 bool is_true(const struct node *map, const char *path);
 bool in_init_container(const struct pod_check *check);
-/* Kubeflow's operators validate a little themselves, and set each pod's restart policy. */
-bool is_kubeflow_job(const struct job *job);
 node_check check_labels;
 
 #endif

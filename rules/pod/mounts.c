@@ -1,6 +1,7 @@
 /* A container's mounts and block devices, against the pod's volumes and the controller's own. */
 
 #include "core/base/text.h"
+#include "core/jobs/additions.h"
 #include "rules/pod/formats.h"
 #include "rules/pod/parts.h"
 #include "rules/review/names.h"
@@ -61,57 +62,22 @@ void index_volumes(struct pod_check *check)
 	}
 }
 
-static bool is_launcher(const struct pod_check *check)
-{
-	return text_equal(check->role->name, "Launcher");
-}
-
-static bool has_plugin(const struct pod_check *check, const char *name)
-{
-	return node_member(node_find(check->review->root, "spec.plugins"), name);
-}
-
 static bool controller_adds_volume(const struct pod_check *check, const char *name)
 {
-	switch (check->review->job->api) {
-	case JOB_MPI_V2:
-		return text_among(name, is_launcher(check) ? "ssh-auth mpi-job-config" : "ssh-auth");
-	case JOB_MPI_V1:
-		return text_among(name,
-		                  is_launcher(check) ? "mpi-job-config mpi-job-kubectl" : "mpi-job-config");
-	case JOB_VOLCANO:
-		/* Each plugin's volume is named after the job, and a claim's has a random suffix. */
-		return text_starts(name, text_or(check->review->job->meta.name, "")) &&
-		       ((text_ends(name, "-ssh") && has_plugin(check, "ssh")) ||
-		        (text_ends(name, "-svc") && has_plugin(check, "svc")));
-	default:
-		return false;
-	}
+	return job_adds_volume(check->review->job, check->review->root, check->role, name);
 }
 
 /* What the controller mounts at that path in the current container, or NULL. */
 static const char *controller_mount(const struct pod_check *check, const char *path)
 {
-	enum job_api api = check->review->job->api;
 	if (in_init_container(check))
 		return NULL;
-	if (api == JOB_VOLCANO) {
-		if (text_equal(path, "/root/.ssh") && has_plugin(check, "ssh"))
-			return "the ssh plugin's keys";
-		if (text_equal(path, "/etc/volcano") && has_plugin(check, "svc"))
-			return "the svc plugin's host lists";
-		return map_get(check->job_volumes, path) ? "one of the job's own volumes" : NULL;
-	}
-	if (!job_is_mpi(check->review->job) || check->container != check->container->parent->first)
-		return NULL;
-	if (text_equal(path, "/etc/mpi") && (is_launcher(check) || api == JOB_MPI_V1))
-		return "the operator's configuration";
-	if (api == JOB_MPI_V1)
-		return text_equal(path, "/opt/kube") && is_launcher(check) ? "the operator's kubectl"
-		                                                           : NULL;
-	const char *keys =
-		text_or(node_text(check->review->root, "spec.sshAuthMountPath"), "/root/.ssh");
-	return text_equal(path, keys) ? "the operator's ssh keys" : NULL;
+	const struct added_volume *added =
+		job_mount_at(check->review->job, check->review->root, check->role,
+	                 check->container == check->container->parent->first, path);
+	if (added)
+		return added->content;
+	return map_get(check->job_volumes, path) ? "one of the job's own volumes" : NULL;
 }
 
 static void check_volume_exists(struct pod_check *check, const struct node *name)

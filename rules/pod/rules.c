@@ -129,15 +129,15 @@ void check_pods(struct review *review)
 	if (!job)
 		return;
 	struct map job_volumes = {0};
-	EACH_CHILD(volume, job->api == JOB_VOLCANO ? node_find(review->root, "spec.volumes") : NULL)
+	EACH_CHILD(volume, job_field(review->root, job->type->paths.volumes))
 		if (node_text(volume, "mountPath"))
 			map_put(review->arena, &job_volumes, node_text(volume, "mountPath"), volume);
 	/* Volcano's webhook and the Job API validate a template even if no pod is made from it. */
-	bool judges_unused = !is_kubeflow_job(job);
+	bool judges_unused = !job_layout(job);
 	const struct node *node = NULL;
 	EACH_AT(role, job->roles) {
 		/* Tasks are in list order, and looking each one up would take quadratic time. */
-		node = node && job->api == JOB_VOLCANO ? node->next : review_role_node(review, role);
+		node = node && job->type->role_list ? node->next : review_role_node(review, role);
 		if (node_is(node, NODE_MAP) && node_is_sound(node) && (role->replicas > 0 || judges_unused))
 			check_role(review, role, node, &job_volumes);
 	}

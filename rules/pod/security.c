@@ -159,9 +159,9 @@ void check_profile_annotation(struct pod_check *check, const struct node *annota
 	bool is_known = text_among(profile, "runtime/default unconfined") ||
 	                text_starts(profile, "localhost/") ||
 	                text_equal(profile, is_apparmor ? "" : "docker/default");
-	/* training-operator adds these two init containers. */
+	const struct added_container *added = check->review->job->type->adds.container;
 	if (is_apparmor && !is_refused(check) && !map_get(&check->container_names, container) &&
-	    !text_among(container, "kubectl-delivery init-pytorch")) {
+	    !(added && text_equal(container, added->container.name))) {
 		refuse_key(check, annotation, "the AppArmor annotation names no container \"%s\"",
 		           container);
 		hint(check->review, "end the key with the name of one of the pod's containers");

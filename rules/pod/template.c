@@ -137,8 +137,7 @@ static void check_dns_policy(struct pod_check *check, const struct node *policy)
 {
 	static const struct field field = {
 		"dnsPolicy", .words = "ClusterFirst ClusterFirstWithHostNet Default None"};
-	/* mpi-operator chooses the policy of a pod on the host's network. */
-	if (check->review->job->api == JOB_MPI_V2 && is_true(check->spec, "hostNetwork"))
+	if (check->review->job->type->adds.overwrites_dns && is_true(check->spec, "hostNetwork"))
 		return;
 	check_field(check, "pod", &field, policy);
 	if (text_equal(node_string(policy), "None") &&
@@ -150,8 +149,7 @@ static void check_dns_policy(struct pod_check *check, const struct node *policy)
 
 static void check_host_name(struct pod_check *check, const struct node *name)
 {
-	/* mpi-operator overwrites both the host name and the subdomain. */
-	if (check->review->job->api != JOB_MPI_V2)
+	if (!check->review->job->type->adds.overwrites_dns)
 		check_field(check, "pod", &(struct field){name->key, .format = &format_dns_label}, name);
 }
 
@@ -167,7 +165,7 @@ static const struct shape pod_dns_shape = {
 static void check_restart_policy(struct pod_check *check, const struct node *policy)
 {
 	static const struct field field = {"restartPolicy", .words = "Always OnFailure Never"};
-	if (!is_kubeflow_job(check->review->job))
+	if (!job_layout(check->review->job))
 		check_field(check, "pod", &field, policy);
 }
 
@@ -291,7 +289,7 @@ void check_template(struct pod_check *check, const struct node *template)
 	check->rule = &invalid_pod_setting;
 	/* Kubeflow's operators refuse this themselves, before any pod is made. */
 	if (!node_count(node_get(check->spec, "containers"))) {
-		if (!is_kubeflow_job(check->review->job)) {
+		if (!job_layout(check->review->job)) {
 			refuse(check, node_nearest(template, "spec.containers"), "there are no containers");
 			hint(check->review, "add one under template.spec.containers");
 		}

@@ -142,11 +142,13 @@ void check_priority_classes(struct review *review)
 	if (!shelves[KIND_PRIORITY_CLASS].objects.count &&
 	    !shelves[KIND_WORKLOAD_PRIORITY_CLASS].objects.count)
 		return;
-	check_reference(review, node_find(review->root, "spec.priorityClassName"), KIND_PRIORITY_CLASS);
-	if (!review->job)
+	if (!review->job) {
+		check_reference(review, node_find(review->root, "spec.priorityClassName"),
+		                KIND_PRIORITY_CLASS);
 		return;
-	check_reference(review,
-	                node_find(review->root, "spec.runPolicy.schedulingPolicy.priorityClass"),
+	}
+	const struct job_paths *paths = &review->job->type->paths;
+	check_reference(review, node_get(job_field(review->root, paths->policy), paths->priority_field),
 	                KIND_PRIORITY_CLASS);
 	const struct node *node = NULL;
 	EACH_AT(role, review->job->roles) {

@@ -17,11 +17,12 @@ bool pod_count_is_known(const struct review *review)
 			return false;
 	}
 	/* A role that is indented wrongly is refused as a field of something else. */
-	bool may_hide_role = job->api == JOB_VOLCANO || !job_role(job, "Worker");
+	bool may_hide_role = job->type->role_list || !job_role(job, "Worker");
 	if (may_hide_role && !node_is_sound(node_get(review->root, "spec")))
 		return false;
-	return job->api == JOB_BATCH || (node && node->parent->count == job->roles.count &&
-	                                 (!job_is_mpi(job) || job_role(job, "Launcher")));
+	const char *required = job_layout(job) ? job_layout(job)->required_role : NULL;
+	return job_has_one_template(job) || (node && node->parent->count == job->roles.count &&
+	                                     (!required || job_role(job, required)));
 }
 
 static const struct role *largest_role(const struct review *review, const char *resource)

@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-
-/* The mpi-operator releases whose CRD also serves the versions before v2beta1. */
-static const char serves_old_mpijobs[] = "-0.3";
+#include "core/jobs/list.h"
 
 /* The releases with tables on either side of a wanted one. One of them may be unknown. */
 struct neighbours {
@@ -53,14 +51,17 @@ static const struct kind_table *find_table(const struct tables *tables, enum pro
 	return NULL;
 }
 
-static enum project mpijob_project(const struct releases *releases, const char *api_version)
+/* Of the two projects that share a CRD. */
+static enum project serving_project(const struct releases *releases, const struct job_type *type,
+                                    const char *api_version)
 {
+	const struct job_type *sibling = type->sibling;
 	bool only_old_operator =
-		version_within(release_or_newest(releases, PROJECT_MPI_OPERATOR), serves_old_mpijobs) &&
-		!version_known(releases->chosen[PROJECT_TRAINING_OPERATOR]);
-	return text_equal(api_version, "kubeflow.org/v1") && !only_old_operator
-	           ? PROJECT_TRAINING_OPERATOR
-	           : PROJECT_MPI_OPERATOR;
+		version_within(release_or_newest(releases, type->project), type->serves_sibling) &&
+		!version_known(releases->chosen[sibling->project]);
+	return text_equal(api_version_suffix(api_version), sibling->version) && !only_old_operator
+	           ? sibling->project
+	           : type->project;
 }
 
 /* A CRD that the user gave comes last, and wins. */
@@ -90,8 +91,9 @@ bool choose_table(const struct tables *tables, const struct releases *releases,
 		choice->table = text_equal(any->api_version, api_version) ? any : NULL;
 		return true;
 	}
-	if (text_equal(kind, "MPIJob"))
-		choice->project = mpijob_project(releases, api_version);
+	const struct job_type *type = job_type_named(api_version, kind);
+	if (type && type->sibling)
+		choice->project = serving_project(releases, type, api_version);
 	struct version wanted = release_or_newest(releases, choice->project);
 	struct neighbours near = neighbours_of(tables, choice->project, wanted, kind);
 	choice->approximate = !version_known(near.older) || !version_known(near.newer);

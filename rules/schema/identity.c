@@ -6,8 +6,8 @@
 #include "core/base/text.h"
 #include "rules/schema/walk.h"
 
-/* Kinds whose names other projects use as well. */
-static const char common_kinds[] = "Job Queue PodGroup Workload Topology Cohort";
+/* Kinds whose names other projects use as well, beside the jobs that have a title for that. */
+static const char common_kinds[] = "Queue PodGroup Workload Topology Cohort";
 /* Real groups that are a letter or two from a known one. */
 static const char other_groups[] = "scheduling.k8s.io";
 
@@ -27,20 +27,22 @@ static enum likeness kind_likeness(const char *kind, const struct kind_table *ta
 	bool renamed =
 		text_starts(kind, "Volcano") && text_equal(kind + strlen("Volcano"), table->kind);
 	enum kind meant = kind_named(table->api_version, table->kind);
-	bool alias = meant != KIND_COUNT && text_among(kind, kind_info(meant)->aliases);
+	bool alias = meant != KIND_COUNT && text_among(kind, text_or(kind_info(meant)->aliases, ""));
 	return renamed || alias || is_near(kind, table->kind) ? NEAR : UNLIKE;
 }
 
 static enum likeness group_likeness(const struct review *review, const char *api_version,
                                     const struct kind_table *table)
 {
-	bool has_tasks = text_equal(table->kind, "Job") && node_find(review->root, "spec.tasks");
 	if (api_version_in_group(api_version, table->group))
 		return SAME;
+	const struct job_type *type = job_type_named(table->api_version, table->kind);
+	bool has_its_roles =
+		type && type->role_list && node_get(node_get(review->root, "spec"), type->role_list);
+	bool is_common = type ? type->kind.title != NULL : text_among(table->kind, common_kinds);
 	if (!api_version || !strchr(api_version, '/'))
-		return has_tasks || !text_among(table->kind, common_kinds) ||
-		               text_contains(api_version, table->group) ||
-		               (!text_equal(table->kind, "Job") && text_starts(api_version, "v1"))
+		return has_its_roles || !is_common || text_contains(api_version, table->group) ||
+		               (!type && text_starts(api_version, "v1"))
 		           ? NEAR
 		           : UNLIKE;
 	const char *group = arena_strndup(review->arena, api_version, strcspn(api_version, "/"));
@@ -49,7 +51,7 @@ static enum likeness group_likeness(const struct review *review, const char *api
 		if (text_contains(group, makers[i]) && text_contains(table->group, makers[i]))
 			return NEAR;
 	bool misspelt = is_near(group, table->group) && !text_among(group, other_groups);
-	return misspelt || (has_tasks && text_equal(group, "batch")) ? NEAR : UNLIKE;
+	return misspelt || (has_its_roles && job_type_named(api_version, table->kind)) ? NEAR : UNLIKE;
 }
 
 /* With no kind, the one whose fields the spec uses most. */
@@ -172,17 +174,19 @@ bool check_near_miss(struct review *review, const struct tables *tables)
 
 static bool report_retired(struct review *review, const struct node *api_version)
 {
-	const char *version = api_version_suffix(api_version->text);
-	if (kind_of(review->root) != KIND_MPIJOB || !text_among(version, "v1alpha1 v1alpha2"))
-		return false;
-	report(review, &rule_retired_api_version, api_version,
-	       "MPIJob %s is retired, and the operators no longer serve it", version);
-	hint(review, "use kubeflow.org/v2beta1 (mpi-operator) or kubeflow.org/v1 (training-operator)%s",
-	     text_equal(version, "v1alpha1")
-	         ? ", with a Launcher and a Worker under spec.mpiReplicaSpecs in the place of "
-	           "spec.template, replicas and gpus"
-	         : ", with cleanPodPolicy, backoffLimit and activeDeadlineSeconds under runPolicy");
-	return true;
+	const struct job_type *type =
+		job_type_named(api_version->text, node_text(review->root, "kind"));
+	for (const struct retired_version *old = type ? type->retired : NULL; old && old->version;
+	     old++) {
+		if (!text_equal(old->version, api_version_suffix(api_version->text)))
+			continue;
+		report(review, &rule_retired_api_version, api_version,
+		       "%s %s is retired, and the operators no longer serve it", type->kind.name,
+		       old->version);
+		hint(review, "%s", old->advice);
+		return true;
+	}
+	return false;
 }
 
 void report_unserved(struct review *review, const struct tables *tables,

@@ -5,20 +5,19 @@
 
 enum { FIELDS_SHOWN = 10 };
 
-/* Fields whose counterpart in another API version has another name, or none. */
+/* Those of the jobs are in their types. */
 static const struct {
-	const char *kind, *field, *successor, *advice;
+	const char *kind;
+	struct counterpart counterpart;
 } counterparts[] = {
-	{"ClusterQueue", "cohort", "cohortName", NULL},
-	{"ClusterQueue", "cohortName", "cohort", NULL},
-	{"Cohort", "parent", "parentName", NULL},
-	{"Cohort", "parentName", "parent", NULL},
-	{"MPIJob", "mpiDistribution", "mpiImplementation", NULL},
-	{"ClusterQueue", "admissionChecks", NULL,
-     "list them as admissionChecksStrategy: {admissionChecks: [{name: NAME}]}"},
-	{"Workload", "priorityClassName", NULL, "name the class in priorityClassRef"},
-	{"MPIJob", "mainContainer", NULL,
-     "only kubeflow.org/v1 has it; remove it, and make that container the first"},
+	{"ClusterQueue", {"cohort", "cohortName", NULL}},
+	{"ClusterQueue", {"cohortName", "cohort", NULL}},
+	{"Cohort", {"parent", "parentName", NULL}},
+	{"Cohort", {"parentName", "parent", NULL}},
+	{"ClusterQueue",
+     {"admissionChecks", NULL,
+      "list them as admissionChecksStrategy: {admissionChecks: [{name: NAME}]}"}},
+	{"Workload", {"priorityClassName", NULL, "name the class in priorityClassRef"}},
 };
 
 struct unknown {
@@ -50,26 +49,34 @@ static void suggest_name(const struct unknown *unknown, const char *name, bool c
 	hint(walk->review, "did you mean \"%s\"?", name);
 }
 
+static const struct counterpart *counterpart_of(const struct kind_table *table, const char *field)
+{
+	const struct job_type *type = job_type_named(table->api_version, table->kind);
+	for (const struct counterpart *own = type ? type->counterparts : NULL; own && own->field; own++)
+		if (text_equal(own->field, field))
+			return own;
+	for (size_t i = 0; i < ARRAY_SIZE(counterparts); i++)
+		if (text_equal(counterparts[i].kind, table->kind) &&
+		    text_equal(counterparts[i].counterpart.field, field))
+			return &counterparts[i].counterpart;
+	return NULL;
+}
+
 static bool suggest_counterpart(const struct unknown *unknown)
 {
 	const struct node *member = unknown->member;
-	if (member->parent != node_get(unknown->walk->review->root, "spec"))
+	const struct counterpart *counterpart = counterpart_of(unknown->walk->table, member->key);
+	if (!counterpart || member->parent != node_get(unknown->walk->review->root, "spec"))
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(counterparts); i++) {
-		if (!text_equal(counterparts[i].kind, unknown->walk->table->kind) ||
-		    !text_equal(counterparts[i].field, member->key))
-			continue;
-		if (counterparts[i].advice) {
-			report_unknown(unknown);
-			hint(unknown->walk->review, "%s", counterparts[i].advice);
-			return true;
-		}
-		if (shape_field(unknown->shape, counterparts[i].successor)) {
-			suggest_name(unknown, counterparts[i].successor, true);
-			return true;
-		}
+	if (counterpart->advice) {
+		report_unknown(unknown);
+		hint(unknown->walk->review, "%s", counterpart->advice);
+		return true;
 	}
-	return false;
+	if (!shape_field(unknown->shape, counterpart->successor))
+		return false;
+	suggest_name(unknown, counterpart->successor, true);
+	return true;
 }
 
 static bool table_has(const struct unknown *unknown, const struct kind_table *other)

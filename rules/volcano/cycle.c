@@ -9,11 +9,11 @@
 static struct gang *implicit_gang(struct world *world, const struct task *task)
 {
 	struct job_state *job_state = task->job_state;
-	bool is_own_job = job_state->job && job_state->job->api == JOB_MPI_V2 && task->role &&
-	                  text_equal(task->role->name, "Launcher");
+	const struct job *job = job_state->job;
+	bool is_own_job = job && job->type->child && role_runs_as_batch_job(job, task->role);
 	const char *name =
 		arena_printf(world->arena, "podgroup-%s%s", text_or(job_state->subject->uid, "<uid>"),
-	                 is_own_job ? "-launcher" : "");
+	                 is_own_job ? job->type->child_suffix : "");
 	EACH(gang, job_state->gangs)
 		if (text_equal(gang->group->meta.name, name))
 			return gang;

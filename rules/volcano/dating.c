@@ -25,8 +25,10 @@ static bool names_group_by_uid(const struct snapshot *snapshot)
 {
 	EACH(group, snapshot->shelves[KIND_POD_GROUP].objects) {
 		const struct owner *owner = group->owner;
-		if (owner && kind_named(owner->api_version, owner->kind) == KIND_VOLCANO_JOB &&
-		    *owner->uid && text_ends(group->name, owner->uid))
+		const struct job_type *type =
+			owner ? job_type_named(owner->api_version, owner->kind) : NULL;
+		if (type && type->project == PROJECT_VOLCANO && *owner->uid &&
+		    text_ends(group->name, owner->uid))
 			return true;
 	}
 	return false;

@@ -56,7 +56,7 @@ int64_t ignored_task_minimums(const struct job *job)
 		                (job->roles.count > 1 || role->min_available != role->replicas);
 	}
 	int64_t own = job->policy.min_available;
-	return job->api == JOB_VOLCANO && any_is_meant && own > 0 && own < sum ? sum : 0;
+	return job->type->role_list && any_is_meant && own > 0 && own < sum ? sum : 0;
 }
 
 static int64_t count_subgroups(struct volcano_scheduler *scheduler, const struct gang *gang,
@@ -176,8 +176,7 @@ task_list gang_needed_tasks(struct arena *arena, struct volcano_scheduler *sched
 	int64_t placed =
 		(int64_t)(count_tasks(gang->tasks, TASK_BOUND) + count_tasks(gang->tasks, TASK_SUCCEEDED));
 	int64_t missing = gang->group->min_member - placed;
-	const struct job *job = gang->job_state->job;
-	bool needs_every_pod = job && job->api != JOB_VOLCANO;
+	bool needs_every_pod = !job_runs_at_minimum(gang->job_state);
 	if (missing >= (int64_t)pending.count || needs_every_pod || gang->group->subgroups.count ||
 	    gang_is_ready(scheduler, gang))
 		return pending;

@@ -27,7 +27,7 @@ static bool is_ungrouped(const void *context, const struct node_state *node_stat
 
 static const char *queue_named_by_pod(struct world *world, const struct gang *gang)
 {
-	if (gang->job_state->job && gang->job_state->job->api == JOB_VOLCANO)
+	if (gang->job_state->job && job_project(gang->job_state->job) == PROJECT_VOLCANO)
 		return gang_queue(world, gang);
 	if (!gang->tasks.count)
 		return NULL;

@@ -1,6 +1,6 @@
 #include "tests/unit/core_test.h"
 
-#include "core/objects/pod_spec.h"
+#include "core/parts/pod_spec.h"
 
 static struct decoder *decoder(void)
 {

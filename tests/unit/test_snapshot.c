@@ -29,11 +29,12 @@ static int64_t weight_in(const struct snapshot *snapshot)
 
 TEST(kinds_go_by_group_and_name)
 {
-	assert_int_equal(kind_named("batch/v1", "Job"), KIND_BATCH_JOB);
-	assert_int_equal(kind_named("batch.volcano.sh/v1alpha1", "Job"), KIND_VOLCANO_JOB);
+	assert_int_equal(kind_named("batch/v1", "Job"), kind_of_type(&batch_job_type));
+	assert_int_equal(kind_named("batch.volcano.sh/v1alpha1", "Job"),
+	                 kind_of_type(&volcano_job_type));
 	assert_int_equal(kind_named("example.com/v1", "Pod"), KIND_COUNT);
-	assert_int_equal(kind_typed("VCJob"), KIND_VOLCANO_JOB);
-	assert_int_equal(kind_typed("mpijobs.kubeflow.org"), KIND_MPIJOB);
+	assert_int_equal(kind_typed("VCJob"), kind_of_type(&volcano_job_type));
+	assert_int_equal(kind_typed("mpijobs.kubeflow.org"), kind_of_type(&mpijob_v2_type));
 	assert_null(decoded("v1", "Secret", ""));
 }
 

@@ -7,6 +7,33 @@
 #include "kubectl-mpijob/cluster/files/redact.h"
 #include "kubectl-mpijob/cluster/files/scrub.h"
 
+/* What --save keeps of the files of Volcano, Kueue and kube-scheduler alike. */
+/* clang-format off */
+/* A setting of the wrong type can make a scheduler refuse the file, so types are kept. */
+
+static const struct saved_fields plugin = {
+	BLANK_SETTINGS, "name",
+	SAVED_PARTS({"arguments",
+	       &(const struct saved_fields){BLANK_SETTINGS, "overcommit-factor sla-waiting-time", NULL}})};
+
+static const struct saved_fields named_settings = {BLANK_SETTINGS, "name", NULL};
+
+static const struct saved_fields profile = {
+	BLANK_SETTINGS, "schedulerName",
+	SAVED_PARTS({"plugins", WITHIN({"*", WITHIN({"enabled disabled", ONLY("name")})})},
+	      {"pluginConfig", &named_settings})};
+
+static const struct saved_fields config_file_fields = {
+	DROP_OTHERS,
+	"apiVersion kind actions manageJobsWithoutQueueName managedJobsNamespaceSelector featureGates",
+	SAVED_PARTS({"tiers", &(const struct saved_fields){BLANK_SETTINGS, "", SAVED_PARTS({"plugins", &plugin})}},
+	      {"configurations metrics", &named_settings},
+	      {"integrations", ONLY("frameworks")},
+	      {"waitForPodsReady", ONLY("enable blockAdmission timeout")},
+	      {"resources", ONLY("excludeResourcePrefixes transformations quotaCheckStrategy")},
+	      {"profiles", &profile})};
+/* clang-format on */
+
 static void write_scalar(struct buffer *out, const struct node *node)
 {
 	/* Volcano tells 2.0 from 2, so a number stays as it was written. */

@@ -238,7 +238,7 @@ static void restore_settings(struct arena *arena, const struct deployment *deplo
 
 struct node *redact(struct arena *arena, const struct object *object, const struct node *node)
 {
-	const struct saved_fields *saved_fields = saved_fields_of(object->kind);
+	const struct saved_fields *saved_fields = kind_info(object->kind)->saved;
 	bool is_deployment = kind_runs_components(object->kind);
 	if (!saved_fields || (is_deployment && AS(deployment, object)->component == COMPONENT_NONE))
 		return NULL;

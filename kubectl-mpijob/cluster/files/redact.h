@@ -2,7 +2,7 @@
 #define PLUGIN_CLUSTER_FILES_REDACT_H
 
 #include "core/objects/object.h"
-#include "kubectl-mpijob/cluster/files/saved_fields.h"
+#include "core/parts/saved_fields.h"
 
 /*
  * A copy of `node`, from which `object` was decoded, that decodes to the same facts, and is fit to

@@ -62,18 +62,18 @@ static void remove_admission_marks(struct arena *arena, edit_list *step)
 	}
 }
 
-/* The API server gives a batch Job a selector and labels of its own, and refuses them in a copy. */
+/* The API server may give a job a selector and labels of its own, and refuses them in a copy. */
 static void remove_generated_selector(struct arena *arena, edit_list *step)
 {
-	static const char *const labels[] = {"controller-uid", "batch.kubernetes.io/controller-uid",
-	                                     "job-name", "batch.kubernetes.io/job-name"};
 	const struct object *job = step->items[0].target;
+	const char *const *labels =
+		kind_is_job(job->kind) ? AS(job, job)->type->editing.generated_labels : NULL;
 	const struct node *root = object_tree(arena, job);
-	if (job->kind != KIND_BATCH_JOB || !node_find(root, "spec.selector") ||
+	if (!labels || !node_find(root, "spec.selector") ||
 	    node_boolean(node_find(root, "spec.manualSelector"), false))
 		return;
 	PUSH(arena, *step, (struct edit){EDIT_RESUBMIT, job, "/spec/selector", NULL});
-	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
+	for (size_t i = 0; labels[i]; i++) {
 		const char *label = pointer_below(arena, "/metadata/labels", labels[i]);
 		PUSH(arena, *step, (struct edit){EDIT_RESUBMIT, job, label, NULL});
 		PUSH(arena, *step,
@@ -192,18 +192,4 @@ struct node *apply_edits(struct arena *arena, struct node *root, edit_list step)
 			apply_edit(arena, root, edit, patch);
 	}
 	return patch;
-}
-
-struct node *json_value(struct arena *arena, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	const char *text = arena_vprintf(arena, format, arguments);
-	va_end(arguments);
-	return json_parse(arena, text, strlen(text));
-}
-
-const char *json_quoted(struct arena *arena, const char *text)
-{
-	return json_text(arena, node_new_string(arena, text));
 }

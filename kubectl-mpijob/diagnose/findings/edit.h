@@ -3,6 +3,7 @@
 
 /* A change to the cluster, in one form that both the model and kubectl can apply. */
 
+#include "core/document/json.h"
 #include "core/objects/object.h"
 
 enum edit_action {
@@ -30,8 +31,5 @@ typedef LIST(edit_list) step_list;
 step_list edit_steps(struct arena *arena, edit_list edits);
 /* Applies a step's changes to the tree. Returns what it did as a JSON patch. */
 struct node *apply_edits(struct arena *arena, struct node *root, edit_list step);
-/* A tree from JSON. Any text from the cluster that goes into the format must be json_quoted. */
-struct node *json_value(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
-const char *json_quoted(struct arena *arena, const char *text);
 
 #endif

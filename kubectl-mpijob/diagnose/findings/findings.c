@@ -164,7 +164,7 @@ const char *command_on(const struct question *question, const char *verb,
 const char *task_noun(const struct findings *findings, const struct task *task)
 {
 	const struct job *job = task->job_state->job;
-	if (!task->role || job->api == JOB_BATCH)
+	if (!task->role || job_has_one_template(job))
 		return "pod";
 	const char *name = derive_role_name(findings->arena, job, task->role);
 	return text_among(name, "worker launcher master") ? name : say(findings, "%s pod", name);

@@ -62,18 +62,6 @@ static const char *create_command(const struct question *question, const struct 
 	                    question->kubectl);
 }
 
-/* What `vcctl job suspend` sends, since a Volcano Job has no field for it. */
-static struct node *abort_order(struct arena *arena, const struct object *job)
-{
-	return json_value(arena,
-	                  "{\"apiVersion\":\"bus.volcano.sh/v1alpha1\",\"kind\":\"Command\","
-	                  "\"metadata\":{\"generateName\":\"suspend-\",\"namespace\":%s},"
-	                  "\"action\":\"AbortJob\",\"target\":{\"apiVersion\":%s,\"kind\":\"Job\","
-	                  "\"name\":%s,\"uid\":%s}}",
-	                  json_quoted(arena, job->namespace), json_quoted(arena, job->api_version),
-	                  json_quoted(arena, job->name), json_quoted(arena, text_or(job->uid, "")));
-}
-
 static const char *command_for(const struct question *question, edit_list step)
 {
 	struct arena *arena = question->arena;
@@ -82,7 +70,8 @@ static const char *command_for(const struct question *question, edit_list step)
 	if (edit->action == EDIT_CREATE)
 		return create_command(question, edit->value);
 	if (edit->action == EDIT_SUSPEND && !edit->pointer)
-		return create_command(question, abort_order(arena, target));
+		return create_command(question,
+		                      AS(job, target)->type->editing.suspension_order(arena, target));
 	if (!target || !text_equal(printable(arena, target->name), target->name))
 		return NULL;
 	if (kind_is_job(target->kind) &&

@@ -11,8 +11,8 @@ static bool follows_edits(struct findings *findings, const char *field)
 {
 	const struct job *job = findings->job_state->job;
 	const struct controller *controller = controller_of(findings->world, job);
-	if (job->api == JOB_VOLCANO)
-		return text_equal(field, "minAvailable");
+	if (job->type->editing.live_fields)
+		return text_among(field, job->type->editing.live_fields);
 	return text_among(field, "minAvailable minResources queue") &&
 	       operator_has(controller->project, controller->release,
 	                    text_equal(field, "queue") ? REWRITES_GROUP_QUEUE : REWRITES_GROUP);
@@ -46,7 +46,8 @@ void edit_flags(struct findings *findings, struct remedy *remedy,
 void note_back_off(struct findings *findings, struct cause *cause)
 {
 	const struct job_state *job_state = findings->job_state;
-	if (job_state->job && job_state->job->api == JOB_MPI_V2 && !job_state->subject->proposed)
+	if (job_state->job && job_project(job_state->job) == PROJECT_MPI_OPERATOR &&
+	    !job_state->subject->proposed)
 		add_detail(findings, cause,
 		           "mpi-operator backs off after each refusal, so a fix can take up to 17 minutes "
 		           "to act; a job with a new name does not wait");
@@ -55,7 +56,8 @@ void note_back_off(struct findings *findings, struct cause *cause)
 void edit_retry(struct findings *findings, struct remedy *remedy)
 {
 	const struct job_state *job_state = findings->job_state;
-	if (job_state->job && job_state->job->api != JOB_VOLCANO && !job_state->subject->proposed)
+	if (job_state->job && job_state->job->type->editing.retries_when_touched &&
+	    !job_state->subject->proposed)
 		add_edit(findings, remedy, EDIT_RETRY, job_state->subject, NULL, NULL);
 }
 
@@ -98,7 +100,7 @@ static bool edit_ranks(struct findings *findings, struct remedy *remedy, int64_t
                        int64_t fewer)
 {
 	const struct job *job = findings->job_state->job;
-	const struct role *launcher = job_role(job, "Launcher");
+	const struct role *launcher = job_role(job, job->type->launch.launcher);
 	const struct node *root = launcher ? object_tree(findings->arena, &job->meta) : NULL;
 	const struct node *container = node_at_pointer(
 		root, say(findings, "%s/template/spec/containers/0", launcher ? launcher->pointer : ""));
@@ -132,13 +134,14 @@ void propose_fewer_pods(struct findings *findings, struct cause *cause, const st
                         int64_t fewer)
 {
 	const struct job *job = findings->job_state->job;
-	if (!job || !role || job->api == JOB_BATCH || fewer < 1 || fewer >= role->replicas)
+	if (!job || !role || !job->type->editing.count_field || fewer < 1 || fewer >= role->replicas)
 		return;
 	struct arena *arena = findings->arena;
 	struct remedy remedy = {.actor = BY_OWNER, .is_guess = true};
 	int64_t pods = job_pod_count(job) - role->replicas + fewer;
 	add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta,
-	         say(findings, "%s/replicas", role->pointer), node_new_integer(arena, fewer));
+	         say(findings, "%s/%s", role->pointer, job->type->editing.count_field),
+	         node_new_integer(arena, fewer));
 	if (role->min_available > fewer)
 		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta,
 		         say(findings, "%s/minAvailable", role->pointer), node_new_integer(arena, fewer));

@@ -17,12 +17,12 @@ static struct edit suspension_of(struct findings *findings, const struct job_sta
 		                     node_new_boolean(arena, false)};
 	if (!job_state->job || job_state->workload_state)
 		return (struct edit){0};
-	if (job_state->job->api == JOB_VOLCANO)
+	if (job_state->job->type->editing.suspension_order)
 		return (struct edit){.action = EDIT_SUSPEND, .target = job_state->subject};
 	const struct controller *controller = controller_of(findings->world, job_state->job);
 	if (!operator_has(controller->project, controller->release, CAN_SUSPEND))
 		return (struct edit){0};
-	return (struct edit){EDIT_SUSPEND, job_state->subject, "/spec/runPolicy/suspend",
+	return (struct edit){EDIT_SUSPEND, job_state->subject, job_state->job->type->paths.suspend,
 	                     node_new_boolean(arena, true)};
 }
 

@@ -172,7 +172,7 @@ static struct cause *misconfigured(struct findings *findings,
 	case KIND_NOT_INTEGRATED:
 		return add_cause(findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_ADMISSION, deployment, NULL,
 		                 "it is suspended, and Kueue's integrations leave out %s",
-		                 kueue_framework(findings->job_state->job));
+		                 findings->job_state->job->type->kueue.framework);
 	case NAMESPACE_NOT_MANAGED:
 		return add_cause(findings, CAUSE_NAMESPACE_NOT_SELECTED, STAGE_ADMISSION,
 		                 reference_to(findings, KIND_NAMESPACE, findings->job_state->namespace),

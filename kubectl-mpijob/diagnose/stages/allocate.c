@@ -24,7 +24,7 @@ static void propose_smaller_gang(struct findings *findings, struct cause *cause,
 	const struct node *value = node_new_integer(findings->arena, members);
 	if (members < 1)
 		return;
-	if (!job || job->api == JOB_BATCH || gang != job_own_gang(findings->job_state)) {
+	if (!job || job->type->group == GROUP_NEVER || gang != job_own_gang(findings->job_state)) {
 		add_edit(
 			findings,
 			add_remedy(findings, cause, BY_OWNER, "set the group's minMember to %" PRId64, members),
@@ -36,7 +36,7 @@ static void propose_smaller_gang(struct findings *findings, struct cause *cause,
 		add_remedy(findings, cause, BY_OWNER, "set minAvailable to %" PRId64, members);
 	edit_policy(findings, remedy, "minAvailable", value);
 	EACH_AT(role, job->roles)
-		if (job->api == JOB_VOLCANO && job_missing_pods(findings->job_state, role))
+		if (job->type->pods.run_at_minimum && job_missing_pods(findings->job_state, role))
 			add_edit(findings, remedy, EDIT_PATCH, &job->meta,
 			         say(findings, "%s/minAvailable", role->pointer),
 			         node_new_integer(findings->arena, 0));
@@ -54,8 +54,9 @@ static const char *shortfall_text(struct findings *findings, const struct gang_s
 		           lack->needs, lack->name, lack->has);
 	if (waiting && job_pod_count(job_state->job) >= lack->needs)
 		return say(findings, "its gang needs the %s, which is created only once the other pods run",
-		           job_is_mpi(job_state->job) ? "launcher"
-		                                      : say(findings, "task \"%s\"", waiting->name));
+		           job_has_launcher(job_state->job)
+		               ? "launcher"
+		               : role_place(findings->arena, job_state->job, waiting));
 	if (lack->reason == GANG_LACKS_ROLE)
 		return say(findings, "its gang needs %" PRId64 " pod%s of task \"%s\" and has %" PRId64,
 		           lack->needs, plural((size_t)lack->needs), lack->name, lack->has);

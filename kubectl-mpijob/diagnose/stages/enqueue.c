@@ -58,10 +58,11 @@ static void propose_renaming(struct findings *findings, struct cause *cause, con
 	struct remedy remedy = {.actor = BY_OWNER,
 	                        .summary =
 	                            say(findings, "submit it again with schedulerName \"%s\"", other)};
-	if (job->api == JOB_VOLCANO &&
+	if (job->type->paths.scheduler_name &&
 	    text_equal(text_or(job->scheduler_name, findings->world->volcano->job_scheduler_name),
 	               name))
-		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta, "/spec/schedulerName", value);
+		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta, job->type->paths.scheduler_name,
+		         value);
 	EACH_AT(role, job->roles)
 		if (text_equal(role->spec->scheduler_name, name))
 			edit_template(findings, &remedy, role, "/spec/schedulerName", value);

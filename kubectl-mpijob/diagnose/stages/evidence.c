@@ -69,11 +69,8 @@ const struct event *latest_event(struct findings *findings, const char *reasons,
 	if (job_state->subject->proposed)
 		return NULL;
 	search_events(&search, job_state->subject);
-	if (job_state->job && job_state->job->api == JOB_MPI_V2)
-		search_events(&search,
-		              snapshot_find(findings->world->snapshot, KIND_BATCH_JOB, job_state->namespace,
-		                            arena_printf(&findings->world->cycle, "%s-launcher",
-		                                         job_state->subject->name)));
+	search_events(&search, snapshot_child_job(&findings->world->cycle, findings->world->snapshot,
+	                                          job_state->job));
 	EACH(gang, job_state->gangs)
 		search_events(&search, &gang->group->meta);
 	EACH(task, job_state->tasks)

@@ -29,20 +29,24 @@ static bool refuse_unserved(struct findings *findings)
 		findings, CAUSE_INVALID_JOB, STAGE_JOB, subject_reference(findings), NULL,
 		"the cluster does not serve %s in %s", kind_info(job->kind)->name, job->api_version);
 	cause->is_permanent = true;
-	if (job->kind == KIND_MPIJOB && snapshot_serves(snapshot, KIND_MPIJOB, NULL) == ANSWER_YES)
+	const struct job_type *type = findings->job_state->job->type;
+	if (type->sibling && snapshot_serves(snapshot, job->kind, NULL) == ANSWER_YES)
 		add_remedy(findings, cause, BY_OWNER,
-		           "convert the job to kubeflow.org/%s, which the installed operator serves",
-		           findings->job_state->job->api == JOB_MPI_V2 ? "v1" : "v2beta1");
+		           "convert the job to %s/%s, which the installed operator serves",
+		           type->kind.group, type->sibling->version);
 	else
-		add_remedy(findings, cause, BY_ADMINISTRATOR, "install %s",
-		           project_name(job_project(findings->job_state->job)));
+		add_remedy(
+			findings, cause, BY_ADMINISTRATOR, "install %s%s", project_name(type->project),
+			version_known(type->first_release)
+				? say(findings, " %s or later", version_text(findings->arena, type->first_release))
+				: "");
 	return close_gate(findings, 0);
 }
 
 static bool hold_suspended(struct findings *findings)
 {
 	const struct job *job = findings->job_state->job;
-	bool is_aborted = job->api == JOB_VOLCANO;
+	bool is_aborted = !job->type->paths.suspend;
 	struct cause *cause =
 		add_cause(findings, CAUSE_SUSPENDED, STAGE_JOB, subject_reference(findings), NULL,
 	              is_aborted ? "it was aborted, and stays so until it is resumed"
@@ -50,15 +54,15 @@ static bool hold_suspended(struct findings *findings)
 	cause->is_permanent = true;
 	if (label_value(job->meta.labels, KUEUE_QUEUE_LABEL) && !is_aborted)
 		add_detail(findings, cause, "its Kueue queue label does nothing: %s",
-		           kueue_framework(job) ? "Kueue is not installed"
-		                                : "Kueue manages only v2beta1 MPIJobs");
+		           kueue_can_manage(findings->world->kueue->release, job)
+		               ? "Kueue is not installed"
+		               : say(findings, "Kueue manages %s", job->type->kueue.managed));
 	if (is_aborted)
 		add_edit(findings, add_remedy(findings, cause, BY_OWNER, "submit it again"), EDIT_RESUBMIT,
 		         &job->meta, NULL, NULL);
 	else
 		add_edit(findings, add_remedy(findings, cause, BY_OWNER, "resume it"), EDIT_PATCH,
-		         &job->meta, job->api == JOB_BATCH ? "/spec/suspend" : "/spec/runPolicy/suspend",
-		         node_new_boolean(findings->arena, false));
+		         &job->meta, job->type->paths.suspend, node_new_boolean(findings->arena, false));
 	return close_gate(findings, WAIVE_JOB);
 }
 
@@ -73,8 +77,7 @@ static void propose_class(struct findings *findings, struct remedy *remedy, enum
 		return;
 	}
 	if (text_equal(job->policy.priority_class, missing))
-		edit_policy(findings, remedy,
-		            job->api == JOB_VOLCANO ? "priorityClassName" : "priorityClass", value);
+		edit_policy(findings, remedy, job->type->paths.priority_field, value);
 	EACH_AT(role, job->roles)
 		if (text_equal(role->spec->priority_class, missing))
 			edit_template(findings, remedy, role, "/spec/priorityClassName", value);

@@ -29,7 +29,7 @@ static void warn_of_sidecars(struct findings *findings)
 			add_warning(findings, "sidecar-injected",
 			            "its pods have a %s sidecar, which can block %s and keep them from ending",
 			            injected_sidecar(task->shape->spec),
-			            job_is_mpi(findings->job_state->job) ? "ssh" : "their connections");
+			            job_has_launcher(findings->job_state->job) ? "ssh" : "their connections");
 }
 
 /* The id to warn under, or NULL where the cluster knows better than the rule. */

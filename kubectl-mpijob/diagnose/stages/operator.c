@@ -21,30 +21,51 @@ static const char *controller_reference(const struct findings *findings,
 	                              : NULL;
 }
 
+/* Each kind that is enabled must have its CRD, or the operator does not start. */
+static bool can_be_enabled(const struct findings *findings, const struct controller *controller,
+                           enum kind kind)
+{
+	const struct snapshot *snapshot = findings->world->snapshot;
+	const struct job_type *type = job_types[kind];
+	enum answer served = snapshot_serves(snapshot, kind, NULL);
+	return type->project == controller->project &&
+	       release_has_job_type(controller->release, type) &&
+	       (served == ANSWER_YES || (served == ANSWER_UNKNOWN && snapshot->assembled));
+}
+
+static void note_missing_version(struct findings *findings, struct cause *cause,
+                                 const struct controller *controller, const struct job_type *shared)
+{
+	const struct snapshot *snapshot = findings->world->snapshot;
+	enum kind kind = kind_of_type(shared);
+	if (!component_deployment(snapshot, controller_component(shared->sibling->project)) ||
+	    snapshot_serves(snapshot, kind, shared->version) != ANSWER_NO ||
+	    !deployment_handles(findings->arena, controller->deployment, kind))
+		return;
+	add_detail(findings, cause, "%s has the %s CRD, without the %s that %s needs in order to start",
+	           project_name(shared->sibling->project), shared->kind.name, shared->version,
+	           controller->name);
+	struct remedy *remedy = add_remedy(findings, cause, BY_ADMINISTRATOR, "start %s without %ss",
+	                                   controller->name, shared->kind.name);
+	for (enum kind other = 0; kind_is_job(other); other++)
+		if (can_be_enabled(findings, controller, other))
+			edit_flags(findings, remedy, controller->deployment,
+			           say(findings, "--enable-scheme=%s", kind_word(findings->arena, other)));
+}
+
 static void note_crd_clash(struct findings *findings, struct cause *cause,
                            const struct controller *controller)
 {
-	const struct snapshot *snapshot = findings->world->snapshot;
-	bool is_training = controller->project == PROJECT_TRAINING_OPERATOR;
-	const struct deployment *rival = component_deployment(
-		snapshot, is_training ? COMPONENT_MPI_OPERATOR : COMPONENT_TRAINING_OPERATOR);
-	if (controller->project == PROJECT_VOLCANO || !rival)
-		return;
-	if (!controller->deployment && job_is_mpi(findings->job_state->job))
-		add_detail(findings, cause, "%s is installed, but it runs only %s MPIJobs",
-		           is_training ? "mpi-operator" : "training-operator",
-		           is_training ? "v2beta1" : "v1");
-	if (!controller->deployment || !is_training ||
-	    snapshot_serves(snapshot, KIND_MPIJOB, "v1") != ANSWER_NO ||
-	    !deployment_handles(findings->arena, controller->deployment, KIND_MPIJOB))
-		return;
-	add_detail(findings, cause,
-	           "mpi-operator has the MPIJob CRD, without the v1 that training-operator needs in "
-	           "order to start");
-	struct remedy *remedy =
-		add_remedy(findings, cause, BY_ADMINISTRATOR, "start training-operator without MPIJobs");
-	edit_flags(findings, remedy, controller->deployment, "--enable-scheme=pytorchjob");
-	edit_flags(findings, remedy, controller->deployment, "--enable-scheme=tfjob");
+	const struct job_type *rival = findings->job_state->job->type->sibling;
+	if (!controller->deployment && rival &&
+	    component_deployment(findings->world->snapshot, controller_component(rival->project)))
+		add_detail(findings, cause, "%s is installed, but it runs only %s %ss",
+		           project_name(rival->project), rival->version, rival->kind.name);
+	for (enum kind kind = 0; controller->deployment && kind_is_job(kind); kind++) {
+		const struct job_type *shared = job_types[kind]->sibling;
+		if (shared && shared->project == controller->project)
+			note_missing_version(findings, cause, controller, shared);
+	}
 }
 
 static struct cause *controller_down(struct findings *findings, const struct controller *controller)
@@ -92,8 +113,7 @@ static struct cause *foreign_manager(struct findings *findings, const struct hol
 		findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, subject_reference(findings), NULL,
 		"its managedBy is \"%s\", and the operator runs only \"%s\"", job->managed_by, hold->name);
 	add_edit(findings, add_remedy(findings, cause, BY_OWNER, "submit it again without managedBy"),
-	         EDIT_RESUBMIT, &job->meta,
-	         job->api == JOB_BATCH ? "/spec/managedBy" : "/spec/runPolicy/managedBy", NULL);
+	         EDIT_RESUBMIT, &job->meta, job->type->paths.managed_by, NULL);
 	return cause;
 }
 
@@ -182,8 +202,9 @@ static bool examine_hold(struct findings *findings, const struct controller *con
  */
 static bool was_refused(struct findings *findings, const struct controller *controller)
 {
-	const struct event *event =
-		latest_event(findings, "MPIJobFailed FailedCreate FailedCreatePod ErrResourceExists", NULL);
+	const char *reasons = say(findings, "FailedCreate FailedCreatePod ErrResourceExists %s",
+	                          text_or(findings->job_state->job->type->refusal_event, ""));
+	const struct event *event = latest_event(findings, reasons, NULL);
 	const char *message = event ? event->message : NULL;
 	bool is_clash = event && text_equal(event->reason, "ErrResourceExists");
 	bool is_modelled = (text_contains(message, " quota: ") &&

@@ -56,8 +56,8 @@ static struct cause *lack_room(struct findings *findings, const struct misfit *m
 		add_cause(findings, is_full ? CAUSE_NODES_FULL : CAUSE_NODES_TOO_SMALL, STAGE_ALLOCATE,
 	              NULL, resource, "%s", shortage_text(findings, misfit, resource));
 	const struct job *job = findings->job_state->job;
-	bool may_take_turns =
-		job && job->api == JOB_BATCH && !findings->job_state->gangs.count && misfit->fitting;
+	bool may_take_turns = job && job->type->pods.may_take_turns &&
+	                      !findings->job_state->gangs.count && misfit->fitting;
 	cause->is_permanent = !is_full && misfit->proven && !may_take_turns;
 	if (!is_full && may_take_turns)
 		add_gap(findings, &findings->diagnosis->unread,

@@ -98,7 +98,7 @@ static struct cause *describe_trouble(struct findings *findings,
 	}
 	propose_logs(findings, cause, pod, state);
 	if (injected_sidecar(pod->spec) && findings->job_state->job &&
-	    job_is_mpi(findings->job_state->job)) {
+	    job_has_launcher(findings->job_state->job)) {
 		add_detail(findings, cause, "its %s sidecar can block ssh between the pods",
 		           injected_sidecar(pod->spec));
 		propose_no_sidecar(findings, cause, injected_sidecar(pod->spec));
@@ -174,15 +174,28 @@ static bool launcher_waits(struct findings *findings)
 	return true;
 }
 
+/* The job itself may not have been read, so the container's name must tell. */
+static bool awaits_a_role(const struct container_state *init)
+{
+	for (enum kind kind = 0; init && kind_is_job(kind); kind++) {
+		const struct added_container *added = job_types[kind]->adds.container;
+		if (added && added->awaited_role && text_equal(init->name, added->container.name))
+			return true;
+	}
+	return false;
+}
+
 static const struct task *waiting_for_master(const struct findings *findings)
 {
+	const struct job *job = findings->job_state->job;
+	const struct added_container *added = job ? job->type->adds.container : NULL;
 	const struct task *waiting = NULL;
 	EACH(task, findings->job_state->tasks) {
 		const struct pod *pod = task->state == TASK_BOUND ? task->pod : NULL;
 		const struct container_state *init = pod ? running_init_container(pod) : NULL;
-		if (init && text_equal(init->name, "init-pytorch"))
+		if (awaits_a_role(init))
 			waiting = waiting || !has_waited_long(findings, pod) ? waiting : task;
-		else if (task->role && text_equal(task->role->name, "Master") &&
+		else if (added && task->role && text_equal(task->role->name, added->awaited_role) &&
 		         !(pod && pod->phase == POD_RUNNING && has_waited_long(findings, pod)))
 			return NULL;
 	}
@@ -199,9 +212,9 @@ static bool worker_waits(struct findings *findings)
 	struct cause *cause = add_cause(
 		findings, CAUSE_LAUNCHER_WAITING, STAGE_START,
 		object_reference(findings->arena, &pod->meta), NULL,
-		"the master runs, and pod %s has waited %s in init-pytorch for its name to resolve",
-		pod->meta.name,
-		age_text(findings->arena, findings->world->snapshot->time - pod_placed_at(pod)));
+		"the master runs, and pod %s has waited %s in %s for its name to resolve", pod->meta.name,
+		age_text(findings->arena, findings->world->snapshot->time - pod_placed_at(pod)),
+		running_init_container(pod)->name);
 	cause->is_permanent = true;
 	if (task->role && pod_uses_node_dns(task->role->spec)) {
 		add_detail(findings, cause,
@@ -275,8 +288,7 @@ void describe_failure(struct findings *findings)
 	if (trouble.reason)
 		return;
 	const struct object *launcher =
-		snapshot_find(findings->world->snapshot, KIND_BATCH_JOB, job_state->namespace,
-	                  say(findings, "%s-launcher", job_state->subject->name));
+		snapshot_child_job(findings->arena, findings->world->snapshot, job_state->job);
 	if (job_state->tasks.count && job_state->tasks.items[0]->pod)
 		propose_logs(findings, cause, job_state->tasks.items[0]->pod, NULL);
 	else

@@ -71,7 +71,7 @@ void check_gang_scheduling(struct findings *findings)
 {
 	const struct job_state *job_state = findings->job_state;
 	const struct job *job = job_state->job;
-	if (!job || job->api == JOB_VOLCANO || !job->policy.is_set ||
+	if (!job || job_always_has_group(job) || !job->policy.is_set ||
 	    gang_scheduler_of(findings->world, job_state) != GANG_OFF)
 		return;
 	/* Kueue reads the priority class, whatever the operator does. */
@@ -170,16 +170,18 @@ static void warn_of_operators(struct findings *findings)
 	const struct deployment *training = component_deployment(snapshot, COMPONENT_TRAINING_OPERATOR);
 	if (controller->project != PROJECT_COUNT)
 		warn_of_release(findings, controller->project, controller->release);
-	if (job_is_mpi(job) && training && component_deployment(snapshot, COMPONENT_MPI_OPERATOR) &&
-	    deployment_handles(findings->arena, training, KIND_MPIJOB))
+	if (job->type->sibling && training && component_deployment(snapshot, COMPONENT_MPI_OPERATOR) &&
+	    deployment_handles(findings->arena, training, job->meta.kind))
 		add_warning(findings, "operators-clash",
-		            "mpi-operator and training-operator both claim the MPIJob CRD; start "
-		            "training-operator with --enable-scheme flags that leave out mpijob");
-	if (job->api == JOB_MPI_V1 && label_value(job->meta.labels, KUEUE_QUEUE_LABEL) &&
-	    !job->suspended)
-		add_warning(findings, "kueue-bypassed",
-		            "Kueue manages only v2beta1 MPIJobs, so the queue label does nothing and the "
-		            "job bypasses its quota");
+		            "mpi-operator and training-operator both claim the %s CRD; start "
+		            "training-operator with --enable-scheme flags that leave out %s",
+		            job->type->kind.name, kind_word(findings->arena, job->meta.kind));
+	if (job->type->kueue.managed && !kueue_can_manage(findings->world->kueue->release, job) &&
+	    label_value(job->meta.labels, KUEUE_QUEUE_LABEL) && !job->suspended)
+		add_warning(
+			findings, "kueue-bypassed",
+			"Kueue manages %s, so the queue label does nothing and the job bypasses its quota",
+			job->type->kueue.managed);
 	warn_of_launch(findings);
 }
 

@@ -94,7 +94,7 @@ rule_set admission_rules = {&integration_off, &not_covered,   &above_quota,
 /* Returns whether Kueue handles the job, as far as the files show. */
 static bool check_integration(struct review *review, const struct node *queue_name)
 {
-	const char *framework = kueue_framework(review->job);
+	const char *framework = review->job->type->kueue.framework;
 	if (kueue_integrates(kueue_survey(review)->config, review->job))
 		return true;
 	report(review, &integration_off, queue_name,

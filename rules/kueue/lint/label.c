@@ -1,6 +1,7 @@
 /* The labels that hand a job to Kueue. */
 
 #include "core/base/text.h"
+#include "rules/kueue/installation.h"
 #include "rules/kueue/lint/checks.h"
 #include "rules/kueue/switches.h"
 #include "rules/review/choices.h"
@@ -140,12 +141,11 @@ static void check_time_limit(struct review *review, const struct node *label)
 
 static void report_unsupported(struct review *review, const struct node *label)
 {
-	bool is_mpi = job_is_mpi(review->job);
+	const struct job_kueue *kueue = &review->job->type->kueue;
 	report_key(review, &unsupported_job, label, "Kueue does not manage %s, so this job %s",
-	           is_mpi ? "MPIJob kubeflow.org/v1" : "Volcano Jobs",
+	           kueue->unmanaged,
 	           review->job->suspended ? "stays suspended" : "runs outside the queue");
-	hint(review, is_mpi ? "convert it to kubeflow.org/v2beta1, which mpi-operator runs"
-	                    : "remove the label, and name a Volcano Queue in spec.queue");
+	hint(review, "%s", kueue->advice);
 }
 
 static void check_misplaced(struct review *review, const struct node *queue)
@@ -163,7 +163,7 @@ static void check_misplaced(struct review *review, const struct node *queue)
 		check_strays(review, node_get(own, "labels"), " on a pod template", &reported);
 		check_strays(review, node_get(own, "annotations"), " on a pod template", &reported);
 	}
-	const struct node *suspend = node_find(review->root, "spec.runPolicy.suspend");
+	const struct node *suspend = job_field(review->root, review->job->type->paths.suspend);
 	if (node_boolean(suspend, false) && !review->object->uid &&
 	    !string_list_has(reported, KUEUE_QUEUE_LABEL)) {
 		report(review, &never_resumed, suspend, "the job is suspended and names no Kueue queue");
@@ -175,7 +175,7 @@ const struct node *check_kueue_labels(struct review *review)
 {
 	const struct node *labels = node_find(review->root, "metadata.labels");
 	const struct node *queue = node_get(labels, KUEUE_QUEUE_LABEL);
-	if (review->job->api == JOB_MPI_V1 || review->job->api == JOB_VOLCANO) {
+	if (!kueue_can_manage(review_release(review, PROJECT_KUEUE), review->job)) {
 		if (queue)
 			report_unsupported(review, queue);
 		return NULL;

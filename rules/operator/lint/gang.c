@@ -92,8 +92,9 @@ static void check_partial_gang(struct review *review, const struct node *minimum
 	int64_t wanted = job->launcher_waits_for_workers ? workers : workers + 1;
 	if (!minimum || job->policy.min_available >= wanted)
 		return;
-	const struct node *launcher = node_first(
-		node_find(review_role_node(review, job_role(job, "Launcher")), "template.spec.containers"));
+	const struct node *launcher =
+		node_first(node_find(review_role_node(review, job_role(job, job->type->launch.launcher)),
+	                         "template.spec.containers"));
 	bool is_rigid =
 		has_mpirun(node_get(launcher, "command")) || has_mpirun(node_get(launcher, "args"));
 	report(review, &partial_gang, minimum,
@@ -127,7 +128,8 @@ static void check_lone_launcher(struct review *review)
 	if (job->policy.min_resources.items || !expects_gang(review) ||
 	    !validation_has(review, MPI_GANG_NEEDS_WORKER))
 		return;
-	report_key(review, &gang_without_workers, node_find(review->root, "spec.mpiReplicaSpecs"),
+	report_key(review, &gang_without_workers,
+	           node_get(node_get(review->root, "spec"), job_layout(job)->field),
 	           "a job with no Worker crashes mpi-operator v0.5 and v0.6 under gang scheduling");
 	hint(review, "set runPolicy.schedulingPolicy.minResources, or upgrade to v0.7");
 }
@@ -158,12 +160,13 @@ void check_gang(struct review *review)
 		report_oversized_gang(review, minimum);
 		return;
 	}
-	if (!job_is_mpi(job))
+	if (!job_has_launcher(job))
 		return;
-	const struct role *worker = job_role(job, "Worker");
+	const struct role *worker = job_role(job, job->type->launch.worker);
 	if (worker && job->policy.min_available != UNSET)
 		check_partial_gang(review, minimum, worker->replicas);
-	if (job->api != JOB_MPI_V2 || (policy && !minimum && policy->flags & NODE_BAD_MEMBER))
+	if (job_project(job) != PROJECT_MPI_OPERATOR ||
+	    (policy && !minimum && policy->flags & NODE_BAD_MEMBER))
 		return;
 	if (worker)
 		check_launcher_wait(review, worker->replicas);

@@ -132,21 +132,21 @@ void check_job_name(struct review *review)
 	const char *name = review->object->name;
 	if (!*name || !node_is_sound(name_node(review)))
 		return;
-	switch (review->job->api) {
-	case JOB_MPI_V2:
+	switch (review->job->type->pods.name_use) {
+	case NAME_IN_WORKER_HOSTS:
 		check_worker_host(review);
 		break;
-	case JOB_MPI_V1:
+	case NAME_IN_LABELS:
 		if (strlen(name) > LONGEST_LABEL)
 			report_name(review, "the label", name, NULL, "training-operator creates no pods");
 		break;
-	case JOB_TRAINING:
+	case NAME_IN_POD_SERVICES:
 		check_service_names(review);
 		break;
-	case JOB_VOLCANO:
+	case NAME_IN_ROLE_HOSTS:
 		check_task_hosts(review);
 		break;
-	case JOB_BATCH:
+	case NAME_ANYWHERE:
 		break;
 	}
 }

@@ -92,7 +92,8 @@ static void report_excess(struct review *review, const struct resource_quota *qu
 	           (long long)job_pod_count(job), needed_text, limit->name, quota->meta.name,
 	           quantity_text(review->arena, resource, limit->value));
 	hint(review, "shrink the job, or raise the quota to %s", needed_text);
-	if (!*job->meta.namespace || gang_size(job) < job_pod_count(job) || job->api == JOB_BATCH)
+	if (!*job->meta.namespace || gang_size(job) < job_pod_count(job) ||
+	    job->type->pods.may_take_turns)
 		finding->severity = SEVERITY_WARNING;
 }
 

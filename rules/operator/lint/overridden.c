@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/operator/lint/checks.h"
+#include "rules/operator/training.h"
 #include "rules/operator/validation_switches.h"
 
 static const struct rule overridden_field = {
@@ -69,21 +70,20 @@ static void check_top_clean_policy(struct review *review)
 
 void check_overridden_fields(struct review *review)
 {
-	enum job_api api = review->job->api;
 	EACH_AT(role, review->job->roles) {
 		const struct node *replica = review_role_node(review, role);
 		const struct node *pod = node_find(replica, "template.spec");
 		check_restart_policy(review, role, replica);
-		if (api == JOB_MPI_V2) {
+		if (review->job->type->adds.overwrites_dns) {
 			static const char advice[] = "remove it; the hostfile names each pod after the job";
 			check_replaced(review, role, node_get(pod, "hostname"), advice);
 			check_replaced(review, role, node_get(pod, "subdomain"), advice);
-		} else if (text_equal(role->name, "Launcher") &&
+		} else if (role_is_launcher(review->job, role) &&
 		           !validation_has(review, TRAINING_KEEPS_SERVICE_ACCOUNT)) {
 			check_replaced(review, role, node_get(pod, "serviceAccountName"),
 			               "grant access to the account NAME-launcher, or upgrade to v1.8");
 		}
 	}
-	if (api == JOB_MPI_V1)
+	if (training_kind(review->job)->has_top_clean_policy)
 		check_top_clean_policy(review);
 }

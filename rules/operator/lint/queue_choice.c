@@ -106,7 +106,7 @@ static bool check_flag_reliance(struct review *review, const struct node *queue)
 	                      : "if it has the flag, lint with --gang-scheduler volcano",
 	     VOLCANO_QUEUE_ANNOTATION, queue->text);
 	/* Who keeps a Queue beside an MPIJob v2beta1 has most likely set the operator up for it. */
-	if (gang == GANG_UNKNOWN && review->job->api == JOB_MPI_V2 &&
+	if (gang == GANG_UNKNOWN && job_project(review->job) == PROJECT_MPI_OPERATOR &&
 	    snapshot_find(review->setting->known, KIND_QUEUE, NULL, queue->text))
 		finding->severity = SEVERITY_NOTE;
 	return true;
@@ -165,6 +165,14 @@ static bool names_volcano_queue(const char *key)
 	return text_ends(key, "volcano.sh/queue-name") || text_ends(key, "volcano.sh/queue");
 }
 
+static const char *queue_path(const struct review *review)
+{
+	char *path = arena_printf(review->arena, "%s/queue", review->job->policy.pointer + 1);
+	for (char *slash = path; (slash = strchr(slash, '/'));)
+		*slash = '.';
+	return path;
+}
+
 /* `is_read` says whether the proper annotation has an effect in this metadata. */
 static void check_queue_marks(struct review *review, const struct node *metadata, bool is_read,
                               const char *queue, const char *place)
@@ -181,8 +189,7 @@ static void check_queue_marks(struct review *review, const struct node *metadata
 			report_key(review, &ignored_queue_annotation, mark,
 			           "the %s \"%s\" on %s does not put the job in queue \"%s\"", maps[i],
 			           mark->key, place, mark->text);
-			hint(review, "name the queue only in spec.%squeue",
-			     review->job->api == JOB_VOLCANO ? "" : "runPolicy.schedulingPolicy.");
+			hint(review, "name the queue only in %s", queue_path(review));
 		}
 	}
 }
@@ -196,7 +203,7 @@ static void check_queue_annotations(struct review *review, const char *queue)
 	size_t before = review->findings.count;
 	EACH_AT(role, job->roles) {
 		node = next_role_node(review, role, node);
-		bool is_read = job->api != JOB_VOLCANO &&
+		bool is_read = !job_always_has_group(job) &&
 		               (gang == GANG_OFF || (gang == GANG_UNKNOWN && !job->policy.queue)) &&
 		               !text_equal(text_or(role->spec->scheduler_name, "default-scheduler"),
 		                           "default-scheduler");
@@ -232,14 +239,15 @@ static bool check_scheduler_spelling(struct review *review, const struct node *n
 static const char *gang_scheduler_name(struct review *review)
 {
 	const struct job *job = review->job;
-	if (job->api == JOB_VOLCANO)
+	if (job->type->paths.scheduler_name)
 		return text_equal(job->scheduler_name, "default-scheduler")
 		           ? "volcano"
 		           : text_or(job->scheduler_name, "volcano");
 	if (review_gang(review) == GANG_VOLCANO)
 		return "volcano";
 	EACH_AT(role, job->roles)
-		if (job->api != JOB_MPI_V2 && text_equal(role->spec->scheduler_name, "volcano"))
+		if (text_equal(role->spec->scheduler_name, "volcano") &&
+		    !reviewed_operator_has(review, OVERWRITES_SCHEDULER_NAME))
 			return "volcano";
 	return NULL;
 }
@@ -258,12 +266,14 @@ static void check_scheduler_names(struct review *review)
 {
 	const struct job *job = review->job;
 	enum gang_scheduler gang = review_gang(review);
-	bool is_overwritten = job->api == JOB_MPI_V2 && gang != GANG_UNKNOWN && gang != GANG_OFF;
+	bool is_overwritten = gang != GANG_UNKNOWN && gang != GANG_OFF &&
+	                      reviewed_operator_has(review, OVERWRITES_SCHEDULER_NAME);
 	if (is_overwritten)
 		return;
 	const char *wanted = gang_scheduler_name(review);
-	if (job->api == JOB_VOLCANO)
-		check_scheduler_name(review, node_find(review->root, "spec.schedulerName"), wanted);
+	if (job->type->paths.scheduler_name)
+		check_scheduler_name(review, job_field(review->root, job->type->paths.scheduler_name),
+		                     wanted);
 	const struct node *node = NULL;
 	EACH_AT(role, job->roles) {
 		node = next_role_node(review, role, node);
@@ -276,7 +286,7 @@ static void check_scheduler_names(struct review *review)
 void check_queue_choice(struct review *review)
 {
 	const struct node *queue = queue_node(review);
-	if (review->job->api != JOB_VOLCANO && !check_flag_reliance(review, queue))
+	if (!job_always_has_group(review->job) && !check_flag_reliance(review, queue))
 		check_policy_is_read(review);
 	check_queue_annotations(review, text_or(node_string(queue), "default"));
 	check_scheduler_names(review);

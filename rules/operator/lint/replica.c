@@ -1,6 +1,7 @@
 /* What the operators demand of a job's replica specs. */
 
 #include "core/base/text.h"
+#include "core/jobs/additions.h"
 #include "rules/operator/lint/checks.h"
 #include "rules/operator/training.h"
 #include "rules/operator/validation_switches.h"
@@ -133,12 +134,13 @@ static bool is_mended(const struct review *review, const struct node *member, co
 	       review_role_node(review, role) == member;
 }
 
-/* Returns whether one of the strangers stands for a Launcher that the job lacks. */
+/* Returns whether one of the strangers stands for a role that the job must have and lacks. */
 static bool check_role_names(struct review *review, const struct node *specs)
 {
 	const struct job *job = review->job;
 	const struct replica_layout *layout = job_layout(job);
-	bool lacks_launcher = job_is_mpi(job) && !node_get(specs, "Launcher"), explained = false;
+	const char *required = layout->required_role;
+	bool lacks_required = required && !node_get(specs, required), explained = false;
 	EACH_CHILD(member, specs) {
 		bool is_stray_field = !node_is_sound(member) && !node_get(member, "template");
 		if (member->type != NODE_MAP || is_stray_field || text_among(member->key, layout->roles))
@@ -149,14 +151,14 @@ static bool check_role_names(struct review *review, const struct node *specs)
 				report_extra_role(review, member, meant);
 			continue;
 		}
-		bool is_launcher = lacks_launcher && !explained && !text_equal(meant, "Worker");
-		explained |= is_launcher;
-		bool refused = is_launcher || job->api != JOB_MPI_V2;
+		bool is_required = lacks_required && !explained && (!meant || text_equal(meant, required));
+		explained |= is_required;
+		bool refused = is_required || job_project(job) != PROJECT_MPI_OPERATOR;
 		struct finding *finding = report_key(
 			review, &unknown_role, member, "\"%s\" is not a role of %s %s, so %s", member->key,
-			job_is_mpi(job) ? "an" : "a", kind_info(job->meta.kind)->name,
+			job->type->article, job->type->kind.name,
 			refused ? validation_outcome(review) : "mpi-operator creates no pods for it");
-		repair_key(review, finding, is_launcher ? "Launcher" : layout->roles);
+		repair_key(review, finding, is_required ? required : layout->roles);
 		if (refused)
 			refused_by_validation(review, finding);
 		else
@@ -167,7 +169,7 @@ static bool check_role_names(struct review *review, const struct node *specs)
 
 static void check_rival_roles(struct review *review, const struct node *specs)
 {
-	const char *rivals = training_kind(review->job)->rival_roles;
+	const char *rivals = job_layout(review->job)->rival_roles;
 	const struct node *first = NULL;
 	EACH_CHILD(member, rivals ? specs : NULL) {
 		if (member->type != NODE_MAP || !text_among(member->key, rivals))
@@ -192,21 +194,22 @@ static void check_omitted_count(struct review *review, const struct role *role,
                                 const struct node *node)
 {
 	const struct job *job = review->job;
-	bool crashes = job->api == JOB_MPI_V1 && !validation_has(review, TRAINING_DEFAULTS_REPLICAS);
+	bool crashes = training_kind(job)->needs_written_counts &&
+	               !validation_has(review, TRAINING_DEFAULTS_REPLICAS);
 	bool is_refused = text_equal(node->key, job_layout(job)->single_role) &&
 	                  webhook_wants(review, training_kind(job)->wants_written_count);
 	if (!crashes && !is_refused && role->replicas > 0)
 		return;
-	struct finding *finding =
-		report_key(review, &bad_replica_count, node, "%s sets no replicas, %s", role->name,
-	               crashes                  ? "which crashes training-operator before v1.7"
-	               : is_refused             ? "so training-operator refuses the job"
-	               : job->api == JOB_MPI_V2 ? "and mpi-operator refuses the default of 0"
-	                                        : "so the job gets no workers");
+	struct finding *finding = report_key(
+		review, &bad_replica_count, node, "%s sets no replicas, %s", role->name,
+		crashes                                    ? "which crashes training-operator before v1.7"
+		: is_refused                               ? "so training-operator refuses the job"
+		: job_project(job) == PROJECT_MPI_OPERATOR ? "and mpi-operator refuses the default of 0"
+												   : "so the job gets no workers");
 	hint(review, "add \"replicas: %s\"", role->replicas ? "1" : "N");
 	if (is_refused)
 		finding->stage = AT_WEBHOOK;
-	else if (job->api != JOB_MPI_V2 && !crashes)
+	else if (job_project(job) != PROJECT_MPI_OPERATOR && !crashes)
 		finding->severity = SEVERITY_WARNING;
 }
 
@@ -225,7 +228,7 @@ static void check_count(struct review *review, const struct role *role, const st
 		                             "%s has %lld replicas, and %s accepts only 1", role->name,
 		                             (long long)count->integer, operator_name(review)));
 		hint(review, "set it to 1, and scale the job with Worker.replicas");
-	} else if (count->integer < 1 && (webhook_checks || job->api == JOB_MPI_V2)) {
+	} else if (count->integer < 1 && (webhook_checks || job_project(job) == PROJECT_MPI_OPERATOR)) {
 		report(review, &bad_replica_count, count, "%s has %lld replicas, and %s needs at least 1",
 		       role->name, (long long)count->integer, operator_name(review))
 			->stage = webhook_checks ? AT_WEBHOOK : AT_OPERATOR;
@@ -247,7 +250,8 @@ static void check_containers(struct review *review, const struct role *role,
 		                                       role->name, operator_name(review)));
 		hint(review, "list at least one under template.spec.containers");
 	}
-	if (review->job->api == JOB_MPI_V2 || !node_count(containers) || !node_is_sound(containers))
+	if (job_project(review->job) != PROJECT_TRAINING_OPERATOR || !node_count(containers) ||
+	    !node_is_sound(containers))
 		return;
 	bool is_named = !required_name;
 	EACH_CHILD(container, containers) {
@@ -274,17 +278,17 @@ static void check_containers(struct review *review, const struct role *role,
 static void check_restart_policy(struct review *review, const struct role *role,
                                  const struct node *policy)
 {
-	bool is_v2 = review->job->api == JOB_MPI_V2;
-	const char *choices = is_v2 ? "Never OnFailure" : "Never OnFailure ExitCode Always";
+	bool is_strict = job_project(review->job) == PROJECT_MPI_OPERATOR;
+	const char *choices = is_strict ? "Never OnFailure" : "Never OnFailure ExitCode Always";
 	if (is_bad_choice(policy, choices)) {
 		struct finding *finding =
 			report(review, &bad_restart_policy, policy, "%s has restartPolicy \"%s\", so %s",
 		           role->name, policy->text,
-		           is_v2 ? "mpi-operator refuses the job" : "the API server refuses its pods");
-		finding->stage = is_v2 ? AT_OPERATOR : AT_POD;
+		           is_strict ? "mpi-operator refuses the job" : "the API server refuses its pods");
+		finding->stage = is_strict ? AT_OPERATOR : AT_POD;
 		repair_value(review, finding, choices);
-	} else if (text_equal(node_string(policy), "Always") && text_equal(role->name, "Launcher") &&
-	           !is_v2) {
+	} else if (text_equal(node_string(policy), "Always") && role_is_launcher(review->job, role) &&
+	           !is_strict) {
 		report(review, &bad_restart_policy, policy,
 		       "Launcher has restartPolicy \"Always\", so the job never finishes")
 			->severity = SEVERITY_WARNING;
@@ -292,18 +296,21 @@ static void check_restart_policy(struct review *review, const struct role *role,
 	}
 }
 
-static void check_reserved(struct review *review, const struct role *role, const struct node *list,
-                           const char *what, const char *reserved)
+static void report_reserved(struct review *review, const struct role *role, const struct node *name,
+                            const char *what)
 {
-	EACH_CHILD(item, list) {
-		const struct node *name = node_get(item, "name");
-		if (!text_among(node_string(name), reserved))
-			continue;
-		report(review, &reserved_name, name,
-		       "%s adds its own %s \"%s\" to %s, so the API server refuses the pod",
-		       operator_name(review), what, name->text, role->name);
-		hint(review, "rename this one, or remove it to use the operator's");
-	}
+	report(review, &reserved_name, name,
+	       "%s adds its own %s \"%s\" to %s, so the API server refuses the pod",
+	       operator_name(review), what, name->text, role->name);
+	hint(review, "rename this one, or remove it to use the operator's");
+}
+
+static void check_reserved_container(struct review *review, const struct role *role,
+                                     const struct node *containers, const char *reserved)
+{
+	EACH_CHILD(container, containers)
+		if (text_equal(node_text(container, "name"), reserved))
+			report_reserved(review, role, node_get(container, "name"), "container");
 }
 
 static void check_reserved_names(struct review *review, const struct role *role,
@@ -313,32 +320,30 @@ static void check_reserved_names(struct review *review, const struct role *role,
 		added_container(review->setting->known, review->job, role);
 	if (added) {
 		const char *name = added->container.name;
-		check_reserved(review, role, node_get(pod, "initContainers"), "container", name);
-		check_reserved(review, role, node_get(pod, "containers"), "container", name);
+		check_reserved_container(review, role, node_get(pod, "initContainers"), name);
+		check_reserved_container(review, role, node_get(pod, "containers"), name);
 	}
-	const struct node *volumes = node_get(pod, "volumes");
-	bool is_launcher = text_equal(role->name, "Launcher");
-	if (review->job->api == JOB_MPI_V2)
-		check_reserved(review, role, volumes, "volume",
-		               is_launcher ? "ssh-auth mpi-job-config" : "ssh-auth");
-	else if (review->job->api == JOB_MPI_V1)
-		check_reserved(review, role, volumes, "volume",
-		               is_launcher ? "mpi-job-config mpi-job-kubectl" : "mpi-job-config");
+	EACH_CHILD(volume, node_get(pod, "volumes"))
+		if (job_adds_volume(review->job, review->root, role, node_text(volume, "name")))
+			report_reserved(review, role, node_get(volume, "name"), "volume");
 }
 
 static void check_missing_role(struct review *review, const struct node *specs, const char *field)
 {
 	const struct node *spec = node_get(review->root, "spec");
+	const char *required = job_layout(review->job)->required_role;
 	if (surely_lacks(review->root, "spec") || surely_lacks(spec, field)) {
 		refused_by_operator(review, report_key(review, &missing_role,
 		                                       spec ? spec : node_get(review->root, "kind"),
 		                                       "the job has no spec.%s, so %s refuses it", field,
 		                                       operator_name(review)));
 		hint(review, "describe its pods there, by role");
-	} else if (job_is_mpi(review->job) && surely_lacks(specs, "Launcher")) {
-		report_key(review, &missing_role, specs, "the job has no Launcher, so %s refuses it",
-		           operator_name(review));
-		hint(review, "add a Launcher with 1 replica that runs mpirun");
+	} else if (required && surely_lacks(specs, required)) {
+		refused_by_operator(review, report_key(review, &missing_role, specs,
+		                                       "the job has no %s, so %s refuses it", required,
+		                                       operator_name(review)));
+		hint(review, "add a %s with 1 replica%s", required,
+		     job_has_launcher(review->job) ? " that runs mpirun" : "");
 	} else if (node_is(specs, NODE_MAP) && !specs->count && node_is_sound(spec)) {
 		report_key(review, &missing_role, specs, "the job has no roles, so it gets no pods")
 			->severity = SEVERITY_WARNING;

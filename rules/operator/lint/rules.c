@@ -22,7 +22,6 @@ const struct rule *const *const operator_rule_sets[] = {
 
 static void check_job(struct review *review)
 {
-	enum job_api api = review->job->api;
 	check_job_name(review);
 	if (job_layout(review->job)) {
 		check_replica_specs(review);
@@ -31,7 +30,7 @@ static void check_job(struct review *review)
 		check_gang(review);
 		check_min_resources(review);
 	}
-	if (api != JOB_BATCH)
+	if (review->job->type->group != GROUP_NEVER)
 		check_queue_choice(review);
 	check_priority_classes(review);
 	check_job_fits_quotas(review);

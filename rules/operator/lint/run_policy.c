@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/objects/kueue_objects.h"
 #include "rules/operator/lint/checks.h"
+#include "rules/operator/training.h"
 #include "rules/operator/validation_switches.h"
 #include "rules/review/choices.h"
 
@@ -51,7 +52,7 @@ static void check_clean_policy(struct review *review, const struct node *policy)
 	static const char choices[] = "None Running All";
 	if (!is_bad_choice(policy, choices))
 		return;
-	bool refused = review->job->api == JOB_MPI_V2;
+	bool refused = job_project(review->job) == PROJECT_MPI_OPERATOR;
 	struct finding *finding = report(
 		review, &bad_run_policy, policy, "cleanPodPolicy \"%s\" is unknown, so %s", policy->text,
 		refused ? "mpi-operator refuses the job" : "training-operator treats it as All");
@@ -82,13 +83,14 @@ static void check_creation_policy(struct review *review, const struct node *poli
 
 static void check_manager(struct review *review, const struct node *manager)
 {
-	const char *choices = review->job->api == JOB_MPI_V2
-	                          ? "kubeflow.org/mpi-operator " KUEUE_MULTIKUEUE
-	                          : "kubeflow.org/training-operator " KUEUE_MULTIKUEUE;
-	if (!node_string(manager) || !node_is_sound(manager) || text_among(manager->text, choices))
+	if (!node_string(manager) || !node_is_sound(manager))
+		return;
+	const char *choices =
+		arena_printf(review->arena, "%s " KUEUE_MULTIKUEUE, review->job->type->manager);
+	if (text_among(manager->text, choices))
 		return;
 	/* The field is newer than the webhooks, so every release that has it checks it there. */
-	bool is_refused = review->job->api == JOB_TRAINING;
+	bool is_refused = kind_has_webhook(review->job);
 	struct finding *finding = report(
 		review, &unknown_manager, manager, "managedBy is \"%s\", so %s %s", manager->text,
 		operator_name(review), is_refused ? "refuses the job" : "skips the job without a word");
@@ -103,10 +105,10 @@ void check_run_policy(struct review *review)
 {
 	const struct node *spec = node_get(review->root, "spec"), *policy = node_get(spec, "runPolicy");
 	check_clean_policy(review, node_get(policy, "cleanPodPolicy"));
-	check_manager(review, node_get(policy, "managedBy"));
-	if (review->job->api == JOB_MPI_V1 && !node_get(policy, "cleanPodPolicy"))
+	check_manager(review, job_field(review->root, review->job->type->paths.managed_by));
+	if (training_kind(review->job)->has_top_clean_policy && !node_get(policy, "cleanPodPolicy"))
 		check_clean_policy(review, node_get(spec, "cleanPodPolicy"));
-	if (review->job->api != JOB_MPI_V2)
+	if (job_project(review->job) != PROJECT_MPI_OPERATOR)
 		return;
 	check_creation_policy(review, node_get(spec, "launcherCreationPolicy"));
 	check_not_negative(review, node_get(spec, "slotsPerWorker"));

@@ -3,6 +3,7 @@
 #include "core/objects/volcano_objects.h"
 #include "rules/operator/gang_flag.h"
 #include "rules/operator/switches.h"
+#include "rules/operator/validation_switches.h"
 
 static void survey_operator(struct arena *arena, const struct setting *setting,
                             enum component component, enum project project,
@@ -53,7 +54,7 @@ enum gang_scheduler review_gang(struct review *review)
 enum severity gang_severity(struct review *review)
 {
 	bool is_certain =
-		review_gang(review) != GANG_UNKNOWN || !review->job || review->job->api == JOB_VOLCANO;
+		review_gang(review) != GANG_UNKNOWN || !review->job || job_always_has_group(review->job);
 	return is_certain ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 
@@ -64,5 +65,7 @@ const struct node *queue_node(const struct review *review)
 		return node_get(node_at_pointer(review->root, job->policy.pointer), "queue");
 	const struct node *annotation =
 		node_get(node_find(review->root, "metadata.annotations"), VOLCANO_QUEUE_ANNOTATION);
-	return job->api == JOB_MPI_V2 && node_string(annotation) ? annotation : NULL;
+	return node_string(annotation) && reviewed_operator_has(review, READS_QUEUE_ANNOTATION)
+	           ? annotation
+	           : NULL;
 }

@@ -64,8 +64,8 @@ static bool check_leaf(struct review *review, const struct node *at, const char 
 	const struct volcano_survey *survey = volcano_survey(review);
 	const struct family *family = map_get(&survey->families, name);
 	const struct object *queue = snapshot_find(review->setting->known, KIND_QUEUE, NULL, name);
-	bool is_vcjob = review->object->kind == KIND_VOLCANO_JOB;
-	bool is_refused = is_vcjob && !review->object->uid;
+	bool has_webhook = review->job && job_project(review->job) == PROJECT_VOLCANO;
+	bool is_refused = has_webhook && !review->object->uid;
 	if ((!family && !text_equal(name, "root")) || (queue && queue->ambiguous) ||
 	    (!is_refused && survey_has_hierarchy(survey) == ANSWER_NO))
 		return true;
@@ -173,7 +173,7 @@ void check_job_queue(struct review *review)
 	const struct node *queue = queue_node(review);
 	check_not_local_queue(review, queue);
 	bool uses_volcano =
-		job->api == JOB_VOLCANO || gang == GANG_VOLCANO || (gang == GANG_UNKNOWN && queue);
+		job_always_has_group(job) || gang == GANG_VOLCANO || (gang == GANG_UNKNOWN && queue);
 	if (!uses_volcano || !check_queue_name(review, queue))
 		return;
 	const char *name = text_or(node_string(queue), "default");

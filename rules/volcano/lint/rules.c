@@ -21,23 +21,23 @@ static void check_group_labels(struct review *review)
 	}
 }
 
-void check_volcano(struct review *review)
+static void check_job(struct review *review)
 {
-	if (review->job && review->setting->known->shelves[KIND_COSCHEDULING_GROUP].objects.count)
+	if (review->setting->known->shelves[KIND_COSCHEDULING_GROUP].objects.count)
 		check_group_labels(review);
-	switch (review->object->kind) {
-	case KIND_VOLCANO_JOB:
+	if (job_project(review->job) == PROJECT_VOLCANO) {
 		check_vcjob(review);
 		check_lifecycle(review);
 		check_dependencies(review);
 		check_task_minimums(review);
+	}
+	if (review->job->type->group != GROUP_NEVER)
 		check_job_queue(review);
-		break;
-	case KIND_MPIJOB:
-	case KIND_PYTORCHJOB:
-	case KIND_TFJOB:
-		check_job_queue(review);
-		break;
+}
+
+void check_volcano(struct review *review)
+{
+	switch (review->object->kind) {
 	case KIND_POD_GROUP:
 	case KIND_COSCHEDULING_GROUP:
 		check_pod_group(review);
@@ -53,6 +53,8 @@ void check_volcano(struct review *review)
 		check_scheduler_flags(review);
 		break;
 	default:
+		if (review->job)
+			check_job(review);
 		break;
 	}
 }

@@ -1,9 +1,9 @@
-#ifndef CORE_OBJECTS_POD_SPEC_H
-#define CORE_OBJECTS_POD_SPEC_H
+#ifndef CORE_PARTS_POD_SPEC_H
+#define CORE_PARTS_POD_SPEC_H
 
 /* What scheduling needs of a pod or a pod template. */
 
-#include "core/objects/resources.h"
+#include "core/parts/resources.h"
 
 struct container {
 	const char *name, *image;

@@ -1,4 +1,4 @@
-#include "core/objects/labels.h"
+#include "core/parts/labels.h"
 
 #include "core/base/text.h"
 

@@ -1,10 +1,10 @@
-#ifndef CORE_OBJECTS_RESOURCES_H
-#define CORE_OBJECTS_RESOURCES_H
+#ifndef CORE_PARTS_RESOURCES_H
+#define CORE_PARTS_RESOURCES_H
 
 /* Exact amounts by resource name. Values never change: each operation returns a new one. */
 
 #include "core/base/quantity.h"
-#include "core/objects/labels.h"
+#include "core/parts/labels.h"
 
 struct amount {
 	const char *name;

@@ -1,5 +1,5 @@
-#ifndef CORE_OBJECTS_LABELS_H
-#define CORE_OBJECTS_LABELS_H
+#ifndef CORE_PARTS_LABELS_H
+#define CORE_PARTS_LABELS_H
 
 /* Labels and the selectors over them. */
 

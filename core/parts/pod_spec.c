@@ -1,4 +1,4 @@
-#include "core/objects/pod_spec.h"
+#include "core/parts/pod_spec.h"
 
 #include "core/base/text.h"
 

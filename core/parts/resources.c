@@ -1,4 +1,4 @@
-#include "core/objects/resources.h"
+#include "core/parts/resources.h"
 
 #include <string.h>
 
