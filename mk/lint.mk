@@ -4,8 +4,8 @@ $(BUILD)/make_tables: $(BUILD)/objects/tools/make_tables.o $(LIBRARY_OBJECTS)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -fno-lto -o $@ $^ $(ALL_LIBS)
 
 tables: $(BUILD)/make_tables
-	$(if $(CRDS),,$(error name the folder of CRDs: make tables CRDS=DIR))
-	$< "$(CRDS)" rules/tables/fields.txt
+	$(if $(CRDS),,$(error name the folders of CRDs: make tables CRDS="DIR..."))
+	$< rules/tables/fields.txt $(CRDS)
 
 .PHONY: tables
 

@@ -1,4 +1,4 @@
-/* Writes the field table of a folder laid out as PROJECT/RELEASE/CRD.yaml. */
+/* Writes the field table of folders that are laid out as PROJECT/RELEASE/CRD.yaml. */
 
 #include <glob.h>
 #include <string.h>
@@ -24,7 +24,7 @@ static int by_release(const void *left, const void *right)
 	if (a->project != b->project)
 		return COMPARE(a->project, b->project);
 	int order = version_compare(a->release, b->release);
-	return order ? order : strcmp(a->path, b->path);
+	return order ? order : strcmp(strrchr(a->path, '/'), strrchr(b->path, '/'));
 }
 
 static bool add_source(struct arena *arena, source_list *sources, const char *path,
@@ -41,11 +41,13 @@ static bool add_source(struct arena *arena, source_list *sources, const char *pa
 	return true;
 }
 
+/* A folder holds projects, or is one project's. */
 static bool find_sources(struct arena *arena, const char *folder, source_list *sources,
                          struct failure *failure)
 {
 	glob_t found;
-	if (glob(arena_printf(arena, "%s/*/*/*.yaml", folder), 0, NULL, &found) != 0) {
+	if (glob(arena_printf(arena, "%s/*/*/*.yaml", folder), 0, NULL, &found) != 0 &&
+	    glob(arena_printf(arena, "%s/*/*.yaml", folder), 0, NULL, &found) != 0) {
 		fail(failure, "\"%s\" holds no CRDs", folder);
 		return fail_hint(failure, "lay them out as PROJECT/RELEASE/NAME.yaml");
 	}
@@ -53,7 +55,6 @@ static bool find_sources(struct arena *arena, const char *folder, source_list *s
 	for (size_t i = 0; fine && i < found.gl_pathc; i++)
 		fine = add_source(arena, sources, found.gl_pathv[i], failure);
 	globfree(&found);
-	SORT(*sources, by_release);
 	return fine;
 }
 
@@ -71,12 +72,15 @@ static bool import_source(struct importer *importer, const struct source *source
 	return fine;
 }
 
-static bool make_table(struct arena *arena, const char *folder, const char *output,
+static bool make_table(struct arena *arena, string_list folders, const char *output,
                        struct failure *failure)
 {
 	source_list sources = {0};
 	struct importer importer = {.arena = arena};
-	bool fine = find_sources(arena, folder, &sources, failure);
+	bool fine = true;
+	EACH(folder, folders)
+		fine = fine && find_sources(arena, folder, &sources, failure);
+	SORT(sources, by_release);
 	EACH_AT(source, sources)
 		fine = fine && import_source(&importer, source, failure);
 	const char *text = arena_printf(
@@ -89,8 +93,11 @@ int main(int argc, char **argv)
 {
 	struct arena arena = {0};
 	struct failure failure;
-	bool fine = argc == 3 ? make_table(&arena, argv[1], argv[2], &failure)
-	                      : fail(&failure, "usage: make_tables FOLDER OUTPUT");
+	string_list folders = {0};
+	for (int i = 2; i < argc; i++)
+		PUSH(&arena, folders, argv[i]);
+	bool fine = folders.count ? make_table(&arena, folders, argv[1], &failure)
+	                          : fail(&failure, "usage: make_tables OUTPUT FOLDER...");
 	if (!fine)
 		print_failure(&failure);
 	arena_release(&arena);
