@@ -70,6 +70,7 @@ struct job_pods {
 struct added_container {
 	const char *role;
 	const char *awaited_role; /* it is added only if the job has this role, to wait for its name */
+	bool awaits_workers;      /* until they are Ready */
 	struct container container;
 	const char *template_flag, *template_file; /* through which an administrator replaces it */
 	const char *way_out;                       /* the kind of job to use instead */

@@ -22,6 +22,8 @@ extern const struct job_type *const job_types[JOB_KIND_COUNT];
 
 /* The listed type of that kind, whatever the version; or NULL. */
 const struct job_type *job_type_named(const char *api_version, const char *name);
+/* That of any type, or NULL. */
+const struct added_container *added_container_named(const char *name);
 bool release_has_job_type(struct version release, const struct job_type *type);
 
 #endif

@@ -42,6 +42,7 @@ static const struct amount delivery_amounts[] = {
 
 static const struct added_container delivery_container = {
 	.role = "Launcher",
+	.awaits_workers = true,
 	.container = {.name = "kubectl-delivery",
                   .requests = {delivery_amounts, ARRAY_SIZE(delivery_amounts)},
                   .limits = {delivery_amounts, ARRAY_SIZE(delivery_amounts)}},

@@ -86,6 +86,16 @@ bool require_kind(struct arena *arena, const struct snapshot *snapshot, enum kin
 	                              : "add them with another --from");
 }
 
+/* A snapshot that is older than a kind never asked for it, which is no sign of it. */
+static bool may_be_installed(const struct snapshot *snapshot, enum kind kind)
+{
+	const struct shelf *shelf = &snapshot->shelves[kind];
+	enum answer served =
+		kind_info(kind)->custom ? snapshot_serves(snapshot, kind, NULL) : ANSWER_NO;
+	return served == ANSWER_UNKNOWN ? shelf->extent != EXTENT_UNREAD || shelf->why_unread
+	                                : served == ANSWER_YES;
+}
+
 static void explain_absence(const struct question *question, struct target target,
                             const char *namespace, struct failure *failure)
 {
@@ -95,8 +105,7 @@ static void explain_absence(const struct question *question, struct target targe
 	struct suggestion near = {.typed = target.name};
 	bool any_installed = false;
 	for (enum kind kind = target.first; kind <= target.last; kind++) {
-		any_installed = any_installed || (kind_info(kind)->custom &&
-		                                  snapshot_serves(snapshot, kind, NULL) != ANSWER_NO);
+		any_installed = any_installed || may_be_installed(snapshot, kind);
 		EACH(object, snapshot->shelves[kind].objects)
 			if (!namespace || text_equal(object->namespace, namespace))
 				suggestion_offer(&near, object->name);

@@ -7,7 +7,7 @@
 #include "rules/review/choices.h"
 #include "rules/review/examples.h"
 
-static const struct rule bad_elastic_policy = {
+const struct rule bad_elastic_policy = {
 	.id = "bad-elastic-policy",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_OPERATOR,

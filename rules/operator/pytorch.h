@@ -5,6 +5,7 @@
 
 #include "rules/operator/training.h"
 
+extern const struct rule bad_elastic_policy;
 extern rule_set pytorch_rules;
 
 void check_elastic_policy(struct review *review);

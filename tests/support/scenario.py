@@ -114,8 +114,8 @@ def decision(job):
 
 
 LOST_IN_SAVING = (
-    "--save leaves out something that this answer reads. The allow-lists are saved_fields.c, "
-    "phrases.c (messages) and withhold.c (labels), in kubectl-mpijob/cluster/files"
+    "--save leaves out something that this answer reads. The allow-lists are each kind's `saved`, "
+    "and phrases.c (messages) and withhold.c (labels) in kubectl-mpijob/cluster/files"
 )
 
 

@@ -123,14 +123,21 @@ static bool has_waited_long(const struct findings *findings, const struct pod *p
 	return findings->world->snapshot->time - pod_placed_at(pod) >= PATIENCE_SECONDS;
 }
 
+/* The job itself may not have been read, so the container's name must tell. */
+static const struct added_container *running_addition(const struct pod *pod)
+{
+	const struct container_state *init = pod ? running_init_container(pod) : NULL;
+	return init ? added_container_named(init->name) : NULL;
+}
+
 static const struct task *waiting_launcher(const struct job_state *job_state)
 {
-	EACH(task, job_state->tasks)
-		for (size_t i = 0; task->pod && task->state == TASK_BOUND && i < task->pod->states.count;
-		     i++)
-			if (text_equal(task->pod->states.items[i].name, "kubectl-delivery") &&
-			    text_equal(task->pod->states.items[i].state, "running"))
-				return task;
+	EACH(task, job_state->tasks) {
+		const struct added_container *added =
+			task->state == TASK_BOUND ? running_addition(task->pod) : NULL;
+		if (added && added->awaits_workers)
+			return task;
+	}
 	return NULL;
 }
 
@@ -150,12 +157,14 @@ static bool launcher_waits(struct findings *findings)
 	if (!unready && !(launcher && all_run && (sidecar || has_waited_long(findings, launcher->pod))))
 		return false;
 	const struct pod *pod = unready ? unready->pod : launcher->pod;
+	const char *container = unready ? NULL : running_addition(pod)->container.name;
 	struct cause *cause = add_cause(
 		findings, CAUSE_LAUNCHER_WAITING, STAGE_START,
-		object_reference(findings->arena, &pod->meta), NULL,
-		unready ? "the launcher waits for pod %s, which runs and is not Ready"
-				: "the workers are Ready, and kubectl-delivery in pod %s still waits for them",
-		pod->meta.name);
+		object_reference(findings->arena, &pod->meta), NULL, "%s",
+		unready ? say(findings, "the launcher waits for pod %s, which runs and is not Ready",
+	                  pod->meta.name)
+				: say(findings, "the workers are Ready, and %s in pod %s still waits for them",
+	                  container, pod->meta.name));
 	const struct event *probe = latest_event(findings, "Unhealthy", NULL);
 	if (probe)
 		add_detail(findings, cause, "%s", probe->message);
@@ -169,20 +178,9 @@ static bool launcher_waits(struct findings *findings)
 	add_remedy(findings, cause, BY_OWNER,
 	           unready ? "check the readiness probe" : "read the init container's log")
 		->command = unready ? command_on(findings->question, "describe", &pod->meta)
-	                        : say(findings, "%s -c kubectl-delivery",
-	                              command_on(findings->question, "logs", &pod->meta));
+	                        : say(findings, "%s -c %s",
+	                              command_on(findings->question, "logs", &pod->meta), container);
 	return true;
-}
-
-/* The job itself may not have been read, so the container's name must tell. */
-static bool awaits_a_role(const struct container_state *init)
-{
-	for (enum kind kind = 0; init && kind_is_job(kind); kind++) {
-		const struct added_container *added = job_types[kind]->adds.container;
-		if (added && added->awaited_role && text_equal(init->name, added->container.name))
-			return true;
-	}
-	return false;
 }
 
 static const struct task *waiting_for_master(const struct findings *findings)
@@ -192,8 +190,8 @@ static const struct task *waiting_for_master(const struct findings *findings)
 	const struct task *waiting = NULL;
 	EACH(task, findings->job_state->tasks) {
 		const struct pod *pod = task->state == TASK_BOUND ? task->pod : NULL;
-		const struct container_state *init = pod ? running_init_container(pod) : NULL;
-		if (awaits_a_role(init))
+		const struct added_container *running = running_addition(pod);
+		if (running && running->awaited_role)
 			waiting = waiting || !has_waited_long(findings, pod) ? waiting : task;
 		else if (added && task->role && text_equal(task->role->name, added->awaited_role) &&
 		         !(pod && pod->phase == POD_RUNNING && has_waited_long(findings, pod)))

@@ -3,6 +3,7 @@
 #include "rules/operator/lint/checks.h"
 #include "rules/operator/pytorch.h"
 #include "rules/review/references.h"
+#include "rules/schema/walk.h"
 
 const struct rule *const *const operator_rule_sets[] = {
 	replica_rules,
@@ -20,8 +21,28 @@ const struct rule *const *const operator_rule_sets[] = {
 	NULL,
 };
 
+/* A job that was stored shows that its CRD is there, though nothing acts on it. */
+static bool check_release(struct review *review)
+{
+	const struct job_type *type = review->job->type;
+	if (!version_known(type->first_release) ||
+	    release_has_job_type(review_release(review, type->project), type))
+		return true;
+	const char *project = project_name(type->project);
+	report(
+		review, &rule_unknown_kind, node_get(review->root, "kind"), "%s %s has no %s", project,
+		version_text(review->arena, release_or_newest(&review->setting->releases, type->project)),
+		type->kind.name)
+		->stage = review->object->uid ? AT_OPERATOR : AT_APPLY;
+	hint(review, "it needs %s %s or later", project,
+	     version_text(review->arena, type->first_release));
+	return false;
+}
+
 static void check_job(struct review *review)
 {
+	if (!check_release(review))
+		return;
 	check_job_name(review);
 	if (job_layout(review->job)) {
 		check_replica_specs(review);
