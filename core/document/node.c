@@ -144,8 +144,9 @@ const char *node_scalar(struct arena *arena, const struct node *node)
 
 const char *node_type_name(enum node_type type)
 {
-	static const char *const names[] = {"null",     "a boolean", "an integer", "a decimal number",
-	                                    "a string", "a list",    "a map"};
+	static const char *const names[] = {
+		"null",     "a boolean",     "an integer", "a decimal number",
+		"a string", "a placeholder", "a list",     "a map"};
 	return names[type];
 }
 
@@ -212,6 +213,7 @@ bool node_equal(const struct node *a, const struct node *b)
 	case NODE_FLOAT:
 		return a->real == b->real;
 	case NODE_STRING:
+	case NODE_UNKNOWN:
 		return text_equal(a->text, b->text);
 	default:
 		return children_equal(a, b);

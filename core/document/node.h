@@ -13,7 +13,16 @@
 #include "core/base/list.h"
 #include "core/base/quantity.h"
 
-enum node_type { NODE_NULL, NODE_BOOL, NODE_INT, NODE_FLOAT, NODE_STRING, NODE_LIST, NODE_MAP };
+enum node_type {
+	NODE_NULL,
+	NODE_BOOL,
+	NODE_INT,
+	NODE_FLOAT,
+	NODE_STRING,
+	NODE_UNKNOWN, /* a template's placeholder: it is there, and may be a value of any type */
+	NODE_LIST,
+	NODE_MAP,
+};
 
 enum node_flag {
 	NODE_QUOTED = 1 << 0,       /* a scalar in quotes */
@@ -24,6 +33,10 @@ enum node_flag {
 	NODE_MERGED = 1 << 5,       /* a member that a merge key brought */
 	NODE_FLAWED = 1 << 6,       /* it, or something below it, is refused at apply */
 	NODE_BAD_MEMBER = 1 << 7,   /* a direct child is refused at apply */
+	NODE_TEMPLATED = 1 << 8,    /* a template has a say in it, or in something below it */
+	NODE_OPEN = 1 << 9,         /* a collection that a template may add to */
+	NODE_ASSUMED = 1 << 10,     /* its value is unknown, or stands in for one that is */
+	NODE_ASSUMED_KEY = 1 << 11, /* likewise its key */
 };
 
 /* One-based; columns count characters. Line 0 means that the node came from no text. */

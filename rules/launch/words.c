@@ -136,8 +136,9 @@ static word_list container_words(struct arena *arena, const struct node *contain
 		EACH_CHILD(item, node_get(container, COMMAND_FIELDS[i])) {
 			if (!node_string(item))
 				return (word_list){0};
-			PUSH(arena, words,
-			     (struct word){item->text, item, text_contains(item->text, "$("), false});
+			bool is_variable = text_contains(item->text, "$(") ||
+			                   (item->flags & NODE_TEMPLATED && strchr(item->text, '$'));
+			PUSH(arena, words, (struct word){item->text, item, is_variable, false});
 		}
 	}
 	return words;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void mark_flawed(const struct node *node)
+void mark_flawed(const struct node *node)
 {
 	/* The flags are the review's own notes on the tree, not part of its value. */
 	struct node *flawed = (struct node *)node;
@@ -23,6 +23,9 @@ static struct finding *add_finding(struct review *review, const struct rule *rul
 	                            .node = node,
 	                            .at = at_key && node->key_at.line ? node->key_at : node->at,
 	                            .message = message};
+	review->latest = finding;
+	if (node->flags & (at_key && node->key ? NODE_ASSUMED_KEY : NODE_ASSUMED))
+		return finding;
 	if (rule->stage == AT_APPLY && rule->severity == SEVERITY_ERROR)
 		mark_flawed(node);
 	PUSH(review->arena, review->findings, finding);
@@ -53,8 +56,7 @@ void hint(struct review *review, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	review->findings.items[review->findings.count - 1]->hint =
-		arena_vprintf(review->arena, format, arguments);
+	review->latest->hint = arena_vprintf(review->arena, format, arguments);
 	va_end(arguments);
 }
 

@@ -95,11 +95,13 @@ struct review {
 	struct map extra_roles;      /* their nodes by name, since a job may have any number */
 	struct survey survey;        /* the setting's; else each part is made on first use */
 	LIST(struct finding *) findings;
+	struct finding *latest; /* which may not be among them: see report */
 };
 
 /*
  * Report at a node's value, or at its key. A map, a list or an absent value is best reported at
- * the key. A finding at the apply stage marks the node as flawed (see node.h).
+ * the key. A finding at the apply stage marks the node as flawed (see node.h). One about a value or
+ * key that is only assumed is returned, and not kept.
  */
 struct finding *report(struct review *review, const struct rule *rule, const struct node *node,
                        const char *format, ...) PRINTF_LIKE(4, 5);
@@ -108,6 +110,7 @@ struct finding *report_key(struct review *review, const struct rule *rule, const
 /* Gives the latest finding its hint, which every finding must have. */
 void hint(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3);
 
+void mark_flawed(const struct node *node);
 /* Whether nothing in the node is refused at apply, so that a rule can trust what it reads there. */
 bool node_is_sound(const struct node *node);
 /* The deepest node that exists along a dot-separated path: the place to report what is missing. */

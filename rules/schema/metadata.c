@@ -41,9 +41,11 @@ static void check_names(struct walk *walk, const struct node *metadata)
 	/* kubectl drops the namespace of a cluster-scoped object. */
 	if (walk->table->namespaced && !text_empty(node_string(namespace)))
 		report_name(walk, namespace, dns_label_fault(namespace->text));
-	if (named || prefixed || !node_is_sound(name) || !node_is_sound(prefix))
-		return;
 	const struct node *root = walk->review->root;
+	if (named || prefixed || !node_is_sound(name) || !node_is_sound(prefix) ||
+	    node_is(name, NODE_UNKNOWN) || node_is(prefix, NODE_UNKNOWN) ||
+	    (metadata ? metadata : root)->flags & NODE_OPEN)
+		return;
 	PUSH(walk->arena, walk->missing,
 	     metadata ? (struct absence){metadata, "name"} : (struct absence){root, "metadata"});
 }

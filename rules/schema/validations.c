@@ -33,7 +33,9 @@ static const struct cel_value *stored_value(struct arena *arena, const struct no
                                             const struct shape *shape)
 {
 	struct cel_value *value;
-	if (node->type == NODE_LIST || node->type == NODE_MAP)
+	if (node->type == NODE_UNKNOWN || node->flags & NODE_OPEN)
+		value = cel_failure(arena, CEL_UNKNOWN, "a template decides the value");
+	else if (node->type == NODE_LIST || node->type == NODE_MAP)
 		value = stored_collection(arena, node, shape);
 	else if (!node_is_sound(node) ||
 	         (shape && text_among(shape->format, "byte date date-time duration")))

@@ -15,8 +15,7 @@ bool walk_fault(struct walk *walk)
 
 void walk_flag(struct walk *walk, const struct node *node)
 {
-	report(walk->review, &rule_unknown_field, node, "%s", "");
-	walk->review->findings.count--;
+	mark_flawed(node ? node : walk->review->root);
 }
 
 void walk_explain(struct walk *walk, const struct node *map, const char *name)
@@ -103,6 +102,16 @@ static bool lacks_required_key(const struct node *item, const struct shape *list
 	return false;
 }
 
+static bool identity_is_unknown(const struct node *item, const struct shape *list)
+{
+	EACH(key, list->keys) {
+		const struct node *value = node_get(item, key);
+		if (value ? value->type == NODE_UNKNOWN : item->flags & NODE_OPEN)
+			return true;
+	}
+	return item->type == NODE_UNKNOWN || (list->unique && item->flags & NODE_TEMPLATED);
+}
+
 static void walk_list(struct walk *walk, const struct node *list, const struct shape *shape)
 {
 	bool distinct = (shape->unique || shape->keys.count) && list->count > 1 && !walk->names_only;
@@ -111,7 +120,7 @@ static void walk_list(struct walk *walk, const struct node *list, const struct s
 		size_t faults = walk->faults;
 		walk_node(walk, item, shape->element);
 		if (!distinct || walk->faults > faults || walk->faults >= MOST_FAULTS ||
-		    lacks_required_key(item, shape))
+		    lacks_required_key(item, shape) || identity_is_unknown(item, shape))
 			continue;
 		const char *identity = text_or(item_identity(walk, item, shape), "");
 		const struct node *earlier = map_get(&seen, identity);
@@ -133,11 +142,11 @@ static void walk_members(struct walk *walk, const struct node *map, const struct
 		/* The server prunes a known field that is null, and then applies its default. */
 		if (child && member->type != NODE_NULL)
 			walk_node(walk, member, child);
-		else if (!child && !shape->open && walk_fault(walk))
+		else if (!child && !shape->open && !(member->flags & NODE_ASSUMED_KEY) && walk_fault(walk))
 			report_unknown_field(walk, member, shape);
 	}
 	walk->names_only &= !at_root;
-	if (!shape->record || walk->names_only)
+	if (!shape->record || walk->names_only || map->flags & NODE_OPEN)
 		return;
 	EACH(name, shape->record->needed) {
 		bool null_counts = node_member(map, name) && shape_child(shape, name)->nullable;
@@ -177,14 +186,14 @@ static bool holds_a_key(const struct node *node)
 
 void walk_node(struct walk *walk, const struct node *node, const struct shape *shape)
 {
-	if (shape->type == SHAPE_ANY || walk->faults >= MOST_FAULTS)
+	if (shape->type == SHAPE_ANY || node->type == NODE_UNKNOWN || walk->faults >= MOST_FAULTS)
 		return;
 	if (!has_type(node, shape)) {
 		if ((!walk->names_only || (!shape->open && holds_a_key(node))) && walk_fault(walk))
 			report_wrong_type(walk, node, shape);
 	} else if (node->type == NODE_LIST || node->type == NODE_MAP) {
 		(node->type == NODE_LIST ? walk_list : walk_members)(walk, node, shape);
-		if (!walk->names_only)
+		if (!walk->names_only && !(node->flags & NODE_OPEN))
 			check_size(walk, node, shape);
 	} else if (node->type != NODE_NULL && !walk->names_only) {
 		check_scalar(walk, node, shape);
@@ -213,7 +222,8 @@ bool walk_suits(const struct walk *walk, const struct node *node, const struct s
 	const struct shape *known = inner ? shape_child(shape, inner->key) : NULL;
 	if (!known || !has_type(node, shape))
 		return walk_fits(walk, node, shape);
-	return inner->first ? walk_suits(walk, inner, known) : inner->key || has_type(inner, known);
+	return inner->first ? walk_suits(walk, inner, known)
+	                    : inner->key || inner->type == NODE_UNKNOWN || has_type(inner, known);
 }
 
 static bool is_explained(const struct walk *walk, const struct absence *absence)
