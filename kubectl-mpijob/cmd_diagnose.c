@@ -5,7 +5,7 @@
 #include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/diagnose/answer.h"
 #include "kubectl-mpijob/diagnose/arguments.h"
-#include "kubectl-mpijob/diagnose/print/view.h"
+#include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/subject.h"
 
 enum { DEFAULT_INTERVAL_SECONDS = 5, MOST_FAILED_POLLS = 5 };
@@ -63,15 +63,15 @@ static enum exit_status list_jobs(const struct question_arguments *asked,
 	if (!can_list(question, asked->namespace, failure))
 		return EXIT_TROUBLE;
 	diagnosis_list diagnoses = answer_all(question, asked->namespace);
-	struct stoppages stoppages = find_stoppages(question);
+	struct scheduler_health health = check_scheduler_health(question);
 	const char *only_read =
 		snapshot->shelves[KIND_DEFAULT_JOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
 	if (wants_json(asked->arguments))
-		print_job_list_json(question, diagnoses, &stoppages);
+		print_job_list_json(question, diagnoses, &health);
 	else
-		print_job_list(question, diagnoses, &stoppages, text_or(asked->namespace, only_read));
-	enum exit_status status = stoppages.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
-	return status == EXIT_FINE && stoppages.unmodelled.count ? EXIT_UNKNOWN : status;
+		print_job_list(question, diagnoses, &health, text_or(asked->namespace, only_read));
+	enum exit_status status = health.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
+	return status == EXIT_FINE && health.unmodelled.count ? EXIT_UNKNOWN : status;
 }
 
 static enum exit_status diagnose_once(struct arena *arena, const struct question_arguments *asked,

@@ -4,7 +4,7 @@
 #include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/diagnose/answer.h"
 #include "kubectl-mpijob/diagnose/arguments.h"
-#include "kubectl-mpijob/diagnose/print/view.h"
+#include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/subject.h"
 #include "kubectl-mpijob/explain/cause.h"
 #include "kubectl-mpijob/explain/field.h"

@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
-#include "kubectl-mpijob/diagnose/eras.h"
+#include "kubectl-mpijob/diagnose/find_fixes.h"
 #include "kubectl-mpijob/diagnose/findings/findings.h"
-#include "kubectl-mpijob/diagnose/fixes.h"
+#include "kubectl-mpijob/diagnose/release_ranges.h"
 #include "rules/simulation/simulation.h"
 
 /* Whether the release is all that a diagnosis of Volcano lacks. */
@@ -64,22 +64,22 @@ static bool was_turned_down(const struct world *world, const struct diagnosis *d
 }
 
 /*
- * Of the eras that match the cluster, the newest; but a defect is shown only if they all blame it.
- * NULL if none matches.
+ * Of the ranges that match the cluster, the newest; but a defect is shown only if they all blame
+ * it. NULL if none matches.
  */
-static struct era *era_to_show(const struct world *world, era_list eras, const bool *matches,
-                               size_t index)
+static struct release_range *range_to_show(const struct world *world, release_range_list ranges,
+                                           const bool *matches, size_t index)
 {
-	struct era *newest = NULL, *blameless = NULL;
+	struct release_range *newest = NULL, *blameless = NULL;
 	bool is_settled = true;
-	for (size_t i = 0; i < eras.count; i++) {
+	for (size_t i = 0; i < ranges.count; i++) {
 		if (!matches[i])
 			continue;
-		const struct diagnosis *diagnosis = eras.items[i].diagnoses.items[index];
+		const struct diagnosis *diagnosis = ranges.items[i].diagnoses.items[index];
 		const char *defect = defect_blamed(diagnosis);
 		is_settled = is_settled && defect && was_turned_down(world, diagnosis) &&
 		             (!newest || text_equal(defect, defect_blamed(newest->diagnoses.items[index])));
-		newest = &eras.items[i];
+		newest = &ranges.items[i];
 		blameless = defect ? blameless : newest;
 	}
 	if (blameless || !newest)
@@ -91,23 +91,24 @@ static struct era *era_to_show(const struct world *world, era_list eras, const b
 	return newest;
 }
 
-/* Returns the era whose answer, the one at `index`, is to be shown, having amended that answer. */
-static struct era *reconcile(const struct question *question, const struct world *world,
-                             era_list eras, size_t index)
+/* Returns the range whose answer, the one at `index`, is to be shown, having amended that answer.
+ */
+static struct release_range *reconcile(const struct question *question, const struct world *world,
+                                       release_range_list ranges, size_t index)
 {
-	assert(eras.count && eras.items);
+	assert(ranges.count && ranges.items);
 	struct arena *arena = question->arena;
-	bool *matches = NEW_ARRAY(arena, bool, eras.count), all_agree = true;
-	struct era *newest = &eras.items[eras.count - 1];
-	for (size_t i = 0; i < eras.count; i++) {
-		const struct diagnosis *diagnosis = eras.items[i].diagnoses.items[index];
+	bool *matches = NEW_ARRAY(arena, bool, ranges.count), all_agree = true;
+	struct release_range *newest = &ranges.items[ranges.count - 1];
+	for (size_t i = 0; i < ranges.count; i++) {
+		const struct diagnosis *diagnosis = ranges.items[i].diagnoses.items[index];
 		all_agree = all_agree && agree(diagnosis, newest->diagnoses.items[index]);
 		matches[i] = matches_cluster(world, diagnosis);
 	}
-	struct era *shown = all_agree ? NULL : era_to_show(world, eras, matches, index);
-	struct era *era = shown ? shown : newest;
-	struct diagnosis *diagnosis = era->diagnoses.items[index];
-	const char *used = version_text(arena, era->last);
+	struct release_range *shown = all_agree ? NULL : range_to_show(world, ranges, matches, index);
+	struct release_range *range = shown ? shown : newest;
+	struct diagnosis *diagnosis = range->diagnoses.items[index];
+	const char *used = version_text(arena, range->last);
 	if (all_agree) {
 		PUSH(arena, diagnosis->warnings,
 		     (struct warning){.id = "release-not-read",
@@ -116,14 +117,14 @@ static struct era *reconcile(const struct question *question, const struct world
 								  "Volcano's release cannot be read from its image; every release "
 								  "gives this answer, and the numbers are those of %s",
 								  used)});
-		return era;
+		return range;
 	}
 	diagnosis->verdict = VERDICT_UNKNOWN;
 	const char *matching = !shown ? "none of them matches what the cluster shows"
 	                       : diagnosis->subject->proposed
 	                           ? arena_printf(arena, "this is the answer of %s", used)
 	                           : arena_printf(arena, "what the cluster shows matches %s",
-	                                          era_ranges_text(arena, eras, matches));
+	                                          release_ranges_text(arena, ranges, matches));
 	PUSH(arena, diagnosis->unread,
 	     (struct gap){.what = arena_printf(arena, "%s, on which the answer depends; %s",
 	                                       VOLCANO_RELEASE_GAP, matching),
@@ -132,7 +133,7 @@ static struct era *reconcile(const struct question *question, const struct world
 						  arena,
 						  "name it with --release volcano=%s; `vc-scheduler --version` prints it",
 						  used)});
-	return era;
+	return range;
 }
 
 static bool is_cleared_by_change(const struct question *question, const struct diagnosis *diagnosis)
@@ -179,18 +180,18 @@ struct diagnosis *answer_one(const struct question *question, const struct objec
 	}
 	struct arena scratch = {0};
 	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
-	era_list eras = plausible_eras(question, world);
+	release_range_list ranges = plausible_release_ranges(question, world);
 	version_list releases = {0};
-	EACH_AT(era, eras) {
-		PUSH(question->arena, era->diagnoses, assess_one(&era->question, subject));
-		PUSH(question->arena, releases, era->last);
+	EACH_AT(range, ranges) {
+		PUSH(question->arena, range->diagnoses, assess_one(&range->question, subject));
+		PUSH(question->arena, releases, range->last);
 	}
-	struct era *era = reconcile(question, world, eras, 0);
+	struct release_range *range = reconcile(question, world, ranges, 0);
 	world_close(world);
 	arena_release(&scratch);
-	era->question.volcano_releases = releases;
-	find_fixes(&era->question, era->diagnoses.items[0]);
-	return era->diagnoses.items[0];
+	range->question.volcano_releases = releases;
+	find_fixes(&range->question, range->diagnoses.items[0]);
+	return range->diagnoses.items[0];
 }
 
 diagnosis_list answer_all(const struct question *question, const char *namespace)
@@ -204,12 +205,12 @@ diagnosis_list answer_all(const struct question *question, const char *namespace
 		return diagnoses;
 	struct arena scratch = {0};
 	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
-	era_list eras = plausible_eras(question, world);
-	EACH_AT(era, eras)
-		era->diagnoses = assess_all(&era->question, namespace);
+	release_range_list ranges = plausible_release_ranges(question, world);
+	EACH_AT(range, ranges)
+		range->diagnoses = assess_all(&range->question, namespace);
 	for (size_t i = 0; i < diagnoses.count; i++)
 		if (lacks_only_release(diagnoses.items[i]))
-			diagnoses.items[i] = reconcile(question, world, eras, i)->diagnoses.items[i];
+			diagnoses.items[i] = reconcile(question, world, ranges, i)->diagnoses.items[i];
 	world_close(world);
 	arena_release(&scratch);
 	return diagnoses;

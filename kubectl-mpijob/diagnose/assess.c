@@ -1,16 +1,18 @@
 #include "kubectl-mpijob/diagnose/assess.h"
 
 #include "core/base/text.h"
-#include "kubectl-mpijob/diagnose/defects.h"
+#include "kubectl-mpijob/diagnose/find_defects.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
+#include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/start.h"
 #include "kubectl-mpijob/diagnose/stages/warnings.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
 #include "rules/simulation/simulation.h"
 #include "rules/volcano/installation.h"
 
-struct study {
+/* One world, from its opening to the end of its drain. */
+struct model_run {
 	const struct question *question;
 	struct arena arena;
 	struct world *world;
@@ -19,38 +21,38 @@ struct study {
 	uint64_t felt;
 };
 
-static void study_open(struct study *study)
+static void run_open(struct model_run *run)
 {
-	study->world = world_open(&study->arena, study->question->snapshot, &study->question->premises);
+	run->world = world_open(&run->arena, run->question->snapshot, &run->question->premises);
 }
 
-static void study_settle(struct study *study)
+static void run_settle(struct model_run *run)
 {
-	world_settle(study->world);
-	study->shared = (struct map){0};
+	world_settle(run->world);
+	run->shared = (struct map){0};
 }
 
-static void study_close(struct study *study)
+static void run_close(struct model_run *run)
 {
-	world_close(study->world);
-	arena_release(&study->arena);
+	world_close(run->world);
+	arena_release(&run->arena);
 }
 
-static struct findings findings_for(struct study *study, struct diagnosis *diagnosis)
+static struct findings findings_for(struct model_run *run, struct diagnosis *diagnosis)
 {
-	return (struct findings){.arena = study->question->arena,
-	                         .question = study->question,
-	                         .world = study->world,
-	                         .job_state = world_job_of(study->world, diagnosis->subject),
+	return (struct findings){.arena = run->question->arena,
+	                         .question = run->question,
+	                         .world = run->world,
+	                         .job_state = world_job_of(run->world, diagnosis->subject),
 	                         .diagnosis = diagnosis,
-	                         .in_depth = study->in_depth,
-	                         .shared = &study->shared};
+	                         .in_depth = run->in_depth,
+	                         .shared = &run->shared};
 }
 
-static struct diagnosis *new_diagnosis(const struct study *study, const struct object *subject,
+static struct diagnosis *new_diagnosis(const struct model_run *run, const struct object *subject,
                                        enum verdict verdict)
 {
-	struct diagnosis *diagnosis = NEW(study->question->arena, struct diagnosis);
+	struct diagnosis *diagnosis = NEW(run->question->arena, struct diagnosis);
 	diagnosis->subject = subject;
 	diagnosis->verdict = verdict;
 	return diagnosis;
@@ -61,21 +63,21 @@ static bool is_open(const struct diagnosis *diagnosis)
 	return diagnosis->verdict == VERDICT_UNKNOWN;
 }
 
-static void look_at(struct study *study, struct diagnosis *diagnosis)
+static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 {
-	struct findings findings = findings_for(study, diagnosis);
+	struct findings findings = findings_for(run, diagnosis);
 	bool is_clear = true;
 	diagnosis->running_pods = count_running_pods(findings.job_state);
 	if (diagnosis->verdict == VERDICT_FAILED)
 		describe_failure(&findings);
 	if (is_open(diagnosis)) {
-		if (!study->question->is_hypothetical)
+		if (!run->question->is_hypothetical)
 			gather_evidence(&findings);
 		is_clear = examine(&findings);
 	}
-	if (diagnosis->verdict == VERDICT_RUNNING && study->in_depth) {
+	if (diagnosis->verdict == VERDICT_RUNNING && run->in_depth) {
 		struct diagnosis *scratch = findings.diagnosis =
-			new_diagnosis(study, diagnosis->subject, VERDICT_RUNNING);
+			new_diagnosis(run, diagnosis->subject, VERDICT_RUNNING);
 		examine(&findings);
 		for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
 			diagnosis->notes[stage] = scratch->notes[stage];
@@ -95,14 +97,14 @@ static void look_at(struct study *study, struct diagnosis *diagnosis)
 }
 
 /* Opens each closed gate in turn, to find what would stop the job next. */
-static void look_past_gates(struct study *study, struct diagnosis *diagnosis)
+static void look_past_gates(struct model_run *run, struct diagnosis *diagnosis)
 {
-	struct findings findings = findings_for(study, diagnosis);
+	struct findings findings = findings_for(run, diagnosis);
 	findings.waiver = diagnosis->next_waiver;
 	while (findings.waiver & ~findings.job_state->waived) {
 		findings.job_state->waived |= findings.waiver;
 		findings.job_state->failed_at = 0;
-		study_settle(study);
+		run_settle(run);
 		examine(&findings);
 	}
 }
@@ -121,10 +123,10 @@ static bool needs_draining(const struct diagnosis *diagnosis)
 	       !has_permanent_cause(diagnosis);
 }
 
-static void note_lasting_causes(struct study *study, struct diagnosis *diagnosis)
+static void note_lasting_causes(struct model_run *run, struct diagnosis *diagnosis)
 {
-	struct diagnosis *after = new_diagnosis(study, diagnosis->subject, VERDICT_UNKNOWN);
-	struct findings findings = findings_for(study, after);
+	struct diagnosis *after = new_diagnosis(run, diagnosis->subject, VERDICT_UNKNOWN);
+	struct findings findings = findings_for(run, after);
 	examine(&findings);
 	EACH(lasting, after->causes) {
 		struct cause *same = NULL;
@@ -142,27 +144,27 @@ static void note_lasting_causes(struct study *study, struct diagnosis *diagnosis
 		        "whether its scheduler evicts other pods for it is not modelled", NULL);
 }
 
-static void drain(struct study *study, diagnosis_list diagnoses)
+static void drain(struct model_run *run, diagnosis_list diagnoses)
 {
 	job_state_list waiting = {0};
 	EACH(diagnosis, diagnoses)
 		if (needs_draining(diagnosis))
-			PUSH(&study->arena, waiting, world_job_of(study->world, diagnosis->subject));
+			PUSH(&run->arena, waiting, world_job_of(run->world, diagnosis->subject));
 	for (size_t next = 0; next < waiting.count;) {
 		if (waiting.items[next]->started != NOT_STARTED)
 			next++;
-		else if (!world_drain(study->world))
+		else if (!world_drain(run->world))
 			break;
 	}
-	study->shared = (struct map){0};
+	run->shared = (struct map){0};
 	EACH(diagnosis, diagnoses) {
 		if (!needs_draining(diagnosis))
 			continue;
-		if (world_job_of(study->world, diagnosis->subject)->started != NOT_STARTED ||
+		if (world_job_of(run->world, diagnosis->subject)->started != NOT_STARTED ||
 		    diagnosis->causes.items[0]->is_passing)
 			diagnosis->verdict = VERDICT_WAITING;
 		else
-			note_lasting_causes(study, diagnosis);
+			note_lasting_causes(run, diagnosis);
 	}
 }
 
@@ -191,51 +193,50 @@ static void conclude(struct arena *arena, struct diagnosis *diagnosis)
 	}
 }
 
-static void finish(struct study *study, diagnosis_list diagnoses)
+static void finish(struct model_run *run, diagnosis_list diagnoses)
 {
-	drain(study, diagnoses);
-	study->felt |= volcano_felt(study->world);
-	study_close(study);
+	drain(run, diagnoses);
+	run->felt |= volcano_felt(run->world);
+	run_close(run);
 	EACH(diagnosis, diagnoses)
-		conclude(study->question->arena, diagnosis);
-	attribute_defects(study->question, diagnoses, study->felt);
+		conclude(run->question->arena, diagnosis);
+	attribute_defects(run->question, diagnoses, run->felt);
 }
 
-static struct diagnosis *begin_one(struct study *study, const struct object *subject)
+static struct diagnosis *begin_one(struct model_run *run, const struct object *subject)
 {
-	study_open(study);
-	const struct job_state *job_state = world_job_of(study->world, subject);
-	struct diagnosis *diagnosis =
-		new_diagnosis(study, job_state->job ? job_state->subject : subject,
-	                  observed_verdict(study->world, subject));
-	study_settle(study);
-	look_at(study, diagnosis);
+	run_open(run);
+	const struct job_state *job_state = world_job_of(run->world, subject);
+	struct diagnosis *diagnosis = new_diagnosis(run, job_state->job ? job_state->subject : subject,
+	                                            observed_verdict(run->world, subject));
+	run_settle(run);
+	look_at(run, diagnosis);
 	return diagnosis;
 }
 
 struct diagnosis *assess_one(const struct question *question, const struct object *subject)
 {
-	struct study study = {.question = question, .in_depth = true};
-	struct diagnosis *diagnosis = begin_one(&study, subject);
-	study.felt = volcano_felt(study.world);
-	look_past_gates(&study, diagnosis);
-	struct findings findings = findings_for(&study, diagnosis);
+	struct model_run run = {.question = question, .in_depth = true};
+	struct diagnosis *diagnosis = begin_one(&run, subject);
+	run.felt = volcano_felt(run.world);
+	look_past_gates(&run, diagnosis);
+	struct findings findings = findings_for(&run, diagnosis);
 	add_other_warnings(&findings);
 	warn_of_unread_webhooks(&findings);
 	if (findings.job_state->waived && needs_draining(diagnosis)) {
-		study_close(&study);
-		study_open(&study);
-		study_settle(&study);
+		run_close(&run);
+		run_open(&run);
+		run_settle(&run);
 	}
-	finish(&study, (diagnosis_list){&diagnosis, 1, 1});
+	finish(&run, (diagnosis_list){&diagnosis, 1, 1});
 	return diagnosis;
 }
 
 struct diagnosis *assess_now(const struct question *question, const struct object *subject)
 {
-	struct study study = {.question = question, .in_depth = true};
-	struct diagnosis *diagnosis = begin_one(&study, subject);
-	study_close(&study);
+	struct model_run run = {.question = question, .in_depth = true};
+	struct diagnosis *diagnosis = begin_one(&run, subject);
+	run_close(&run);
 	conclude(question->arena, diagnosis);
 	return diagnosis;
 }
@@ -249,19 +250,19 @@ static bool is_listed(const struct job_state *job_state, const char *namespace)
 
 diagnosis_list assess_all(const struct question *question, const char *namespace)
 {
-	struct study study = {.question = question};
+	struct model_run run = {.question = question};
 	diagnosis_list diagnoses = {0};
-	study_open(&study);
-	EACH(job_state, study.world->job_states) {
+	run_open(&run);
+	EACH(job_state, run.world->job_states) {
 		enum verdict verdict = is_listed(job_state, namespace)
-		                           ? observed_verdict(study.world, job_state->subject)
+		                           ? observed_verdict(run.world, job_state->subject)
 		                           : VERDICT_RUNNING;
 		if (verdict != VERDICT_RUNNING && verdict != VERDICT_FINISHED)
-			PUSH(question->arena, diagnoses, new_diagnosis(&study, job_state->subject, verdict));
+			PUSH(question->arena, diagnoses, new_diagnosis(&run, job_state->subject, verdict));
 	}
-	study_settle(&study);
+	run_settle(&run);
 	EACH(diagnosis, diagnoses)
-		look_at(&study, diagnosis);
-	finish(&study, diagnoses);
+		look_at(&run, diagnosis);
+	finish(&run, diagnoses);
 	return diagnoses;
 }

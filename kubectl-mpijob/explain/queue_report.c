@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/document/json.h"
-#include "kubectl-mpijob/diagnose/print/view.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
+#include "kubectl-mpijob/diagnose/print/print.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "kubectl-mpijob/diagnose/subject.h"
 #include "kubectl-mpijob/explain/queues.h"
 #include "rules/simulation/simulation.h"

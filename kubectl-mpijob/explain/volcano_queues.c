@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/scheduler_health.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "kubectl-mpijob/diagnose/stages/node_counts.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
-#include "kubectl-mpijob/diagnose/stoppages.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "kubectl-mpijob/explain/bars.h"
 #include "kubectl-mpijob/explain/queues.h"
 #include "rules/volcano/proportion.h"
@@ -236,7 +236,7 @@ const char *volcano_stopped_text(struct findings *findings)
 	const struct stop *stop = &examined_scheduler(findings)->session->stop;
 	if (stop->reason)
 		return stop_text(findings->arena, &findings->world->dimensions, stop);
-	const struct cause *cause = add_stoppage_cause(findings);
+	const struct cause *cause = add_scheduler_fault(findings);
 	return cause ? cause->message : NULL;
 }
 

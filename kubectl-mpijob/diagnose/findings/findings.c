@@ -3,6 +3,7 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "rules/operator/derive.h"
+#include "rules/volcano/installation.h"
 
 /* Formats the arguments that follow `format` into a new string. */
 #define FORMATTED(text, arena, format) \
@@ -11,11 +12,10 @@
 	const char *(text) = arena_vprintf(arena, format, arguments); \
 	va_end(arguments)
 
-bool examine(struct findings *findings)
+struct volcano_scheduler *examined_scheduler(const struct findings *findings)
 {
-	findings->waiver = 0;
-	return examine_job(findings) && examine_admission(findings) && examine_operator(findings) &&
-	       examine_enqueue(findings) && examine_allocate(findings) && examine_start(findings);
+	return findings->scheduler ? findings->scheduler
+	                           : volcano_for_job(findings->world, findings->job_state);
 }
 
 struct cause *add_cause(struct findings *findings, enum cause_id id, enum stage stage,
@@ -168,4 +168,16 @@ const char *task_noun(const struct findings *findings, const struct task *task)
 		return "pod";
 	const char *name = derive_role_name(findings->arena, job, task->role);
 	return text_among(name, "worker launcher master") ? name : say(findings, "%s pod", name);
+}
+
+const char *volcano_heading(const struct findings *findings, const char *plugin)
+{
+	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	const char *heading =
+		scheduler->release_is_known
+			? say(findings, "Volcano %s", version_text(findings->arena, scheduler->release))
+			: "Volcano";
+	if (findings->world->volcano->schedulers.count > 1)
+		heading = say(findings, "%s, scheduler \"%s\"", heading, scheduler->names.items[0]);
+	return plugin ? say(findings, "%s, %s", heading, plugin) : heading;
 }

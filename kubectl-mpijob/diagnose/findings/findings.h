@@ -21,15 +21,8 @@ struct findings {
 	struct map *shared; /* what the findings on this state of the world have worked out */
 };
 
-/* Each returns whether its gate is open. One that is not has added a cause or a gap. */
-bool examine_job(struct findings *findings);
-bool examine_admission(struct findings *findings);
-bool examine_operator(struct findings *findings);
-bool examine_enqueue(struct findings *findings);
-bool examine_allocate(struct findings *findings);
-bool examine_start(struct findings *findings);
-/* The stages in order, up to the first that is closed. */
-bool examine(struct findings *findings);
+/* The one whose decision is being examined; by default, the one that the work names. */
+struct volcano_scheduler *examined_scheduler(const struct findings *findings);
 
 /* Never NULL: a repeat of a cause that is listed already is simply not listed. */
 struct cause *add_cause(struct findings *findings, enum cause_id id, enum stage stage,
@@ -68,5 +61,7 @@ const char *command_on(const struct question *question, const char *verb,
                        const struct object *object);
 /* "worker", or "pod" for one that has no role. */
 const char *task_noun(const struct findings *findings, const struct task *task);
+/* "Volcano v1.15.1, proportion", of the examined scheduler. */
+const char *volcano_heading(const struct findings *findings, const char *plugin);
 
 #endif

@@ -1,7 +1,7 @@
 #include "core/document/json.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/print/access.h"
-#include "kubectl-mpijob/diagnose/print/view.h"
+#include "kubectl-mpijob/diagnose/print/print.h"
 
 static struct node *add_map(struct arena *arena, struct node *list)
 {
@@ -132,19 +132,19 @@ static void print_with_jobs(const struct node *document, const struct question *
 }
 
 void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
-                         const struct stoppages *stoppages)
+                         const struct scheduler_health *health)
 {
 	struct arena arena = {0};
 	struct node *document = jobs_json(&arena, question, (diagnosis_list){0}, false);
 	struct node *stopped = node_add(document, "stopped", node_new(&arena, NODE_LIST));
-	EACH(cause, stoppages->causes) {
+	EACH(cause, health->causes) {
 		struct node *map = add_map(&arena, stopped);
 		node_add_text(&arena, map, "id", cause_info(cause->id)->id);
 		node_add_text(&arena, map, "object", cause->object);
 		node_add_text(&arena, map, "message", cause->message);
 		node_add_text(&arena, map, "upstream", cause->upstream);
 	}
-	node_add_texts(&arena, document, "unread", gap_texts(&arena, stoppages->unmodelled));
+	node_add_texts(&arena, document, "unread", gap_texts(&arena, health->unmodelled));
 	print_with_jobs(document, question, diagnoses);
 	arena_release(&arena);
 }

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "kubectl-mpijob/diagnose/print/view.h"
+#include "kubectl-mpijob/diagnose/print/print.h"
 
 enum { SHOWN_JOBS = 10 };
 
@@ -65,27 +65,27 @@ static void print_group(struct page *page, struct arena *arena, const struct gro
 	page_end_line(page);
 }
 
-static void print_stoppages(struct page *page, struct arena *arena,
-                            const struct stoppages *stoppages)
+static void print_scheduler_health(struct page *page, struct arena *arena,
+                                   const struct scheduler_health *health)
 {
-	EACH(cause, stoppages->causes) {
+	EACH(cause, health->causes) {
 		page_add(page, TONE_BAD, "Stopped:");
 		page_wrap(page, TONE_PLAIN, 2, " %s [%s%s%s]", cause->message, cause_info(cause->id)->id,
 		          cause->object ? ", " : "", text_or(cause->object, ""));
 		page_end_line(page);
 	}
-	string_list unmodelled = gap_texts(arena, stoppages->unmodelled);
+	string_list unmodelled = gap_texts(arena, health->unmodelled);
 	EACH(gap, unmodelled) {
 		page_add(page, TONE_WARNING, "Unknown:");
 		page_wrap(page, TONE_PLAIN, 2, " %s", gap);
 		page_end_line(page);
 	}
-	if (stoppages->causes.count || unmodelled.count)
+	if (health->causes.count || unmodelled.count)
 		page_end_line(page);
 }
 
 void print_job_list(const struct question *question, diagnosis_list diagnoses,
-                    const struct stoppages *stoppages, const char *namespace)
+                    const struct scheduler_health *health, const char *namespace)
 {
 	struct arena *arena = question->arena;
 	struct page page = page_for(stdout);
@@ -110,13 +110,13 @@ void print_job_list(const struct question *question, diagnosis_list diagnoses,
 	}
 	SORT(groups, by_urgency);
 	const char *where = namespace ? arena_printf(arena, " in namespace \"%s\"", namespace) : "";
-	print_stoppages(&page, arena, stoppages);
+	print_scheduler_health(&page, arena, health);
 	if (diagnoses.count)
 		page_add(&page, TONE_STRONG, "%zu job%s not running%s", diagnoses.count,
 		         diagnoses.count == 1 ? " is" : "s are", where);
-	else if (stoppages->causes.count || stoppages->unmodelled.count)
+	else if (health->causes.count || health->unmodelled.count)
 		page_add(&page, TONE_STRONG, "No job%s is waiting now, but the next one %s", where,
-		         stoppages->causes.count ? "that goes there will not start" : "may not start");
+		         health->causes.count ? "that goes there will not start" : "may not start");
 	else
 		page_add(&page, TONE_GOOD, "No job is held up%s", where);
 	page_end_line(&page);

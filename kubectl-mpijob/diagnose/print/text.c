@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/print/access.h"
-#include "kubectl-mpijob/diagnose/print/view.h"
+#include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/resubmission.h"
 

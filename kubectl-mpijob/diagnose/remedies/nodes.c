@@ -1,6 +1,7 @@
+#include "core/base/escape.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/node_counts.h"
+#include "rules/nodes/near_miss.h"
 #include "rules/operator/derive.h"
 
 void propose_toleration(struct findings *findings, struct cause *cause, const struct role *role,
@@ -88,4 +89,15 @@ void propose_for_misfit(struct findings *findings, struct cause *cause,
 	if (!misfit->fitting && d != NO_DIMENSION && misfit->most_free > 0 && findings->job_state->job)
 		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each",
 		           say_amount(findings, cause->resource, dimension_units(d, misfit->most_free)));
+}
+
+void propose_wider_scope(struct findings *findings, struct cause *cause,
+                         const struct node_scope *scope)
+{
+	const struct label *label = &scope->any_of.items[0];
+	add_remedy(findings, cause, BY_ADMINISTRATOR,
+	           "label the nodes that it may use %s=%s, or change the scheduler's --node-selector",
+	           label->key, label->value)
+		->command = say(findings, "%s get nodes --label-columns=%s", findings->question->kubectl,
+	                    shell_word(findings->arena, label->key));
 }

@@ -1,7 +1,7 @@
 #ifndef DIAGNOSE_REMEDIES_REMEDIES_H
 #define DIAGNOSE_REMEDIES_REMEDIES_H
 
-/* What might clear each cause. These only propose; fixes.h tries the proposals in the model. */
+/* What might clear each cause. These only propose; find_fixes.h tries them in the model. */
 
 #include "kubectl-mpijob/diagnose/findings/findings.h"
 #include "rules/kueue/admission.h"
@@ -34,7 +34,7 @@ void propose_fewer_pods(struct findings *findings, struct cause *cause, const st
                         int64_t fewer);
 void propose_gang_scheduling(struct findings *findings, struct cause *cause);
 
-/* others.c */
+/* other_work.c */
 
 /* Deleting a leftover, or suspending work of which nothing runs. No target if neither applies. */
 struct edit setting_aside(struct findings *findings, const struct job_state *job_state);
@@ -52,7 +52,7 @@ void propose_for_deserved(struct findings *findings, struct cause *cause,
 void edit_queue(struct findings *findings, struct remedy *remedy, const struct queue *queue,
                 const char *field, const char *resource, double units);
 
-/* tree.c */
+/* queue_tree.c */
 void propose_for_stop(struct findings *findings, struct cause *cause, const struct stop *stop);
 /* Lowers by `units` the guarantees of the accounts beside `spared`, the largest first. */
 void propose_lower_guarantees(struct findings *findings, struct cause *cause,
@@ -68,5 +68,7 @@ void propose_for_misfit(struct findings *findings, struct cause *cause,
                         const struct node_policy *policy, const struct misfit *misfit);
 void propose_toleration(struct findings *findings, struct cause *cause, const struct role *role,
                         const struct taint *taint);
+void propose_wider_scope(struct findings *findings, struct cause *cause,
+                         const struct node_scope *scope);
 
 #endif

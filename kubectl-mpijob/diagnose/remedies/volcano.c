@@ -3,7 +3,6 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "rules/operator/installation.h"
 #include "rules/volcano/hierarchy.h"
 #include "rules/volcano/proportion.h"

@@ -8,6 +8,7 @@
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
 #include "kubectl-mpijob/diagnose/stages/kueue_quota.h"
+#include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "rules/admission/limit_range.h"
 
 static struct cause *inactive_queue(struct findings *findings,

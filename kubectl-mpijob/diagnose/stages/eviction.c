@@ -1,7 +1,6 @@
 #include "kubectl-mpijob/diagnose/stages/eviction.h"
 
 #include "core/base/text.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "rules/volcano/victims.h"
 
 bool consider_eviction(struct findings *findings, struct cause *cause, const struct gang *gang,

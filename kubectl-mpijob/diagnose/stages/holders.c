@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "rules/kueue/admission.h"
 #include "rules/simulation/simulation.h"
 #include "rules/volcano/enqueue.h"

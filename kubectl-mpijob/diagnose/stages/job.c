@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
 #include "rules/operator/reconcile.h"
 

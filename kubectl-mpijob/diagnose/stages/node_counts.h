@@ -13,19 +13,7 @@ const char *node_counts_text(struct findings *findings, const struct node_policy
 const char *blocker_text(struct findings *findings, const struct misfit *misfit);
 struct cause *add_no_match_cause(struct findings *findings, const struct node_policy *policy,
                                  const struct misfit *misfit);
-
-/* A label on the nodes that a selector which matches none was probably meant to name. */
-struct near_label {
-	const struct label *asked; /* NULL if there is none */
-	struct label found;
-};
-struct near_label find_near_label(const struct world *world, const struct pod_shape *shape);
-/* The first node that is out for that reason, or NULL. */
-const struct node_state *node_out_for(const struct world *world, const struct node_policy *policy,
-                                      const struct pod_shape *shape, enum mismatch reason);
 /* "--node-selector=pool:batch" */
 const char *scope_text(struct findings *findings, const struct node_scope *scope);
-void propose_wider_scope(struct findings *findings, struct cause *cause,
-                         const struct node_scope *scope);
 
 #endif

@@ -8,6 +8,7 @@
 #include "kubectl-mpijob/diagnose/stages/name_taken.h"
 #include "kubectl-mpijob/diagnose/stages/namespace_quota.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
+#include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
 #include "rules/operator/reconcile.h"
 

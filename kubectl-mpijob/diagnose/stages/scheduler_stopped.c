@@ -1,10 +1,9 @@
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 
 #include "core/base/text.h"
-#include "kubectl-mpijob/diagnose/defects.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/defects.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "kubectl-mpijob/diagnose/stages/node_counts.h"
 
 static const char *excess_text(struct arena *arena, const struct stop *stop, const char *resource,

@@ -6,6 +6,7 @@
 #include "core/base/timestamp.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "rules/model/startup.h"
 #include "rules/operator/reconcile.h"
 

@@ -1,17 +1,13 @@
-#ifndef DIAGNOSE_STAGES_LIMITS_H
-#define DIAGNOSE_STAGES_LIMITS_H
+#ifndef DIAGNOSE_STAGES_VOLCANO_LIMITS_H
+#define DIAGNOSE_STAGES_VOLCANO_LIMITS_H
 
 /* Puts into words what stops a group in Volcano, for both the enqueue and the allocate stage. */
 
 #include "kubectl-mpijob/diagnose/findings/findings.h"
 #include "rules/volcano/session.h"
 
-/* The one whose decision is being examined; by default, the one that the work names. */
-struct volcano_scheduler *examined_scheduler(const struct findings *findings);
 /* Lists as unread whatever Volcano's sums need and lack. */
 void require_volcano_inputs(struct findings *findings);
-/* "Volcano v1.15.1, proportion" */
-const char *volcano_heading(const struct findings *findings, const char *plugin);
 struct table limit_table(struct findings *findings, const struct limit_test *test, enum stage stage,
                          bool only_short);
 /* A failed test. NULL if an earlier cause has said as much, or the configuration is only a guess.

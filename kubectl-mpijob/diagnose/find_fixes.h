@@ -1,5 +1,5 @@
-#ifndef DIAGNOSE_FIXES_H
-#define DIAGNOSE_FIXES_H
+#ifndef DIAGNOSE_FIND_FIXES_H
+#define DIAGNOSE_FIND_FIXES_H
 
 /* Turns remedies into fixes, by trying each in the model and following it until the job starts. */
 

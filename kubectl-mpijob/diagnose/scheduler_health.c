@@ -1,9 +1,9 @@
-#include "kubectl-mpijob/diagnose/stoppages.h"
+#include "kubectl-mpijob/diagnose/scheduler_health.h"
 
 #include "core/base/text.h"
-#include "kubectl-mpijob/diagnose/eras.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
+#include "kubectl-mpijob/diagnose/release_ranges.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "rules/kube_scheduler/profiles.h"
 #include "rules/kueue/installation.h"
 #include "rules/simulation/simulation.h"
@@ -26,7 +26,7 @@ static bool sums_are_known(const struct snapshot *snapshot)
 	       snapshot_covers(snapshot, KIND_POD, NULL);
 }
 
-struct cause *add_stoppage_cause(struct findings *findings)
+struct cause *add_scheduler_fault(struct findings *findings)
 {
 	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
 	const struct stop *stop = &scheduler->session->stop;
@@ -49,59 +49,60 @@ struct cause *add_stoppage_cause(struct findings *findings)
 }
 
 /* Findings on no job, in a world that has not moved. */
-struct survey_of_schedulers {
+struct health_check {
 	struct arena arena;
 	struct job_state nobody;
 	struct diagnosis diagnosis;
 	struct findings findings;
 };
 
-static struct findings *begin(struct survey_of_schedulers *survey, const struct question *question)
+static struct findings *begin(struct health_check *check, const struct question *question)
 {
-	*survey = (struct survey_of_schedulers){.nobody = {.namespace = ""}};
-	survey->findings = (struct findings){
+	*check = (struct health_check){.nobody = {.namespace = ""}};
+	check->findings = (struct findings){
 		.arena = question->arena,
 		.question = question,
-		.world = world_open(&survey->arena, question->snapshot, &question->premises),
-		.job_state = &survey->nobody,
-		.diagnosis = &survey->diagnosis};
-	return &survey->findings;
+		.world = world_open(&check->arena, question->snapshot, &question->premises),
+		.job_state = &check->nobody,
+		.diagnosis = &check->diagnosis};
+	return &check->findings;
 }
 
-static void end(struct survey_of_schedulers *survey)
+static void end(struct health_check *check)
 {
-	world_close(survey->findings.world);
-	arena_release(&survey->arena);
+	world_close(check->findings.world);
+	arena_release(&check->arena);
 }
 
 static struct cause *examine_scheduler(struct findings *findings, size_t index)
 {
 	findings->scheduler = findings->world->volcano->schedulers.items[index];
 	session_open(findings->scheduler);
-	return add_stoppage_cause(findings);
+	return add_scheduler_fault(findings);
 }
 
-static struct cause *stoppage_in_era(const struct era *era, size_t index)
+static struct cause *fault_in_range(const struct release_range *range, size_t index)
 {
-	struct survey_of_schedulers survey;
-	struct findings *findings = begin(&survey, &era->question);
+	struct health_check check;
+	struct findings *findings = begin(&check, &range->question);
 	struct cause *cause = examine_scheduler(findings, index);
 	/* A scheduler that is ready is not of a release that would crash. */
 	if (findings->scheduler->session->stop.reason == STOP_CRASH &&
 	    !volcano_scheduler_is_down(findings->scheduler))
 		cause = NULL;
-	end(&survey);
+	end(&check);
 	return cause;
 }
 
-static void examine_every_era(struct findings *findings, size_t index, struct stoppages *found)
+static void examine_every_range(struct findings *findings, size_t index,
+                                struct scheduler_health *found)
 {
 	struct arena *arena = findings->arena;
-	era_list eras = plausible_eras(findings->question, findings->world);
-	bool *stops = NEW_ARRAY(arena, bool, eras.count), all_stop = true, any_stops = false;
+	release_range_list ranges = plausible_release_ranges(findings->question, findings->world);
+	bool *stops = NEW_ARRAY(arena, bool, ranges.count), all_stop = true, any_stops = false;
 	struct cause *newest = NULL;
-	for (size_t i = 0; i < eras.count; i++) {
-		newest = stoppage_in_era(&eras.items[i], index);
+	for (size_t i = 0; i < ranges.count; i++) {
+		newest = fault_in_range(&ranges.items[i], index);
 		stops[i] = newest;
 		all_stop = all_stop && newest;
 		any_stops = any_stops || newest;
@@ -111,7 +112,7 @@ static void examine_every_era(struct findings *findings, size_t index, struct st
 	else if (any_stops)
 		add_gap(findings, &found->unmodelled,
 		        say(findings, "%s; %s would start no job here", VOLCANO_RELEASE_GAP,
-		            era_ranges_text(arena, eras, stops)),
+		            release_ranges_text(arena, ranges, stops)),
 		        "name it with --release volcano=VERSION");
 }
 
@@ -135,20 +136,20 @@ static void examine_others(struct findings *findings)
 		          "Kueue has no ready replica");
 }
 
-struct stoppages find_stoppages(const struct question *question)
+struct scheduler_health check_scheduler_health(const struct question *question)
 {
-	struct stoppages found = {0};
-	struct survey_of_schedulers survey;
-	struct findings *findings = begin(&survey, question);
+	struct scheduler_health found = {0};
+	struct health_check check;
+	struct findings *findings = begin(&check, question);
 	EACH(scheduler, findings->world->volcano->schedulers) {
 		if (scheduler->release_is_known || !scheduler->config_is_known)
 			examine_scheduler(findings, scheduler->index);
 		else
-			examine_every_era(findings, scheduler->index, &found);
+			examine_every_range(findings, scheduler->index, &found);
 	}
 	examine_others(findings);
-	EACH(cause, survey.diagnosis.causes)
+	EACH(cause, check.diagnosis.causes)
 		PUSH(question->arena, found.causes, cause);
-	end(&survey);
+	end(&check);
 	return found;
 }

@@ -1,11 +1,11 @@
-#ifndef DIAGNOSE_PRINT_VIEW_H
-#define DIAGNOSE_PRINT_VIEW_H
+#ifndef DIAGNOSE_PRINT_PRINT_H
+#define DIAGNOSE_PRINT_PRINT_H
 
 /* Diagnoses on standard output. */
 
 #include "kubectl-mpijob/diagnose/findings/diagnosis.h"
 #include "kubectl-mpijob/diagnose/findings/question.h"
-#include "kubectl-mpijob/diagnose/stoppages.h"
+#include "kubectl-mpijob/diagnose/scheduler_health.h"
 
 /* "MPIJob ml/train is waiting: ...", wrapped, with its line ended. */
 void print_headline(struct page *page, const struct question *question,
@@ -15,9 +15,9 @@ void print_diagnosis(const struct question *question, const struct diagnosis *di
                      bool with_workings);
 /* Grouped by the cause to act on. A NULL namespace means all. */
 void print_job_list(const struct question *question, diagnosis_list diagnoses,
-                    const struct stoppages *stoppages, const char *namespace);
+                    const struct scheduler_health *health, const char *namespace);
 void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
-                         const struct stoppages *stoppages);
+                         const struct scheduler_health *health);
 void print_json(const struct question *question, diagnosis_list diagnoses, bool with_workings,
                 bool on_one_line);
 

@@ -1,4 +1,4 @@
-#include "kubectl-mpijob/diagnose/stages/limits.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,24 +12,6 @@
 #include "rules/volcano/enqueue.h"
 
 enum { MOST_RIVALS = 20 };
-
-struct volcano_scheduler *examined_scheduler(const struct findings *findings)
-{
-	return findings->scheduler ? findings->scheduler
-	                           : volcano_for_job(findings->world, findings->job_state);
-}
-
-const char *volcano_heading(const struct findings *findings, const char *plugin)
-{
-	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	const char *heading =
-		scheduler->release_is_known
-			? say(findings, "Volcano %s", version_text(findings->arena, scheduler->release))
-			: "Volcano";
-	if (findings->world->volcano->schedulers.count > 1)
-		heading = say(findings, "%s, scheduler \"%s\"", heading, scheduler->names.items[0]);
-	return plugin ? say(findings, "%s, %s", heading, plugin) : heading;
-}
 
 static double free_of(const struct test_row *row)
 {

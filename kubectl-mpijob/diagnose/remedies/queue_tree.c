@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/limits.h"
 #include "rules/volcano/hierarchy.h"
 
 enum queue_field { CAPABILITY, DESERVED, GUARANTEE };

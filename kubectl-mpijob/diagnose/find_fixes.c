@@ -1,4 +1,4 @@
-#include "kubectl-mpijob/diagnose/fixes.h"
+#include "kubectl-mpijob/diagnose/find_fixes.h"
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
