@@ -37,7 +37,7 @@ rules:
     resources: [priorityclasses]
     verbs: [list]
   - apiGroups: [kubeflow.org]
-    resources: [mpijobs, pytorchjobs, tfjobs]
+    resources: [jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs]
     verbs: [list]
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups]

@@ -9,6 +9,9 @@
 	X(volcano_job_type) \
 	X(pytorchjob_type) \
 	X(tfjob_type) \
+	X(xgboostjob_type) \
+	X(paddlejob_type) \
+	X(jaxjob_type) \
 	X(batch_job_type)
 
 #define DECLARE_JOB_TYPE(type) extern const struct job_type type;

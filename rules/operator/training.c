@@ -3,6 +3,21 @@
 #include "core/base/text.h"
 #include "rules/operator/pytorch.h"
 #include "rules/operator/switches.h"
+#include "rules/review/choices.h"
+
+/* With no bound, both default to the Worker's count, which is read without a check. */
+static void check_paddle_elastic_policy(struct review *review)
+{
+	const struct node *policy = node_find(review->root, "spec.elasticPolicy");
+	const struct node *specs = node_find(review->root, "spec.paddleReplicaSpecs");
+	if (!node_is(policy, NODE_MAP) || !surely_lacks(policy, "minReplicas") ||
+	    !surely_lacks(policy, "maxReplicas") || !surely_lacks(specs, "Worker") ||
+	    specs->count > (node_get(specs, "Master") ? 1U : 0U))
+		return;
+	report_key(review, &bad_elastic_policy, policy,
+	           "the job has an elasticPolicy and no Worker, so training-operator crashes on it");
+	hint(review, "put the pods under Worker, or remove elasticPolicy");
+}
 
 /* By the kind's name. One that has no row is validated in the common way alone. */
 static const struct {
@@ -17,6 +32,8 @@ static const struct {
       .check_spec = check_elastic_policy,
       .variable = pytorch_variable}},
 	{"TFJob", {.predecessor = COMPONENT_TF_OPERATOR}},
+	{"XGBoostJob", {.wants_written_count = "1.8+"}},
+	{"PaddleJob", {.check_spec = check_paddle_elastic_policy}},
 };
 
 const struct training_kind *training_kind(const struct job *job)

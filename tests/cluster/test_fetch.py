@@ -77,6 +77,17 @@ class FetchTest(StubCase):
         self.assertEqual(kinds["workloads.kueue.x-k8s.io"], {"extent": "all", "served": []})
         self.assertEqual([r.target for r in self.server.requests if "kueue" in r.target], [])
 
+    def test_of_one_group_only_the_kinds_that_are_served_are_asked_for(self):
+        def asked():
+            self.job()
+            return {
+                r.plural for r in self.server.requests if r.group == "kubeflow.org" and r.plural
+            }
+
+        self.assertEqual(asked(), {"mpijobs"})
+        self.serve_versions("kubeflow.org", "jaxjobs", "v1")
+        self.assertEqual(asked(), {"mpijobs", "jaxjobs"})
+
     def test_without_discovery_the_lists_tell_what_is_installed(self):
         self.server.interfere = lambda request: request.path == "/apis" and FORBIDDEN
         kinds = self.saved()["snapshot"]["kinds"]

@@ -24,7 +24,9 @@ def records():
 
 def kind_names():
     """Each kind's names, as a pattern. "Job" and "job" are ordinary words too."""
-    words = re.findall(r'\.name = "(\w+Job\w*|Job\w+)"|\.aliases = "(\w+job\w*|job\w\w+)', records())
+    words = re.findall(
+        r'\.name = "(\w+Job\w*|Job\w+)"|\.aliases = "(\w+job\w*|job\w\w+)', records()
+    )
     return {(name or alias).lower() for name, alias in words}
 
 
