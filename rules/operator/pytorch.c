@@ -11,10 +11,11 @@ const struct rule bad_elastic_policy = {
 	.id = "bad-elastic-policy",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_OPERATOR,
-	.summary = "a PyTorchJob's elasticPolicy does not go with the rest of its spec",
-	.why = "An elastic job scales its Worker, so it needs one: the webhook refuses it otherwise "
-		   "from v1.9, and earlier operators crash. From v1.7 the number of processes belongs in "
-		   "spec.nprocPerNode, and a job that also has elasticPolicy.nProcPerNode is refused.",
+	.summary = "an elasticPolicy does not go with the rest of the job's spec",
+	.why = "An elastic PyTorchJob scales its Worker, so it needs one: the webhook refuses it "
+		   "otherwise from v1.9, and earlier operators crash. From v1.7 the number of processes "
+		   "belongs in spec.nprocPerNode, and a job that also has elasticPolicy.nProcPerNode is "
+		   "refused. A PaddleJob with neither a Worker nor a bound crashes the operator.",
 	.bad = EXAMPLE_PYTORCHJOB("", "") "  nprocPerNode: \"2\"\n  elasticPolicy: {nProcPerNode: 2}\n",
 	.good = EXAMPLE_PYTORCHJOB("", "") "  nprocPerNode: \"2\"\n  elasticPolicy: {maxRestarts: 3}\n",
 };

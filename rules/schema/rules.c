@@ -92,7 +92,7 @@ const struct rule rule_not_an_object = {
 const struct rule rule_unknown_kind = {
 	.id = "unknown-kind",
 	APPLY_ERROR,
-	.summary = "the kind is missing or misspelt",
+	.summary = "the kind is missing, misspelt or newer than the release",
 	.why = "kubectl looks the kind up in its API group, letter case included, and stops with \"no "
 		   "matches for kind\". That message also suggests a missing CRD, which misleads.",
 	.bad = KUEUE "kind: ResourceFlavour\nmetadata: {name: a100}\n",

@@ -16,10 +16,10 @@ static const struct rule unsupported_job = {
 	.id = "kueue-ignores-this-kind",
 	.severity = SEVERITY_WARNING,
 	.stage = AT_OPERATOR,
-	.summary = "a Kueue queue is named on an MPIJob v1 or a Volcano Job",
-	.why = "Kueue knows MPIJob only as kubeflow.org/v2beta1, and no Volcano Job. On the others "
-		   "the label does nothing: the job runs outside the quota, or waits for ever if it was "
-		   "written as suspended.",
+	.summary = "a Kueue queue is named on a kind of job that Kueue does not manage",
+	.why = "Kueue knows MPIJob only as kubeflow.org/v2beta1, JAXJob only from v0.12, and no "
+		   "Volcano Job. On the others the label does nothing: the job runs outside the quota, or "
+		   "waits for ever if it was written as suspended.",
 	.bad = EXAMPLE_MPIJOB_WITH("v1", ", labels: {" KUEUE_QUEUE_LABEL ": runs}"),
 	.good = EXAMPLE_MPIJOB_WITH("v2beta1", ", labels: {" KUEUE_QUEUE_LABEL ": runs}"),
 };

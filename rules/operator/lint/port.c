@@ -10,11 +10,12 @@ static const struct rule added_port_clash = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_LAUNCH,
 	.summary = "a container's port clashes with the one that training-operator adds",
-	.why = "Unless the main container has a port named pytorchjob-port (tfjob-port in a TFJob), "
-		   "the operator adds one, numbered 23456 (2222). On the host's network a pod that has "
-		   "that number twice is refused. Each pod also gets a Service with all the main "
-		   "container's ports, which is refused if two have one number or one has no name. The "
-		   "pods then cannot find each other, and the job's status never changes.",
+	.why = "Unless the main container has a port of the name that its kind expects, the operator "
+		   "adds one: in a PyTorchJob, pytorchjob-port with the number 23456. On the host's "
+		   "network a pod that has that number twice is refused. Each pod also gets a Service "
+		   "with all the main container's ports, which is refused if two have one number or one "
+		   "has no name. The pods then cannot find each other, and the job's status never "
+		   "changes.",
 	.bad = EXAMPLE_PYTORCHJOB("", "            ports: [{containerPort: 23456}]\n"),
 	.good = EXAMPLE_PYTORCHJOB(
 		"", "            ports: [{name: pytorchjob-port, containerPort: 23456}]\n"),

@@ -11,9 +11,10 @@ static const struct rule missing_role = {
 	.id = "missing-role",
 	.severity = SEVERITY_ERROR,
 	.stage = AT_OPERATOR,
-	.summary = "the job has no spec, or an MPIJob has no Launcher",
-	.why = "The API server stores such a job. The operator then refuses it and creates nothing, "
-		   "and the only trace is an event that expires after an hour.",
+	.summary = "the job has no spec, or lacks a role that its kind needs",
+	.why = "An MPIJob needs a Launcher, and an XGBoostJob a Master. Unless a webhook refuses such "
+		   "a job, the API server stores it. The operator then creates nothing, and the only "
+		   "trace is an event that expires after an hour.",
 	.bad = "apiVersion: kubeflow.org/v2beta1\nkind: MPIJob\nmetadata: {name: train}\n"
 		   "spec:\n  mpiReplicaSpecs:\n    Worker:\n      replicas: 2\n" EXAMPLE_TEMPLATE,
 	.good = EXAMPLE_MPIJOB("v2beta1") "    Worker:\n      replicas: 2\n" EXAMPLE_TEMPLATE,
@@ -24,11 +25,11 @@ static const struct rule unknown_role = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_OPERATOR,
 	.summary = "a replica spec has a name that the operator does not know",
-	.why = "The CRD takes any name, but an MPIJob has only Launcher and Worker, and a PyTorchJob "
-		   "Master and Worker, spelt exactly so. training-operator refuses a job with another. "
-		   "mpi-operator passes over it in silence, so a lowercase \"worker\" gives a job with no "
-		   "workers; that is a warning. A TFJob gets pods for a role of any name, which is a note "
-		   "unless the name looks misspelt.",
+	.why = "The CRD takes any name, but an MPIJob has only Launcher and Worker, a JAXJob only "
+		   "Worker, and the others Master and Worker, spelt exactly so. training-operator refuses "
+		   "a job with another. mpi-operator passes over it in silence, so a lowercase \"worker\" "
+		   "gives a job with no workers; that is a warning. A TFJob gets pods for a role of any "
+		   "name, which is a note unless the name looks misspelt.",
 	.bad = EXAMPLE_MPIJOB("v2beta1") "    worker:\n      replicas: 2\n" EXAMPLE_TEMPLATE,
 	.good = EXAMPLE_MPIJOB("v2beta1") "    Worker:\n      replicas: 2\n" EXAMPLE_TEMPLATE,
 };
@@ -38,10 +39,11 @@ static const struct rule bad_replica_count = {
 	.severity = SEVERITY_ERROR,
 	.stage = AT_OPERATOR,
 	.summary = "a role has a number of replicas that the operator refuses",
-	.why = "An MPIJob has exactly one Launcher, and a PyTorchJob one Master. From v1.8 the "
-		   "Master's count must be written out, and from v1.9 its Worker's must be at least 1. An "
-		   "MPIJob's Worker count defaults to 0, which mpi-operator refuses. training-operator "
-		   "runs such a job with no workers, and before v1.7 crashes on any omitted count.",
+	.why = "An MPIJob has exactly one Launcher, and a PyTorchJob or XGBoostJob one Master. From "
+		   "v1.8 the Master's count must be written out, and from v1.9 a PyTorchJob's Worker "
+		   "count must be at least 1. An MPIJob's Worker count defaults to 0, which mpi-operator "
+		   "refuses. training-operator runs such a job with no workers, and before v1.7 crashes "
+		   "on any omitted count.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = "mpiReplicaSpecs:\n  Launcher:\n    replicas: 2\n",
 	.good = "mpiReplicaSpecs:\n  Launcher:\n    replicas: 1\n",
@@ -53,8 +55,8 @@ static const struct rule missing_container = {
 	.stage = AT_OPERATOR,
 	.summary = "a role lacks the container or image that the operator looks for",
 	.why = "Every role needs a pod template with a container. training-operator also wants an "
-		   "image in each, and a container named \"pytorch\" in a PyTorchJob or \"tensorflow\" in "
-		   "a TFJob. Otherwise it creates nothing.",
+		   "image in each, and a container named \"pytorch\" in a PyTorchJob, and likewise "
+		   "\"tensorflow\", \"xgboost\", \"paddle\" or \"jax\". Otherwise it creates nothing.",
 	.bad = EXAMPLE_MPIJOB("v2beta1") "    Worker:\n      replicas: 2\n",
 	.good = EXAMPLE_MPIJOB("v2beta1") "    Worker:\n      replicas: 2\n" EXAMPLE_TEMPLATE,
 };

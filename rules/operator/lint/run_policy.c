@@ -39,7 +39,8 @@ static const struct rule unknown_manager = {
 	.summary = "managedBy names no controller that runs this job",
 	.why = "An operator skips a job that another controller manages, before it validates "
 		   "anything. With a typo here the job gets no pods, no status and no event. The webhook "
-		   "of a PyTorchJob or TFJob refuses it instead, which is an error.",
+		   "of training-operator's other kinds refuses it instead, which is an error; on a JAXJob "
+		   "nothing reads it.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = "runPolicy:\n  managedBy: mpi-operator\n",
 	.good = "runPolicy:\n  managedBy: kubeflow.org/mpi-operator\n",
