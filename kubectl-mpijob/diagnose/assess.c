@@ -16,7 +16,6 @@ struct model_run {
 	const struct question *question;
 	struct arena arena;
 	struct world *world;
-	struct map shared;
 	bool in_depth;
 	uint64_t felt;
 };
@@ -24,12 +23,6 @@ struct model_run {
 static void run_open(struct model_run *run)
 {
 	run->world = world_open(&run->arena, run->question->snapshot, &run->question->premises);
-}
-
-static void run_settle(struct model_run *run)
-{
-	world_settle(run->world);
-	run->shared = (struct map){0};
 }
 
 static void run_close(struct model_run *run)
@@ -45,8 +38,7 @@ static struct findings findings_for(struct model_run *run, struct diagnosis *dia
 	                         .world = run->world,
 	                         .job_state = world_job_of(run->world, diagnosis->subject),
 	                         .diagnosis = diagnosis,
-	                         .in_depth = run->in_depth,
-	                         .shared = &run->shared};
+	                         .in_depth = run->in_depth};
 }
 
 static struct diagnosis *new_diagnosis(const struct model_run *run, const struct object *subject,
@@ -104,7 +96,7 @@ static void look_past_gates(struct model_run *run, struct diagnosis *diagnosis)
 	while (findings.waiver & ~findings.job_state->waived) {
 		findings.job_state->waived |= findings.waiver;
 		findings.job_state->failed_at = 0;
-		run_settle(run);
+		world_settle(run->world);
 		examine(&findings);
 	}
 }
@@ -112,7 +104,7 @@ static void look_past_gates(struct model_run *run, struct diagnosis *diagnosis)
 static bool has_permanent_cause(const struct diagnosis *diagnosis)
 {
 	EACH(cause, diagnosis->causes)
-		if (cause->is_permanent)
+		if (cause->outlook == PERMANENT)
 			return true;
 	return false;
 }
@@ -127,6 +119,7 @@ static void note_lasting_causes(struct model_run *run, struct diagnosis *diagnos
 {
 	struct diagnosis *after = new_diagnosis(run, diagnosis->subject, VERDICT_UNKNOWN);
 	struct findings findings = findings_for(run, after);
+	findings.is_after_drain = true;
 	examine(&findings);
 	EACH(lasting, after->causes) {
 		struct cause *same = NULL;
@@ -139,7 +132,7 @@ static void note_lasting_causes(struct model_run *run, struct diagnosis *diagnos
 		}
 		same->is_lasting = true;
 	}
-	if (diagnosis->may_evict)
+	if (after->may_evict)
 		add_gap(&findings, &diagnosis->unread,
 		        "whether its scheduler evicts other pods for it is not modelled", NULL);
 }
@@ -156,12 +149,11 @@ static void drain(struct model_run *run, diagnosis_list diagnoses)
 		else if (!world_drain(run->world))
 			break;
 	}
-	run->shared = (struct map){0};
 	EACH(diagnosis, diagnoses) {
 		if (!needs_draining(diagnosis))
 			continue;
 		if (world_job_of(run->world, diagnosis->subject)->started != NOT_STARTED ||
-		    diagnosis->causes.items[0]->is_passing)
+		    diagnosis->causes.items[0]->outlook == PASSING)
 			diagnosis->verdict = VERDICT_WAITING;
 		else
 			note_lasting_causes(run, diagnosis);
@@ -187,8 +179,8 @@ static void conclude(struct arena *arena, struct diagnosis *diagnosis)
 			                          arena_printf(arena, "%s, and may hold it too", gap->what)});
 	for (size_t i = diagnosis->causes.count; i--;) {
 		struct cause *cause = diagnosis->causes.items[i];
-		if (cause->is_permanent || cause->is_lasting || cause->id == CAUSE_GANG_SCHEDULING_OFF ||
-		    (!i && !diagnosis->lead))
+		if (cause->outlook == PERMANENT || cause->is_lasting ||
+		    cause->id == CAUSE_GANG_SCHEDULING_OFF || (!i && !diagnosis->lead))
 			diagnosis->lead = cause;
 	}
 }
@@ -209,7 +201,7 @@ static struct diagnosis *begin_one(struct model_run *run, const struct object *s
 	const struct job_state *job_state = world_job_of(run->world, subject);
 	struct diagnosis *diagnosis = new_diagnosis(run, job_state->job ? job_state->subject : subject,
 	                                            observed_verdict(run->world, subject));
-	run_settle(run);
+	world_settle(run->world);
 	look_at(run, diagnosis);
 	return diagnosis;
 }
@@ -226,7 +218,7 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	if (findings.job_state->waived && needs_draining(diagnosis)) {
 		run_close(&run);
 		run_open(&run);
-		run_settle(&run);
+		world_settle(run.world);
 	}
 	finish(&run, (diagnosis_list){&diagnosis, 1, 1});
 	return diagnosis;
@@ -260,7 +252,7 @@ diagnosis_list assess_all(const struct question *question, const char *namespace
 		if (verdict != VERDICT_RUNNING && verdict != VERDICT_FINISHED)
 			PUSH(question->arena, diagnoses, new_diagnosis(&run, job_state->subject, verdict));
 	}
-	run_settle(&run);
+	world_settle(run.world);
 	EACH(diagnosis, diagnoses)
 		look_at(&run, diagnosis);
 	finish(&run, diagnoses);

@@ -2,50 +2,16 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/release_ranges.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
-#include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "rules/kube_scheduler/profiles.h"
-#include "rules/kueue/installation.h"
+#include "rules/kueue/refusals.h"
 #include "rules/simulation/simulation.h"
-#include "rules/volcano/cycle.h"
-
-/* Such as an old install that was scaled to 0. */
-static bool is_superseded(const struct volcano_scheduler *scheduler)
-{
-	EACH(name, scheduler->names)
-		if (volcano_scheduler_named(scheduler->world, name) == scheduler)
-			return false;
-	return volcano_scheduler_is_down(scheduler);
-}
-
-static bool sums_are_known(const struct snapshot *snapshot)
-{
-	return snapshot_covers(snapshot, KIND_QUEUE, NULL) &&
-	       snapshot_covers(snapshot, KIND_NODE, NULL) &&
-	       snapshot_covers(snapshot, KIND_POD_GROUP, NULL) &&
-	       snapshot_covers(snapshot, KIND_POD, NULL);
-}
 
 struct cause *add_scheduler_fault(struct findings *findings)
 {
-	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	const struct stop *stop = &scheduler->session->stop;
-	if (findings->world->volcano->installed == ANSWER_NO || is_superseded(scheduler))
-		return NULL;
-	bool is_stopped = stop->reason && (stop->dimension == NO_DIMENSION ||
-	                                   sums_are_known(findings->world->snapshot));
-	struct cause *cause = volcano_scheduler_is_down(scheduler)
-	                          ? add_outage_cause(findings, STAGE_ENQUEUE)
-	                          : add_blindness_cause(findings);
-	if (cause || !scheduler->config_is_known)
-		return cause;
-	if (is_stopped)
-		return add_scheduler_stopped_cause(findings, STAGE_ENQUEUE, stop);
-	if (!volcano_runs(scheduler, "allocate"))
-		return add_action_cause(findings, STAGE_ALLOCATE, "allocate", "which places pods");
-	return volcano_can_enqueue(scheduler)
-	           ? NULL
-	           : add_action_cause(findings, STAGE_ENQUEUE, "enqueue", "so no group leaves Pending");
+	struct outage outage = any_outage(examined_scheduler(findings), findings->job_state);
+	return add_outage_cause(findings, &outage);
 }
 
 /* Findings on no job, in a world that has not moved. */
@@ -125,15 +91,15 @@ static void examine_others(struct findings *findings)
 		if (other->ready_replicas)
 			continue;
 		string_list names = profile_names(findings->arena, snapshot, other);
+		struct refusal down = scheduler_down(findings->job_state, other);
 		add_down_cause(
-			findings, other,
+			findings, &down, other,
 			say(findings, "scheduler \"%s\"", names.count ? names.items[0] : other->meta.name));
 	}
 	const struct deployment *kueue = findings->world->kueue->deployment;
+	struct refusal down = kueue_down(findings->world, findings->job_state);
 	if (kueue && !kueue->ready_replicas)
-		add_cause(findings, CAUSE_OPERATOR_DOWN, STAGE_ADMISSION,
-		          object_reference(findings->arena, &kueue->meta), NULL,
-		          "Kueue has no ready replica");
+		add_cause(findings, &down, "Kueue has no ready replica");
 }
 
 struct scheduler_health check_scheduler_health(const struct question *question)

@@ -7,13 +7,13 @@
 #include "rules/kube_scheduler/type.h"
 #include "rules/kueue/admission.h"
 
-const struct node_policy kube_scheduler_policy = {.filters = KUBE_SCHEDULER_FILTERS};
+const struct node_policy kube_scheduler_policy = {.filters = EVERY_FILTER};
 
-struct group_refusal coscheduling_refusal(struct world *world, const struct gang *gang)
+struct group_test test_coscheduled_group(struct world *world, const struct gang *gang)
 {
 	size_t members = gang->tasks.count - count_tasks(gang->tasks, TASK_GONE);
 	if ((int64_t)members < gang->group->min_member)
-		return (struct group_refusal){.reason = GROUP_LACKS_PODS};
+		return (struct group_test){.reason = GROUP_LACKS_PODS};
 	struct vector minimum = vector_of(&world->dimensions, gang->group->min_resources);
 	struct vector total = {0}, used = {0};
 	EACH(node_state, world->node_states) {
@@ -25,9 +25,9 @@ struct group_refusal coscheduling_refusal(struct world *world, const struct gang
 			vector_add_demand(&used, task->shape->demand, -1);
 	EACH_DIMENSION(d, world->node_states.count ? vector_keys(&minimum) : 0)
 		if (minimum.at[d] > 0 && used.at[d] + minimum.at[d] > total.at[d])
-			return (struct group_refusal){GROUP_LACKS_RESOURCES, d, minimum.at[d], used.at[d],
-			                              total.at[d]};
-	return (struct group_refusal){0};
+			return (struct group_test){GROUP_LACKS_RESOURCES, d, minimum.at[d], used.at[d],
+			                           total.at[d]};
+	return (struct group_test){0};
 }
 
 static bool is_served(struct world *world, const struct task *task)
@@ -61,7 +61,7 @@ static bool schedule(struct world *world, task_list pending)
 	assert(pending.items);
 	const struct gang *gang = coscheduled_gang(world, pending.items[0]);
 	if (missing_coscheduling_group(world, pending.items[0]) ||
-	    (gang && coscheduling_refusal(world, gang).reason))
+	    (gang && test_coscheduled_group(world, gang).reason))
 		return false;
 	struct elastic_budget budget = elastic_budget_for(world, pending.items[0]);
 	if (!elastic_excess(&budget, pending).reason &&

@@ -16,12 +16,12 @@ const char *missing_coscheduling_group(struct world *world, const struct task *t
 task_list take_pods_scheduled_alike(struct world *world, task_list *pending);
 
 /* Why coscheduling refuses a group before it looks at any node. */
-struct group_refusal {
+struct group_test {
 	enum { GROUP_PASSES, GROUP_LACKS_PODS, GROUP_LACKS_RESOURCES } reason;
 	int dimension;
 	double wanted, used, limit;
 };
-struct group_refusal coscheduling_refusal(struct world *world, const struct gang *gang);
+struct group_test test_coscheduled_group(struct world *world, const struct gang *gang);
 
 void kube_scheduler_cycle(struct world *world);
 

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/document/yaml_tree.h"
 #include "rules/kube_scheduler/type.h"
+#include "rules/model/reports.h"
 
 #define DEFAULT_SCHEDULER "default-scheduler"
 
@@ -77,9 +78,10 @@ static struct kube_profile guessed(const struct world *world, const char *name,
 		const struct condition *refusal = object_condition(&pod->meta, "PodScheduled");
 		if (!refusal || !goes_to(pod, name))
 			continue;
-		if (text_contains(refusal->message, "ElasticQuota"))
+		if (message_says(refusal->message, "is rejected in PreFilter because ElasticQuota") ||
+		    message_says(refusal->message, "total ElasticQuota used is more than min"))
 			profile.capacity_scheduling = PLUGIN_ON;
-		if (text_contains(refusal->message, "PodGroup not found"))
+		if (message_says(refusal->message, "PodGroup not found"))
 			profile.coscheduling = PLUGIN_ON;
 	}
 	return profile;

@@ -47,7 +47,6 @@ struct workload_state {
 	const struct workload_state *ahead;
 	const struct limit_breach *breach;
 	const char *check; /* the admission check that it awaits */
-	job_state_list preempted;
 };
 
 /* Why a ClusterQueue admits nothing. */

@@ -45,9 +45,10 @@ static const char *unmet_selector(const struct flavor_search *search,
 }
 
 static const char *find_mismatch(const struct flavor_search *search,
-                                 const struct resource_group *group,
-                                 const struct resource_flavor *flavor, const struct role *role)
+                                 const struct resource_group *group, struct assignment *tried)
 {
+	const struct resource_flavor *flavor = tried->flavor;
+	const struct role *role = tried->role;
 	if (!flavor)
 		return NULL;
 	if (search->places_topology && !flavor->topology &&
@@ -58,10 +59,10 @@ static const char *find_mismatch(const struct flavor_search *search,
 	if (kueue_has(search->release, FLAVOR_TOLERATES_OWN_TAINTS))
 		EACH(toleration, flavor->tolerations)
 			SPAN_APPEND(search->arena, tolerations, toleration);
-	const struct taint *taint = untolerated_taint(flavor->taints, tolerations);
-	if (taint)
+	tried->taint = untolerated_taint(flavor->taints, tolerations);
+	if (tried->taint)
 		return arena_printf(search->arena, "it does not tolerate the taint %s",
-		                    taint_text(search->arena, taint));
+		                    taint_text(search->arena, tried->taint));
 	const char *unmet = unmet_selector(search, group, flavor, role->spec);
 	return unmet ? arena_printf(search->arena, "it selects nodes with %s", unmet) : NULL;
 }
@@ -89,7 +90,7 @@ static struct assignment try_flavor(const struct flavor_search *search, claim_li
 {
 	struct assignment tried = {
 		.fit = FITS_IN_QUOTA, .role = set->role, .flavor = flavor_named(search, name)};
-	tried.mismatch = find_mismatch(search, group, tried.flavor, set->role);
+	tried.mismatch = find_mismatch(search, group, &tried);
 	if (tried.mismatch) {
 		tried.fit = FLAVOR_MISMATCH;
 		return tried;

@@ -37,7 +37,8 @@ struct assignment {
 	const struct role *role;
 	const char *resource;
 	const struct resource_flavor *flavor;
-	const char *mismatch; /* such as "it does not tolerate the taint spot=true:NoSchedule" */
+	const char *mismatch;      /* such as "it does not tolerate the taint spot=true:NoSchedule" */
+	const struct taint *taint; /* if that is the mismatch */
 	const struct quota_cell *short_cell;
 };
 

@@ -1,6 +1,7 @@
 #include "rules/kueue/preemption.h"
 
 #include "core/base/text.h"
+#include "rules/model/refusal.h"
 
 static bool is_borrowing_from(const struct workload_state *victim,
                               const struct workload_state *workload_state)
@@ -72,9 +73,13 @@ bool preempt_for(struct world *world, const struct flavor_search *search,
 		charge_all(victim, 1);
 		if (!fits)
 			continue;
+		const char *rule =
+			victim->queue == workload_state->queue ? "withinClusterQueue" : "reclaimWithinCohort";
+		PUSH(world->arena, workload_state->job_state->evictions,
+		     eviction_of(victim->job_state, STAGE_ADMISSION, rule,
+		                 count_tasks(victim->job_state->tasks, TASK_BOUND)));
 		kueue_release(victim->job_state);
 		world_end_job(world, victim->job_state);
-		PUSH(world->arena, workload_state->preempted, victim->job_state);
 	}
 	return fits;
 }

@@ -5,7 +5,8 @@
 
 #include "rules/kueue/admission.h"
 
-/* If evicting others lets the Workload fit, evicts them, notes them in it, and returns true. */
+/* If evicting others lets the Workload fit, evicts them, notes them in its job, and returns true.
+ */
 bool preempt_for(struct world *world, const struct flavor_search *search,
                  struct workload_state *workload_state);
 

@@ -36,3 +36,32 @@ blind_spot_list scheduler_blind_spots(struct arena *arena, struct world *world,
 	scheduler_of(world, task)->type->list_blind_spots(arena, world, task, &spots);
 	return spots;
 }
+
+bool components_are_read(const struct snapshot *snapshot)
+{
+	/* Files that do not mention StatefulSets say nothing against their Deployments. */
+	return snapshot_covers(snapshot, KIND_DEPLOYMENT, NULL) &&
+	       (!snapshot->shelves[KIND_STATEFUL_SET].why_unread ||
+	        snapshot_covers(snapshot, KIND_STATEFUL_SET, NULL));
+}
+
+struct refusal scheduler_down(const struct job_state *job_state,
+                              const struct deployment *deployment)
+{
+	return (struct refusal){.job_state = job_state,
+	                        .cause = CAUSE_SCHEDULER_DOWN,
+	                        .stage = STAGE_ENQUEUE,
+	                        .object = name_of_deployment(deployment),
+	                        .outlook = PERMANENT,
+	                        .waiver = deployment ? WAIVE_SCHEDULER : 0};
+}
+
+struct refusal scheduler_missing(const struct world *world, const struct job_state *job_state,
+                                 const struct scheduler *nobody)
+{
+	struct refusal refusal =
+		refusal_of_job(job_state, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE,
+	                   permanent_if(components_are_read(world->snapshot) && !nobody->deployment));
+	refusal.waiver = WAIVE_SCHEDULER;
+	return refusal;
+}

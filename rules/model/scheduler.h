@@ -3,8 +3,7 @@
 
 /* The record that a kind of scheduler fills, and who answers to a pod's schedulerName. */
 
-#include "core/objects/component.h"
-#include "rules/model/world.h"
+#include "rules/model/refusal.h"
 
 /* Who answers to one name. Several may be of one type. */
 struct scheduler {
@@ -60,5 +59,14 @@ const struct scheduler *scheduler_of(struct world *world, const struct task *tas
 string_list scheduler_names(struct arena *arena, const struct world *world);
 blind_spot_list scheduler_blind_spots(struct arena *arena, struct world *world,
                                       const struct task *task);
+
+/* Whether a scheduler that was not found is known not to exist. */
+bool components_are_read(const struct snapshot *snapshot);
+/* A scheduler with no ready replica, or for NULL one that is not installed. */
+struct refusal scheduler_down(const struct job_state *job_state,
+                              const struct deployment *deployment);
+/* Nobody answers to the name that its pods give. */
+struct refusal scheduler_missing(const struct world *world, const struct job_state *job_state,
+                                 const struct scheduler *nobody);
 
 #endif

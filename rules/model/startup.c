@@ -1,6 +1,7 @@
 #include "rules/model/startup.h"
 
 #include "core/base/text.h"
+#include "rules/model/reports.h"
 
 static const char PROXIES[] = "istio-proxy linkerd-proxy kuma-sidecar consul-dataplane";
 
@@ -88,4 +89,41 @@ struct startup_trouble startup_trouble(const struct job_state *job_state)
 			first.pods++;
 	}
 	return first;
+}
+
+struct refusal startup_refusal(const struct job_state *job_state,
+                               const struct startup_trouble *trouble)
+{
+	struct refusal refusal = refusal_of_job(
+		job_state, trouble->reason == STARTUP_IMAGE ? CAUSE_IMAGE_PULL : CAUSE_CONTAINER_ERROR,
+		STAGE_START, PERMANENT);
+	if (trouble->reason)
+		refusal.object = name_of(&trouble->task->pod->meta);
+	return refusal;
+}
+
+bool has_waited_long(const struct world *world, const struct pod *pod)
+{
+	return world->snapshot->time - pod_placed_at(pod) >= PATIENCE_SECONDS;
+}
+
+bool find_setup_failure(struct world *world, const struct job_state *job_state,
+                        struct refusal *refusal)
+{
+	const struct event *event = latest_event(
+		world, job_state, "FailedMount FailedAttachVolume FailedCreatePodSandBox", NULL);
+	const struct object *pod =
+		event ? snapshot_find(world->snapshot, KIND_POD, job_state->namespace, event->about_name)
+			  : NULL;
+	if (!pod || AS(pod, pod)->phase != POD_PENDING)
+		return false;
+	bool is_stuck =
+		message_says(event->message, "not found") || has_waited_long(world, AS(pod, pod));
+	*refusal = (struct refusal){.job_state = job_state,
+	                            .cause = CAUSE_CONTAINER_ERROR,
+	                            .stage = STAGE_START,
+	                            .object = name_of(pod),
+	                            .outlook = is_stuck ? PERMANENT : PASSING,
+	                            .report = event->message};
+	return true;
 }

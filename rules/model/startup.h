@@ -3,7 +3,7 @@
 
 /* What the kubelet reports of pods that are on a node and do not run. */
 
-#include "rules/model/world.h"
+#include "rules/model/refusal.h"
 
 struct startup_trouble {
 	enum {
@@ -21,6 +21,14 @@ struct startup_trouble {
 };
 
 struct startup_trouble startup_trouble(const struct job_state *job_state);
+/* For a job that has such trouble, or that has failed. */
+struct refusal startup_refusal(const struct job_state *job_state,
+                               const struct startup_trouble *trouble);
+/* A volume that cannot be mounted leaves the pod in ContainerCreating, with only an event. */
+bool find_setup_failure(struct world *world, const struct job_state *job_state,
+                        struct refusal *refusal);
+/* Whether it has been on its node for longer than any step should take. */
+bool has_waited_long(const struct world *world, const struct pod *pod);
 /* The name of an injected service-mesh proxy in the pod, or NULL. */
 const char *injected_sidecar(const struct pod_spec *spec);
 

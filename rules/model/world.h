@@ -86,6 +86,8 @@ enum waiver {
 	WAIVE_CLASS = 1 << 4, /* the priority class that Kueue needs */
 };
 
+typedef LIST(struct refusal) refusal_list;
+
 /* A job, or the pods and groups of any other owner. */
 struct job_state {
 	const struct object *subject; /* the job; else its Workload, group or first pod */
@@ -97,7 +99,8 @@ struct job_state {
 	gang_list gangs;
 	struct workload_state *workload_state; /* Kueue's view of it, or NULL */
 	struct hold *hold;                     /* why its controller creates no more, or NULL */
-	unsigned waived;
+	refusal_list evictions; /* of others, so that it could start */
+unsigned waived;
 	int started; /* the round in which it started, or NOT_STARTED */
 	bool ended;
 	bool is_parked;       /* see backlog.h */
@@ -142,6 +145,7 @@ struct world_hooks {
 struct world {
 	struct arena *arena;
 	struct arena cycle; /* emptied at the start of each scheduling cycle */
+struct map of_cycle; /* likewise: the tallies and indexes that all refusals share */
 	const struct snapshot *snapshot;
 	const struct premises *premises;
 	const struct world_hooks *hooks;

@@ -31,47 +31,46 @@ static bool term_matches(const struct world *world, const struct pod_term *term,
 	       shares_labels(term->match_label_keys, owner, other);
 }
 
-static const struct node_state *whereabouts(const struct context *context, const struct task *task,
-                                            const struct task *other, bool attracts)
+static const struct node_state *whereabouts(const struct packing *packing, const struct task *task,
+                                            const struct task *other, const struct node_filter *filter)
 {
 	if (other->trial_node)
 		return other->trial_node;
-	bool counts = !context->on_empty || (attracts && other->job_state != task->job_state);
+	/* On empty nodes the job's own pods are all placed anew. */
+bool counts = sees_bound_pods(packing, filter) && !(packing->on_empty && other->job_state == task->job_state);
 	return counts ? other->node_state : NULL;
 }
 
 /* Those on trial come last, and only once, though some may be on a node as well. */
-static task_list with_those_on_trial(const struct context *context, task_list placed)
+static task_list with_those_on_trial(const struct packing *packing, task_list placed)
 {
 	task_list all = {0};
-	if (!context->on_trial.count)
+	if (!packing->on_trial.count)
 		return placed;
 	EACH(task, placed)
 		if (!task->trial_node)
-			PUSH(context->arena, all, task);
-	EACH(task, context->on_trial)
-		PUSH(context->arena, all, task);
+			PUSH(packing->arena, all, task);
+	EACH(task, packing->on_trial)
+		PUSH(packing->arena, all, task);
 	return all;
 }
 
-static task_list pods_to_count(const struct context *context, selector pods, bool attracts)
+static task_list pods_to_count(const struct packing *packing, selector pods, const struct node_filter *filter)
 {
-	bool bound_count = attracts || !context->on_empty;
-	return with_those_on_trial(context, bound_count ? placed_candidates(context->world, pods)
-	                                                : (task_list){0});
+	return with_those_on_trial(packing, sees_bound_pods(packing, filter) ? placed_candidates(packing->world, pods) : (task_list){0});
 }
 
-static struct constraint over_domains(const struct context *context, struct constraint constraint)
+static struct constraint over_domains(const struct packing *packing, struct constraint constraint)
 {
-	constraint.domains = domains_of(context->world, constraint.key);
-	constraint.counts = NEW_ARRAY(context->arena, uint32_t, constraint.domains->count + 1);
+	constraint.domains = domains_of(packing->world, constraint.key);
+	constraint.counts = NEW_ARRAY(packing->arena, uint32_t, constraint.domains->count + 1);
 	return constraint;
 }
 
 static void count_pod(struct arena *arena, struct constraint *constraint,
                       const struct node_state *node_state)
 {
-	uint32_t domain = constraint->domains->of_host[node_state->index];
+	uint32_t domain = constraint->domains->of_node[node_state->index];
 	if (!domain)
 		return;
 	if (!constraint->counts[domain]++)
@@ -90,49 +89,49 @@ static void find_fewest(struct constraint *constraint)
 		constraint->fewest = LESSER(constraint->fewest, constraint->counts[domain]);
 }
 
-static void add_terms(const struct context *context, const struct task *task, bool attracts,
-                      constraint_list *constraints)
+static void add_terms(const struct packing *packing, const struct task *task, const struct node_filter *filter, constraint_list *constraints)
 {
-	struct world *world = context->world;
+	struct world *world = packing->world;
+bool attracts = filter == &pod_affinity_filter;
 	pod_term_span terms = attracts ? task->shape->spec->affinity : task->shape->spec->anti_affinity;
 	EACH_AT(term, terms) {
-		struct constraint constraint = {.type = attracts ? ATTRACTS : REPELS,
+		struct constraint constraint = {.filter = filter,
 		                                .key = term->topology_key,
 		                                .counts_itself = term_matches(world, term, task, task)};
 		bool left_to_sibling = false;
-		EACH(sibling, context->siblings)
+		EACH(sibling, packing->siblings)
 			left_to_sibling |=
 				attracts && !constraint.counts_itself && term_matches(world, term, task, sibling);
 		if (left_to_sibling)
 			continue;
-		constraint = over_domains(context, constraint);
-		task_list others = pods_to_count(context, term->pods, attracts);
+		constraint = over_domains(packing, constraint);
+		task_list others = pods_to_count(packing, term->pods, filter);
 		EACH(other, others) {
-			const struct node_state *node_state = whereabouts(context, task, other, attracts);
+			const struct node_state *node_state = whereabouts(packing, task, other, filter);
 			if (node_state && term_matches(world, term, task, other))
-				count_pod(context->arena, &constraint, node_state);
+				count_pod(packing->arena, &constraint, node_state);
 		}
-		PUSH(context->arena, *constraints, constraint);
+		PUSH(packing->arena, *constraints, constraint);
 	}
 }
 
 /* Anti-affinity works both ways: a pod that is there already keeps away those that it names. */
-static void add_repellers(const struct context *context, const struct task *task,
+static void add_repellers(const struct packing *packing, const struct task *task,
                           constraint_list *constraints)
 {
 	size_t first = constraints->count;
 	task_list repellers = with_those_on_trial(
-		context, context->on_empty ? (task_list){0} : placed_repellers(context->world));
+		packing, packing->on_empty ? (task_list){0} : placed_repellers(packing->world));
 	const struct pod_term *last = NULL;
 	const struct tenancy *last_tenancy = NULL;
 	bool matches = false;
 	EACH(other, repellers) {
-		const struct node_state *node_state = whereabouts(context, task, other, false);
-		EACH_AT(term, other->shape->spec->anti_affinity) {
+		const struct node_state *node_state = whereabouts(packing, task, other, &pod_anti_affinity_filter);
+EACH_AT(term, other->shape->spec->anti_affinity) {
 			/* Equal terms are pooled at one address, and most repellers have the same. */
 			if (term != last || other->job_state->tenancy != last_tenancy ||
 			    term->match_label_keys.count)
-				matches = term_matches(context->world, term, other, task);
+				matches = term_matches(packing->world, term, other, task);
 			last = term;
 			last_tenancy = other->job_state->tenancy;
 			if (!node_state || !matches)
@@ -142,10 +141,10 @@ static void add_repellers(const struct context *context, const struct task *task
 			       !text_equal(constraints->items[at].key, term->topology_key))
 				at++;
 			if (at == constraints->count)
-				PUSH(context->arena, *constraints,
-				     over_domains(context,
-				                  (struct constraint){.type = REPELS, .key = term->topology_key}));
-			count_pod(context->arena, &constraints->items[at], node_state);
+				PUSH(packing->arena, *constraints,
+				     over_domains(packing,
+				                  (struct constraint){.filter = &pod_anti_affinity_filter, .key = term->topology_key}));
+			count_pod(packing->arena, &constraints->items[at], node_state);
 		}
 	}
 }
@@ -159,72 +158,94 @@ static bool spread_covers(const struct spread *spread, const struct task *task,
 	         untolerated_taint(node_state->node->taints, spec->tolerations));
 }
 
-static size_t eligible_domains(const struct context *context, const struct task *task,
+static size_t eligible_domains(const struct packing *packing, const struct task *task,
                                const struct spread *spread, const struct domains *domains)
 {
 	struct node_policy policy = {
-		.filters = (text_equal(spread->affinity_policy, "Ignore") ? 0 : FILTER_SELECTORS) |
-	               (text_equal(spread->taints_policy, "Honor") ? FILTER_TAINTS : 0)};
+		.filters = (text_equal(spread->affinity_policy, "Ignore") ? 0 : filter_bit(&selector_filter)) |
+	               (text_equal(spread->taints_policy, "Honor") ? filter_bit(&taint_filter) : 0)};
 	const node_state_list *node_states =
-		matching_nodes(context->world, &policy, &(struct pod_shape){.spec = task->shape->spec});
-	if (node_states->count == context->world->node_states.count)
+		matching_nodes(&(struct node_query){packing->world, &policy, task});
+	if (node_states->count == packing->world->node_states.count)
 		return domains->count;
-	bool *is_counted = NEW_ARRAY(context->arena, bool, domains->count + 1);
+	bool *is_counted = NEW_ARRAY(packing->arena, bool, domains->count + 1);
 	size_t count = 0;
 	EACH(node_state, *node_states) {
-		uint32_t domain = domains->of_host[node_state->index];
+		uint32_t domain = domains->of_node[node_state->index];
 		count += domain && !is_counted[domain];
 		is_counted[domain] = true;
 	}
 	return count;
 }
 
-static struct constraint spread_constraint(const struct context *context, const struct task *task,
+static struct constraint spread_constraint(const struct packing *packing, const struct task *task,
                                            const struct spread *spread)
 {
-	struct constraint constraint = {.type = SPREADS,
+	struct constraint constraint = {.filter = &spread_filter,
 	                                .key = spread->topology_key,
 	                                .counts_itself = selector_matches(spread->pods, task->labels),
 	                                .max_skew = spread->max_skew,
 	                                .min_domains = spread->min_domains};
-	constraint = over_domains(context, constraint);
-	constraint.eligible = eligible_domains(context, task, spread, constraint.domains);
-	task_list neighbours = pods_to_count(context, spread->pods, false);
+	constraint = over_domains(packing, constraint);
+	constraint.eligible = eligible_domains(packing, task, spread, constraint.domains);
+	task_list neighbours = pods_to_count(packing, spread->pods, &spread_filter);
 	EACH(other, neighbours) {
-		const struct node_state *node_state = whereabouts(context, task, other, false);
+		const struct node_state *node_state = whereabouts(packing, task, other, &spread_filter);
 		if (node_state && other->job_state->tenancy == task->job_state->tenancy &&
 		    other->state != TASK_RELEASING && selector_matches(spread->pods, other->labels) &&
 		    shares_labels(spread->match_label_keys, task, other) &&
 		    spread_covers(spread, task, node_state))
-			count_pod(context->arena, &constraint, node_state);
+			count_pod(packing->arena, &constraint, node_state);
 	}
 	find_fewest(&constraint);
 	return constraint;
 }
 
-constraint_list constraints_for(const struct context *context, const struct task *task)
+static void add_affinity(const struct packing *packing, const struct task *task, constraint_list *constraints)
+{
+	add_terms(packing, task, &pod_affinity_filter, constraints);
+}
+
+static void add_anti_affinity(const struct packing *packing, const struct task *task, constraint_list *constraints)
+{
+	add_terms(packing, task, &pod_anti_affinity_filter, constraints);
+	add_repellers(packing, task, constraints);
+}
+
+static void add_spreads(const struct packing *packing, const struct task *task, constraint_list *constraints)
+{
+	EACH_AT(spread, task->shape->spec->spreads)
+		PUSH(packing->arena, *constraints, spread_constraint(packing, task, spread));
+}
+
+const struct node_filter pod_affinity_filter = {
+.key = "pod affinity", .cause = CAUSE_NO_MATCHING_NODE, .cleared_by = CLEARED_BY_TIME, .add_constraints = add_affinity,
+};
+const struct node_filter pod_anti_affinity_filter = {
+.key = "pod anti-affinity", .cause = CAUSE_NO_MATCHING_NODE, .cleared_by = CLEARED_BY_EVICTION, .add_constraints = add_anti_affinity,
+};
+const struct node_filter spread_filter = {
+.key = "topology spread", .cause = CAUSE_NO_MATCHING_NODE, .cleared_by = CLEARED_BY_EVICTION, .add_constraints = add_spreads,
+};
+
+constraint_list constraints_for(const struct packing *packing, const struct task *task)
 {
 	constraint_list constraints = {0};
-	if (context->policy->filters & FILTER_POD_AFFINITY) {
-		add_terms(context, task, true, &constraints);
-		add_terms(context, task, false, &constraints);
-		add_repellers(context, task, &constraints);
-	}
-	if (context->policy->filters & FILTER_SPREAD)
-		EACH_AT(spread, task->shape->spec->spreads)
-			PUSH(context->arena, constraints, spread_constraint(context, task, spread));
+	EACH_FILTER(filter, packing->policy)
+		if (filter->add_constraints)
+			filter->add_constraints(packing, task, &constraints);
 	return constraints;
 }
 
 static bool allows(const struct constraint *constraint, const struct node_state *node_state)
 {
-	uint32_t domain = constraint->domains->of_host[node_state->index];
+	uint32_t domain = constraint->domains->of_node[node_state->index];
 	if (!domain)
-		return constraint->type == REPELS;
+		return constraint->filter == &pod_anti_affinity_filter;
 	size_t count = constraint->counts[domain];
-	if (constraint->type == REPELS)
+	if (constraint->filter == &pod_anti_affinity_filter)
 		return !count;
-	if (constraint->type == ATTRACTS)
+	if (constraint->filter == &pod_affinity_filter)
 		return count || (!constraint->total && constraint->counts_itself);
 	return (int64_t)(count + constraint->counts_itself - LESSER(constraint->fewest, count)) <=
 	       constraint->max_skew;
@@ -245,7 +266,7 @@ void constraints_note_placed(struct arena *arena, constraint_list constraints,
 	EACH_AT(constraint, constraints) {
 		if (constraint->counts_itself)
 			count_pod(arena, constraint, node_state);
-		if (constraint->type == SPREADS)
+		if (constraint->filter == &spread_filter)
 			find_fewest(constraint);
 	}
 }
@@ -253,7 +274,7 @@ void constraints_note_placed(struct arena *arena, constraint_list constraints,
 const char *constraints_open_key(constraint_list constraints)
 {
 	EACH_AT(constraint, constraints)
-		if (constraint->type == ATTRACTS && constraint->counts_itself && !constraint->total)
+		if (constraint->filter == &pod_affinity_filter && constraint->counts_itself && !constraint->total)
 			return constraint->key;
 	return NULL;
 }

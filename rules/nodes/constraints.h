@@ -7,7 +7,7 @@
 #include "rules/nodes/neighbours.h"
 
 struct constraint {
-	enum { ATTRACTS, REPELS, SPREADS } type;
+	const struct node_filter *filter;
 	const char *key; /* the node label that names a domain */
 	bool counts_itself;
 	int64_t max_skew, min_domains;
@@ -18,19 +18,13 @@ struct constraint {
 	size_t eligible;         /* how many domains a spread is over */
 };
 
-typedef LIST(struct constraint) constraint_list;
-
-struct context {
-	struct arena *arena;
-	struct world *world;
-	const struct node_policy *policy;
-	bool on_empty;      /* other pods take no room and repel nothing, but still attract */
-	task_list siblings; /* a term that one of these could meet, once placed, is left out */
-	task_list on_trial;
-};
+typedef struct constraint_list {
+ struct constraint *items;
+ size_t count, capacity;
+} constraint_list;
 
 /* What pods like `task` must respect, given those that are bound or on trial. */
-constraint_list constraints_for(const struct context *context, const struct task *task);
+constraint_list constraints_for(const struct packing *packing, const struct task *task);
 /* The constraint that keeps one more such pod off the node, or NULL. */
 const struct constraint *constraint_against(constraint_list constraints,
                                             const struct node_state *node_state);

@@ -1,99 +1,80 @@
 #include "rules/nodes/filters.h"
 
-#include "core/base/text.h"
+const struct node_filter *const node_filters[] = {
+	&claim_filter,
+	&scope_filter,
+	&resource_filter,
+	&selector_filter,
+	&node_group_filter,
+	&cordon_filter,
+	&taint_filter,
+	&pod_affinity_filter,
+	&pod_anti_affinity_filter,
+	&spread_filter,
+	&host_port_filter,
+	NULL,
+};
 
-static bool term_holds(const struct node_term *term, const struct object *node)
+uint64_t filter_bit(const struct node_filter *filter)
 {
-	EACH_AT(field, term->fields)
-		if (!requirement_holds(field, text_equal(field->key, "metadata.name") ? node->name : NULL))
-			return false;
-	return term->labels.count + term->fields.count && selector_matches(term->labels, node->labels);
+	for (size_t i = 0; node_filters[i]; i++)
+		if (node_filters[i] == filter)
+			return BIT(i);
+	return 0;
 }
 
-bool scope_selects(const struct node_scope *scope, const struct node_state *node_state)
+bool sees_bound_pods(const struct packing *packing, const struct node_filter *filter)
 {
-	EACH_AT(label, scope->any_of)
-		if (text_equal(label_value(node_state->node->meta.labels, label->key), label->value))
-			return true;
-	return !scope->any_of.count;
+	return !packing->on_empty || filter->cleared_by != CLEARED_BY_EVICTION;
 }
 
-bool node_is_selected(const struct node_state *node_state, const struct pod_spec *spec)
+struct missing_object missing_object(const struct node_query *query)
 {
-	const struct object *node = &node_state->node->meta;
-	EACH_AT(label, spec->node_selector)
-		if (!text_equal(label_value(node->labels, label->key), label->value))
-			return false;
-	EACH_AT(term, spec->node_terms)
-		if (term_holds(term, node))
-			return true;
-	return !spec->node_terms.items;
+	EACH_FILTER(filter, query->policy) {
+		struct object_name object = filter->lacks ? filter->lacks(query) : (struct object_name){0};
+if (object.name)
+return (struct missing_object){filter, object};
+	}
+	return (struct missing_object){0};
 }
 
-int node_lacks(const struct node_state *node_state, const struct pod_shape *shape)
+const struct node_filter *filter_against(const struct node_query *query, const struct node_state *node_state)
 {
-	EACH_AT(part, shape->demand)
-		if (part->amount > 0 && node_state->allocatable.at[part->dimension] <= 0)
-			return part->dimension;
-	return NO_DIMENSION;
+	EACH_FILTER(filter, query->policy)
+		if (filter->suits && !filter->suits(query, node_state))
+			return filter;
+	return NULL;
 }
 
-enum mismatch node_mismatch(const struct node_policy *policy, const struct node_state *node_state,
-                            const struct pod_shape *shape)
+static const node_state_list *find_matching_nodes(const struct node_query *query)
 {
-	static const struct taint cordon = {"node.kubernetes.io/unschedulable", NULL, "NoSchedule"};
-	const struct pod_spec *spec = shape->spec;
-	if (policy->scope && policy->scope->unseen.count &&
-	    map_get_at(&policy->scope->unseen, node_state))
-		return NODE_IS_HIDDEN;
-	if (node_lacks(node_state, shape) != NO_DIMENSION)
-		return NODE_LACKS_RESOURCE;
-	if (policy->filters & FILTER_SELECTORS && !node_is_selected(node_state, spec))
-		return NODE_NOT_SELECTED;
-	if (policy->admits && !policy->admits(policy->context, node_state))
-		return NODE_IN_OTHER_GROUP;
-	if (policy->filters & FILTER_CORDONS && node_state->node->cordoned &&
-	    untolerated_taint((taint_span){&cordon, 1}, spec->tolerations))
-		return NODE_IS_CORDONED;
-	if (policy->filters & FILTER_TAINTS &&
-	    untolerated_taint(node_state->node->taints, spec->tolerations))
-		return NODE_IS_TAINTED;
-	return NODE_MATCHES;
-}
-
-const node_state_list *matching_nodes(struct world *world, const struct node_policy *policy,
-                                      const struct pod_shape *shape)
-{
-	/* Equal selectors and tolerations are pooled at one address. */
-	struct {
-		struct node_policy policy;
-		const void *selector, *terms, *tolerations;
-		uint64_t dimensions;
-	} key = {*policy, shape->spec->node_selector.items, shape->spec->node_terms.items,
-	         shape->spec->tolerations.items, 0};
-	EACH_AT(part, shape->demand)
-		key.dimensions |= part->amount > 0 ? BIT(part->dimension) : 0;
-	const node_state_list *node_states = map_get_bytes(&world->candidates, &key, sizeof(key));
-	if (node_states)
-		return node_states;
+	struct pool *pool = &query->world->pool;
 	struct arena scratch = {0};
 	node_state_list found = {0};
-	EACH(node_state, world->node_states)
-		if (node_mismatch(policy, node_state, shape) == NODE_MATCHES)
+	EACH(node_state, query->world->node_states)
+		if (!filter_against(query, node_state))
 			PUSH(&scratch, found, node_state);
-	found.items = (void *)pool_bytes(&world->pool, found.items, found.count * sizeof(void *));
-	node_states = pool_bytes(&world->pool, &found, sizeof(found));
+	found.items = (void *)pool_bytes(pool, found.items, found.count * sizeof(void *));
 	arena_release(&scratch);
-	*map_slot_bytes(world->arena, &world->candidates, arena_copy(world->arena, &key, sizeof(key)),
-	                sizeof(key)) = (void *)node_states;
-	return node_states;
+	return pool_bytes(pool, &found, sizeof(found));
 }
 
-const char *missing_claim(const struct world *world, const struct task *task)
+const node_state_list *matching_nodes(const struct node_query *query)
 {
-	const char *namespace = task->job_state->namespace;
-	EACH(name, task->shape->spec->claims)
-		if (snapshot_lacks(world->snapshot, KIND_CLAIM, namespace, name))
-			return name;
-	return NULL;
+	struct world *world = query->world;
+	struct {
+		struct node_policy policy;
+		struct filter_inputs inputs[ARRAY_SIZE(node_filters)];
+	} key = {.policy = *query->policy};
+	size_t count = 0;
+	EACH_FILTER(filter, query->policy)
+		if (filter->inputs)
+			key.inputs[count++] = filter->inputs(query->task);
+	size_t size = sizeof(key.policy) + count * sizeof(key.inputs[0]);
+	const node_state_list *node_states = map_get_bytes(&world->candidates, &key, size);
+	if (!node_states) {
+		node_states = find_matching_nodes(query);
+		*map_slot_bytes(world->arena, &world->candidates, arena_copy(world->arena, &key, size), size) = (void *)node_states;
+	}
+	return node_states;
 }

@@ -37,28 +37,27 @@ static int tightest_dimension(const struct batch *batch, bool on_empty, double *
 	return tightest;
 }
 
-static bool fails_alone(const struct context *context, const struct batch *batch,
+static bool fails_alone(const struct packing *packing, const struct batch *batch,
                         struct misfit *misfit)
 {
-	struct attempt attempt = {.context = *context};
+	struct attempt attempt = {.packing = *packing};
 	size_t fitting = attempt_alone(&attempt, batch), slots = 0;
 	if (fitting == batch->tasks.count)
 		return false;
 	EACH(node_state, *batch->node_states)
-		slots += node_slots(node_state, batch->shape, context->on_empty);
+		slots += node_slots(node_state, batch->shape, packing->on_empty);
 	double fewest;
 	misfit->proven = true;
 	misfit->fitting = fitting;
 	if (slots < batch->tasks.count) {
-		misfit->dimension = tightest_dimension(batch, context->on_empty, &fewest);
+		misfit->dimension = tightest_dimension(batch, packing->on_empty, &fewest);
 		misfit->fitting = slots;
 	} else {
 		misfit->blocker = attempt.refused_by;
-		misfit->port_is_taken = attempt.port_was_taken;
 	}
 	misfit->needed =
 		demand_amount(batch->shape->demand, misfit->dimension) * (double)batch->tasks.count;
-	measure(misfit, batch, context->on_empty);
+	measure(misfit, batch, packing->on_empty);
 	return true;
 }
 
@@ -69,10 +68,10 @@ static bool ties_pods_together(const struct pod_spec *spec)
 }
 
 /* Compares the pods' total with the room on every node that any of them matches. */
-static void fail_jointly(const struct context *context, batch_list batches, struct misfit *misfit)
+static void fail_jointly(const struct packing *packing, batch_list batches, struct misfit *misfit)
 {
 	struct vector needed = {0}, room = {0};
-	bool *is_counted = NEW_ARRAY(context->arena, bool, context->world->node_states.count);
+	bool *is_counted = NEW_ARRAY(packing->arena, bool, packing->world->node_states.count);
 	bool independent = true;
 	EACH_AT(batch, batches) {
 		vector_add_demand(&needed, batch->shape->demand, (double)batch->tasks.count);
@@ -84,7 +83,7 @@ static void fail_jointly(const struct context *context, batch_list batches, stru
 				continue;
 			is_counted[node_state->index] = true;
 			EACH_DIMENSION(d, vector_keys(&needed))
-				room.at[d] += fmax(0, node_room(node_state, d, context->on_empty));
+				room.at[d] += fmax(0, node_room(node_state, d, packing->on_empty));
 		}
 	}
 	double fewest;
@@ -95,8 +94,8 @@ static void fail_jointly(const struct context *context, batch_list batches, stru
 	                 (independent && batches.count == 2 && least->tasks.count == 1);
 	misfit->dimension = short_overall;
 	if (short_overall == NO_DIMENSION && independent)
-		misfit->dimension = tightest_dimension(least, context->on_empty, &fewest);
-	measure(misfit, most, context->on_empty);
+		misfit->dimension = tightest_dimension(least, packing->on_empty, &fewest);
+	measure(misfit, most, packing->on_empty);
 	misfit->fitting = misfit->wanted;
 	if (misfit->dimension != NO_DIMENSION) {
 		misfit->needed = needed.at[misfit->dimension];
@@ -113,55 +112,55 @@ static bool clashes_with_all(batch_list rivals, const struct batch *batch)
 }
 
 /* Pods of several roles that all take one host port each need a node to themselves. */
-static bool lacks_ports(const struct context *context, batch_list batches, struct misfit *misfit)
+static bool lacks_ports(const struct packing *packing, batch_list batches, struct misfit *misfit)
 {
-	const struct attempt attempt = {.context = *context};
 	batch_list rivals = {0};
 	struct map usable = {0};
 	size_t pods = 0, node_states = 0;
 	EACH_AT(batch, batches) {
-		if (!(context->policy->filters & FILTER_PORTS) || !clashes_with_all(rivals, batch))
+		if (!(packing->policy->filters & filter_bit(&host_port_filter)) || !clashes_with_all(rivals, batch))
 			continue;
-		PUSH(context->arena, rivals, *batch);
+		PUSH(packing->arena, rivals, *batch);
 		pods += batch->tasks.count;
 		EACH(node_state, *batch->node_states) {
 			if (map_get_at(&usable, node_state) ||
-			    port_is_taken(&attempt, node_state, batch->shape->spec) ||
-			    !node_slots(node_state, batch->shape, context->on_empty))
+			    !host_port_filter.has_room(packing, batch->tasks.items[0], node_state) ||
+			    !node_slots(node_state, batch->shape, packing->on_empty))
 				continue;
-			map_put_at(context->arena, &usable, node_state, node_state);
+			map_put_at(packing->arena, &usable, node_state, node_state);
 			node_states++;
 		}
 	}
 	if (!rivals.count || pods <= node_states)
 		return false;
-	measure(misfit, rivals.items, context->on_empty);
-	misfit->proven = misfit->jointly = misfit->port_is_taken = true;
+	measure(misfit, rivals.items, packing->on_empty);
+	misfit->proven = misfit->jointly = true;
+misfit->blocker.filter = &host_port_filter;
 	misfit->wanted = pods;
 	misfit->fitting = node_states;
 	return true;
 }
 
-static bool find_shortage(struct context context, task_list tasks, struct misfit *misfit)
+static bool find_shortage(struct packing packing, task_list tasks, struct misfit *misfit)
 {
-	batch_list batches = batches_of(&context, tasks);
-	if (!batches.items || packing_exists(&context, batches))
+	batch_list batches = batches_of(&packing, tasks);
+	if (!batches.items || packing_exists(&packing, batches))
 		return false;
-	context.siblings = tasks;
+	packing.siblings = tasks;
 	EACH_AT(batch, batches)
-		if (fails_alone(&context, batch, misfit))
+		if (fails_alone(&packing, batch, misfit))
 			return true;
-	if (!lacks_ports(&context, batches, misfit))
-		fail_jointly(&context, batches, misfit);
+	if (!lacks_ports(&packing, batches, misfit))
+		fail_jointly(&packing, batches, misfit);
 	return true;
 }
 
-static bool matches_nothing(struct context context, task_list tasks, struct misfit *misfit)
+static bool matches_nothing(struct packing packing, task_list tasks, struct misfit *misfit)
 {
-	context.siblings = tasks;
-	batch_list batches = batches_of(&context, tasks);
+	packing.siblings = tasks;
+	batch_list batches = batches_of(&packing, tasks);
 	EACH_AT(batch, batches) {
-		constraint_list constraints = constraints_for(&context, batch->tasks.items[0]);
+		constraint_list constraints = constraints_for(&packing, batch->tasks.items[0]);
 		const struct constraint *against = NULL;
 		size_t refused = 0;
 		while (refused < batch->node_states->count &&
@@ -170,7 +169,8 @@ static bool matches_nothing(struct context context, task_list tasks, struct misf
 		if (refused < batch->node_states->count)
 			continue;
 		misfit->proven = true;
-		misfit->blocker = against;
+		if (against)
+misfit->blocker = (struct blocker){against->filter, against->key};
 		measure(misfit, batch, true);
 		return true;
 	}
@@ -180,8 +180,8 @@ static bool matches_nothing(struct context context, task_list tasks, struct misf
 static struct misfit search(struct arena *arena, struct world *world,
                             const struct node_policy *policy, task_list pending, task_list whole)
 {
-	struct context empty = {.arena = arena, .world = world, .policy = policy, .on_empty = true};
-	struct context now = {.arena = arena, .world = world, .policy = policy};
+	struct packing empty = {.arena = arena, .world = world, .policy = policy, .on_empty = true};
+	struct packing now = {.arena = arena, .world = world, .policy = policy};
 	struct misfit misfit = {.dimension = NO_DIMENSION}, full = misfit;
 	if (!find_shortage(now, pending, &full))
 		return misfit;
@@ -197,15 +197,10 @@ static struct misfit search(struct arena *arena, struct world *world,
 	return full;
 }
 
-struct misfit find_misfit(struct arena *arena, struct world *world,
-                          const struct node_policy *policy, task_list pending, task_list whole)
+struct misfit find_misfit(struct world *world, const struct node_policy *policy, task_list pending, task_list whole)
 {
 	struct arena scratch = {0};
 	struct misfit misfit = search(&scratch, world, policy, pending, whole);
-	if (misfit.blocker) {
-		struct constraint named = {.type = misfit.blocker->type, .key = misfit.blocker->key};
-		misfit.blocker = arena_copy(arena, &named, sizeof(named));
-	}
 	arena_release(&scratch);
 	return misfit;
 }

@@ -34,17 +34,17 @@ const struct domains *domains_of(struct world *world, const char *key)
 {
 	struct domains *domains =
 		entry_for(world->arena, &neighbours_of(world)->domains, text_or(key, ""), sizeof(*domains));
-	if (domains->of_host)
+	if (domains->of_node)
 		return domains;
 	struct arena scratch = {0};
 	struct map numbers = {0};
-	domains->of_host = NEW_ARRAY(world->arena, uint32_t, world->node_states.count);
+	domains->of_node = NEW_ARRAY(world->arena, uint32_t, world->node_states.count);
 	EACH(node_state, world->node_states) {
 		const char *value = label_value(node_state->node->meta.labels, key);
 		uint32_t *number = value ? entry_for(&scratch, &numbers, value, sizeof(*number)) : NULL;
 		if (number && !*number)
 			*number = (uint32_t)++domains->count;
-		domains->of_host[node_state->index] = number ? *number : 0;
+		domains->of_node[node_state->index] = number ? *number : 0;
 	}
 	arena_release(&scratch);
 	return domains;

@@ -7,7 +7,7 @@
 
 /* The values of one node label, numbered from 1. */
 struct domains {
-	uint32_t *of_host; /* by the host's index; 0 if it lacks the label */
+	uint32_t *of_node; /* by the node's index; 0 if it lacks the label */
 	size_t count;
 };
 

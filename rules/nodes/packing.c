@@ -2,12 +2,10 @@
 
 #include <math.h>
 
-#include "core/base/text.h"
-
 /* Domains to try for pods that must stay together. Those without the room are never tried. */
 enum { MOST_DOMAINS = 16 };
 
-batch_list batches_of(const struct context *context, task_list tasks)
+batch_list batches_of(const struct packing *packing, task_list tasks)
 {
 	batch_list batches = {0};
 	EACH(task, tasks) {
@@ -19,12 +17,12 @@ batch_list batches_of(const struct context *context, task_list tasks)
 		}
 		if (!batch) {
 			const node_state_list *node_states =
-				matching_nodes(context->world, context->policy, task->shape);
-			PUSH(context->arena, batches,
+				matching_nodes(&(struct node_query){packing->world, packing->policy, task});
+			PUSH(packing->arena, batches,
 			     (struct batch){.shape = task->shape, .node_states = node_states});
 			batch = &batches.items[batches.count - 1];
 		}
-		PUSH(context->arena, batch->tasks, task);
+		PUSH(packing->arena, batch->tasks, task);
 	}
 	return batches;
 }
@@ -50,41 +48,24 @@ size_t node_slots(const struct node_state *node_state, const struct pod_shape *s
 	return (size_t)slots;
 }
 
-bool ports_clash(const struct pod_spec *a, const struct pod_spec *b)
+static bool takes_one(struct attempt *attempt, const struct batch *batch, constraint_list constraints, const struct node_state *node_state)
 {
-	EACH_AT(mine, a->host_ports)
-		EACH_AT(theirs, b->host_ports)
-			if (mine->number == theirs->number && text_equal(mine->protocol, theirs->protocol) &&
-			    (text_equal(mine->address, theirs->address) ||
-			     text_equal(mine->address, "0.0.0.0") || text_equal(theirs->address, "0.0.0.0")))
-				return true;
-	return false;
-}
-
-bool port_is_taken(const struct attempt *attempt, const struct node_state *node_state,
-                   const struct pod_spec *spec)
-{
-	if (!spec->host_ports.count || !(attempt->context.policy->filters & FILTER_PORTS))
-		return false;
-	EACH(task, attempt->context.on_trial)
-		if (task->trial_node == node_state && ports_clash(spec, task->shape->spec))
-			return true;
-	EACH(task, node_state->tasks)
-		if (!attempt->context.on_empty && ports_clash(spec, task->shape->spec))
-			return true;
-	return false;
-}
-
-static bool takes_one(struct attempt *attempt, const struct batch *batch,
-                      constraint_list constraints, const struct node_state *node_state)
-{
-	if (!node_slots(node_state, batch->shape, attempt->context.on_empty))
+	if (!node_slots(node_state, batch->shape, attempt->packing.on_empty))
 		return false;
 	const struct constraint *against = constraint_against(constraints, node_state);
-	bool port_taken = !against && port_is_taken(attempt, node_state, batch->shape->spec);
-	attempt->refused_by = against ? against : attempt->refused_by;
-	attempt->port_was_taken |= port_taken;
-	return !against && !port_taken;
+	if (against) {
+		attempt->refused_by = (struct blocker){against->filter, against->key};
+		return false;
+	}
+	EACH_FILTER(filter, attempt->packing.policy) {
+		if (!filter->has_room || filter->has_room(&attempt->packing, batch->tasks.items[0], node_state))
+			continue;
+		/* A constraint says more, so it is the one to name. */
+		if (!attempt->refused_by.filter)
+			attempt->refused_by.filter = filter;
+		return false;
+	}
+	return true;
 }
 
 static void put_on_trial(struct attempt *attempt, struct task *task, struct node_state *node_state,
@@ -92,14 +73,14 @@ static void put_on_trial(struct attempt *attempt, struct task *task, struct node
 {
 	task->trial_node = node_state;
 	vector_add_demand(&node_state->trial, task->shape->demand, 1);
-	constraints_note_placed(attempt->context.arena, constraints, node_state);
-	PUSH(attempt->context.arena, attempt->context.on_trial, task);
+	constraints_note_placed(attempt->packing.arena, constraints, node_state);
+	PUSH(attempt->packing.arena, attempt->packing.on_trial, task);
 }
 
 static void undo_to(struct attempt *attempt, size_t kept)
 {
-	while (attempt->context.on_trial.count > kept) {
-		struct task *task = attempt->context.on_trial.items[--attempt->context.on_trial.count];
+	while (attempt->packing.on_trial.count > kept) {
+		struct task *task = attempt->packing.on_trial.items[--attempt->packing.on_trial.count];
 		vector_add_demand(&task->trial_node->trial, task->shape->demand, -1);
 		task->trial_node = NULL;
 	}
@@ -136,7 +117,7 @@ static int by_falling_slots(const void *left, const void *right)
 static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch,
                               node_state_list node_states, const char *key)
 {
-	struct arena *arena = attempt->context.arena;
+	struct arena *arena = attempt->packing.arena;
 	struct map by_name = {0};
 	LIST(struct domain *) domains = {0};
 	EACH(node_state, node_states) {
@@ -150,14 +131,14 @@ static size_t fill_one_domain(struct attempt *attempt, const struct batch *batch
 		}
 		if (domain) {
 			PUSH(arena, domain->node_states, node_state);
-			domain->slots += node_slots(node_state, batch->shape, attempt->context.on_empty);
+			domain->slots += node_slots(node_state, batch->shape, attempt->packing.on_empty);
 		}
 	}
 	SORT(domains, by_falling_slots);
-	size_t kept = attempt->context.on_trial.count, most = 0;
+	size_t kept = attempt->packing.on_trial.count, most = 0;
 	for (size_t i = 0; i < LESSER(domains.count, MOST_DOMAINS) && domains.items[i]->slots > most;
 	     i++) {
-		constraint_list constraints = constraints_for(&attempt->context, batch->tasks.items[0]);
+		constraint_list constraints = constraints_for(&attempt->packing, batch->tasks.items[0]);
 		size_t placed = fill(attempt, batch, domains.items[i]->node_states, constraints);
 		if (placed == batch->tasks.count)
 			return placed;
@@ -184,17 +165,17 @@ static void measure_most_free(struct world *world, const node_state_list *node_s
 }
 
 /* On a full cluster, this spares each waiting job its own walk over the nodes. */
-static bool any_has_room(const struct context *context, const struct batch *batch)
+static bool any_has_room(const struct packing *packing, const struct batch *batch)
 {
-	struct world *world = context->world;
+	struct world *world = packing->world;
 	struct most_free *most = map_get_at(&world->most_free, batch->node_states);
 	bool is_current = most && most->vacancies == world->vacancies;
 	EACH_AT(part, batch->shape->demand)
-		if (is_current && !context->on_empty &&
+		if (is_current && !packing->on_empty &&
 		    part->amount > most->amounts.at[part->dimension] + EPSILON)
 			return false;
 	EACH(node_state, *batch->node_states)
-		if (node_slots(node_state, batch->shape, context->on_empty))
+		if (node_slots(node_state, batch->shape, packing->on_empty))
 			return true;
 	if (!most) {
 		most = NEW(world->arena, struct most_free);
@@ -208,16 +189,16 @@ static bool any_has_room(const struct context *context, const struct batch *batc
 static size_t place_batch(struct attempt *attempt, const struct batch *batch,
                           node_state_list node_states)
 {
-	if (!any_has_room(&attempt->context, batch))
+	if (!any_has_room(&attempt->packing, batch))
 		return 0;
-	constraint_list constraints = constraints_for(&attempt->context, batch->tasks.items[0]);
+	constraint_list constraints = constraints_for(&attempt->packing, batch->tasks.items[0]);
 	const char *key = constraints_open_key(constraints);
 	if (!key)
 		return fill(attempt, batch, node_states, constraints);
 	EACH_AT(constraint, constraints)
 		if (constraint->key == key &&
 		    (node_states.count != 1 || !label_value(node_states.items[0]->node->meta.labels, key)))
-			attempt->refused_by = constraint;
+			attempt->refused_by = (struct blocker){constraint->filter, key};
 	return fill_one_domain(attempt, batch, node_states, key);
 }
 
@@ -247,24 +228,25 @@ static int by_cost(const void *left, const void *right)
 }
 
 /* The batch's nodes, first those where one of its pods takes the fewest slots from `other`. */
-static node_state_list nodes_sparing(const struct context *context, const struct batch *batch,
+static node_state_list nodes_sparing(const struct packing *packing, const struct batch *batch,
                                      const struct batch *other)
 {
 	LIST(struct costed_node) costed = {0};
+const struct node_query others = {packing->world, packing->policy, other->tasks.items[0]};
 	EACH(node_state, *batch->node_states) {
 		size_t cost = 0;
-		if (node_mismatch(context->policy, node_state, other->shape) == NODE_MATCHES) {
-			cost = node_slots(node_state, other->shape, context->on_empty);
+		if (!filter_against(&others, node_state)) {
+			cost = node_slots(node_state, other->shape, packing->on_empty);
 			vector_add_demand(&node_state->trial, batch->shape->demand, 1);
-			cost -= node_slots(node_state, other->shape, context->on_empty);
+			cost -= node_slots(node_state, other->shape, packing->on_empty);
 			vector_add_demand(&node_state->trial, batch->shape->demand, -1);
 		}
-		PUSH(context->arena, costed, (struct costed_node){node_state, cost, costed.count});
+		PUSH(packing->arena, costed, (struct costed_node){node_state, cost, costed.count});
 	}
 	SORT(costed, by_cost);
 	node_state_list node_states = {0};
 	EACH_AT(entry, costed)
-		PUSH(context->arena, node_states, entry->node_state);
+		PUSH(packing->arena, node_states, entry->node_state);
 	return node_states;
 }
 
@@ -291,7 +273,7 @@ static bool pack(struct attempt *attempt, batch_list batches)
 	for (size_t i = batches.count; i--;) {
 		const struct batch *batch = &batches.items[i];
 		node_state_list node_states =
-			i ? nodes_sparing(&attempt->context, batch, batches.items) : *batch->node_states;
+			i ? nodes_sparing(&attempt->packing, batch, batches.items) : *batch->node_states;
 		if (place_batch(attempt, batch, node_states) < batch->tasks.count) {
 			undo_to(attempt, 0);
 			return false;
@@ -300,23 +282,43 @@ static bool pack(struct attempt *attempt, batch_list batches)
 	return true;
 }
 
-bool packing_exists(const struct context *context, batch_list batches)
+bool packing_exists(const struct packing *packing, batch_list batches)
 {
-	struct attempt attempt = {.context = *context};
+	struct attempt attempt = {.packing = *packing};
 	bool exists = pack(&attempt, batches);
 	undo_to(&attempt, 0);
 	return exists;
 }
 
+static bool pack_tasks(struct attempt *attempt, task_list tasks)
+{
+	const struct packing *packing = &attempt->packing;
+	const struct pod_shape *tested = NULL;
+	EACH(task, tasks) {
+		if (task->shape != tested && missing_object(&(struct node_query){packing->world, packing->policy, task}).filter)
+			return false;
+		tested = task->shape;
+	}
+	return pack(attempt, batches_of(packing, tasks));
+}
+
+placement_list find_placements(struct arena *arena, struct world *world, const struct node_policy *policy, task_list tasks)
+{
+	struct attempt attempt = {.packing = {.arena = arena, .world = world, .policy = policy}};
+	placement_list placements = {0};
+	if (pack_tasks(&attempt, tasks))
+		EACH(task, tasks)
+			PUSH(arena, placements, (struct placement){task, task->trial_node});
+	undo_to(&attempt, 0);
+	return placements;
+}
+
 bool place_together(struct world *world, const struct node_policy *policy, task_list tasks)
 {
-	EACH(task, tasks)
-		if (policy->filters & FILTER_CLAIMS && missing_claim(world, task))
-			return false;
 	struct arena scratch = {0};
-	struct attempt attempt = {.context = {.arena = &scratch, .world = world, .policy = policy}};
-	bool packed = pack(&attempt, batches_of(&attempt.context, tasks));
-	EACH(task, attempt.context.on_trial)
+	struct attempt attempt = {.packing = {.arena = &scratch, .world = world, .policy = policy}};
+	bool packed = pack_tasks(&attempt, tasks);
+	EACH(task, attempt.packing.on_trial)
 		world_bind(world, task, task->trial_node);
 	undo_to(&attempt, 0);
 	arena_release(&scratch);

@@ -16,26 +16,35 @@ struct batch {
 };
 typedef LIST(struct batch) batch_list;
 
-struct attempt {
-	struct context context;
-	const struct constraint *refused_by; /* the latest one to turn down a node with room */
-	bool port_was_taken;
+/* A filter that turns down a node which matches and has the resources. */
+struct blocker {
+	const struct node_filter *filter; /* NULL if there is none */
+	const char *topology_key; /* of its constraint, or NULL */
 };
 
-batch_list batches_of(const struct context *context, task_list tasks);
+struct attempt {
+	struct packing packing;
+	struct blocker refused_by;
+};
+
+batch_list batches_of(const struct packing *packing, task_list tasks);
 /* How much of one dimension is free on the node, and how many pods of a shape it could take. */
 double node_room(const struct node_state *node_state, int dimension, bool on_empty);
 size_t node_slots(const struct node_state *node_state, const struct pod_shape *shape,
                   bool on_empty);
-bool ports_clash(const struct pod_spec *a, const struct pod_spec *b);
-/* By a pod that is on the node, or that the attempt has put there. */
-bool port_is_taken(const struct attempt *attempt, const struct node_state *node_state,
-                   const struct pod_spec *spec);
 /* The most pods of the batch that fit with no other batch beside them. Leaves nothing placed. */
 size_t attempt_alone(struct attempt *attempt, const struct batch *batch);
 /* Whether all the batches fit at once. Leaves nothing placed. */
-bool packing_exists(const struct context *context, batch_list batches);
+bool packing_exists(const struct packing *packing, batch_list batches);
 
+struct placement {
+	const struct task *task;
+	const struct node_state *node_state;
+};
+typedef LIST(struct placement) placement_list;
+
+/* Where place_together would put the tasks; empty if nowhere. Binds nothing. */
+placement_list find_placements(struct arena *arena, struct world *world, const struct node_policy *policy, task_list tasks);
 /* Binds all the tasks, or none. */
 bool place_together(struct world *world, const struct node_policy *policy, task_list tasks);
 /* Binds one, if there is room. */

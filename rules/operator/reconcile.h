@@ -33,6 +33,7 @@ struct hold {
 		HOLD_QUOTA_UNSTATED,
 		HOLD_QUOTA,
 		HOLD_DEPENDENCY, /* a role waits for another's pods to be ready */
+		HOLD_REASON_COUNT
 	} reason;
 	const struct role *role;
 	const char *name; /* of the class, the queue or the quota's resource */

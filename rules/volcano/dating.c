@@ -1,6 +1,7 @@
 #include "rules/volcano/dating.h"
 
 #include "core/base/text.h"
+#include "rules/model/reports.h"
 #include "rules/volcano/installation.h"
 
 /*
@@ -37,8 +38,8 @@ static bool names_group_by_uid(const struct snapshot *snapshot)
 static bool names_short_resources(const struct snapshot *snapshot)
 {
 	EACH_OBJECT(event, event, snapshot, KIND_EVENT)
-		if (text_starts(event->message, "queue resource quota insufficient:") ||
-		    text_starts(event->message, "resource in cluster is overused:"))
+		if (message_says(event->message, "queue resource quota insufficient:") ||
+		    message_says(event->message, "resource in cluster is overused:"))
 			return true;
 	return false;
 }

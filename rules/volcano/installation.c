@@ -40,6 +40,16 @@ static int by_standing(const void *left, const void *right)
 	           : object_compare_age(&a->deployment->meta, &b->deployment->meta);
 }
 
+static bool has_stand_in(const struct volcano_scheduler *scheduler)
+{
+	EACH(other, scheduler->world->volcano->schedulers)
+		EACH(name, other->names)
+			if (other != scheduler && string_list_has(scheduler->names, name) &&
+			    !volcano_scheduler_is_down(other))
+				return true;
+	return false;
+}
+
 static void find_schedulers(struct world *world)
 {
 	struct volcano *volcano = world->volcano;
@@ -52,6 +62,8 @@ static void find_schedulers(struct world *world)
 	SORT(volcano->schedulers, by_standing);
 	for (size_t i = 0; i < volcano->schedulers.count; i++)
 		volcano->schedulers.items[i]->index = i;
+	EACH(scheduler, volcano->schedulers)
+		scheduler->scope.has_stand_in = has_stand_in(scheduler);
 }
 
 static void find_groupers(struct world *world)

@@ -60,40 +60,46 @@ static void add_node_groups(struct volcano_scheduler *scheduler, const struct ga
 	policy->context = queue;
 }
 
+static uint64_t filters_without_predicates(void)
+{
+	return filter_bit(&claim_filter) | filter_bit(&scope_filter) | filter_bit(&resource_filter) | filter_bit(&node_group_filter);
+}
+
 struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	static const struct {
-		enum node_filter filter;
+		const struct node_filter *filter;
 		const char *argument;
 	} switchable[] = {
-		{FILTER_SELECTORS, "predicate.NodeAffinityEnable"},
-		{FILTER_PORTS, "predicate.NodePortsEnable"},
-		{FILTER_TAINTS, "predicate.TaintTolerationEnable"},
-		{FILTER_POD_AFFINITY, "predicate.PodAffinityEnable"},
-		{FILTER_SPREAD, "predicate.PodTopologySpreadEnable"},
+		{&selector_filter, "predicate.NodeAffinityEnable"},
+		{&host_port_filter, "predicate.NodePortsEnable"},
+		{&taint_filter, "predicate.TaintTolerationEnable"},
+		{&pod_affinity_filter, "predicate.PodAffinityEnable"},
+{&pod_anti_affinity_filter, "predicate.PodAffinityEnable"},
+		{&spread_filter, "predicate.PodTopologySpreadEnable"},
 	};
 	const struct plugin *plugin = volcano_plugin(scheduler, "predicates", "enablePredicate");
-	struct node_policy policy = {.filters = plugin ? KUBE_SCHEDULER_FILTERS : FILTER_CLAIMS,
+	struct node_policy policy = {.filters = plugin ? EVERY_FILTER : filters_without_predicates(),
 	                             .scope = &scheduler->scope};
 	for (size_t i = 0;
 	     i < ARRAY_SIZE(switchable) && volcano_has(&scheduler->rules, FILTERS_CAN_BE_DISABLED); i++)
 		if (!plugin_flag(plugin, switchable[i].argument, scheduler->release, true))
-			policy.filters &= ~(uint64_t)switchable[i].filter;
+			policy.filters &= ~filter_bit(switchable[i].filter);
 	if (!volcano_has(&scheduler->rules, CHECKS_TOPOLOGY_SPREAD))
-		policy.filters &= ~(uint64_t)FILTER_SPREAD;
+		policy.filters &= ~filter_bit(&spread_filter);
 	if (gang)
 		add_node_groups(scheduler, gang, &policy);
 	return policy;
 }
 
-static bool share_a_node(struct world *world, const struct node_policy *policy,
-                         const struct pod_shape *a, const struct pod_shape *b)
+static bool share_a_node(struct world *world, const struct node_policy *policy, const struct task *a, const struct task *b)
 {
-	const node_state_list *node_states = matching_nodes(world, policy, a);
+	const struct node_query first = {world, policy, a}, second = {world, policy, b};
+	const node_state_list *node_states = matching_nodes(&first);
 	EACH(node_state, *node_states)
-		if (node_mismatch(policy, node_state, b) == NODE_MATCHES)
+		if (!filter_against(&second, node_state))
 			return true;
-	return !node_states->count || !matching_nodes(world, policy, b)->count;
+	return !node_states->count || !matching_nodes(&second)->count;
 }
 
 bool shared_failures_leave_no_node(struct volcano_scheduler *scheduler,
@@ -109,7 +115,7 @@ bool shared_failures_leave_no_node(struct volcano_scheduler *scheduler,
 		if (task_role_key(task) || task_is_best_effort(scheduler, task))
 			continue;
 		if (first && task->shape != first->shape &&
-		    !share_a_node(world, policy, first->shape, task->shape))
+		    !share_a_node(world, policy, first, task))
 			return volcano_suffers(rules, PODS_SHARE_NODE_FAILURES);
 		first = first ? first : task;
 	}

@@ -209,3 +209,18 @@ const struct test_row *worst_row(const struct limit_test *test)
 			worst = row;
 	return worst;
 }
+
+double row_free(const struct test_row *row)
+{
+	return row->limit - row->allocated - row->reserved + row->elastic;
+}
+
+double row_needed(const struct test_row *row)
+{
+	return row->wanted + row->allocated + row->reserved - row->elastic;
+}
+
+double row_lacking(const struct test_row *row)
+{
+	return row->wanted - row_free(row);
+}

@@ -46,5 +46,9 @@ void session_add_allocated(struct session *session, const struct gang *gang, str
                            double factor);
 /* The row to tell the user about: one that can never fit before others, and a device first. */
 const struct test_row *worst_row(const struct limit_test *test);
+/* What the limit leaves for the group, and the limit that would let it in. */
+double row_free(const struct test_row *row);
+double row_needed(const struct test_row *row);
+double row_lacking(const struct test_row *row);
 
 #endif

@@ -29,8 +29,9 @@ static bool gang_decides(const struct volcano_scheduler *scheduler, const char *
 
 static void take_from(struct session *session, struct gang *victim,
                       const struct account *over_share, bool spares_minimum,
-                      struct eviction *eviction)
+                      struct eviction *eviction, task_list *taken)
 {
+	size_t before = taken->count;
 	int64_t spare = (int64_t)count_tasks(victim->tasks, TASK_BOUND) -
 	                (spares_minimum ? victim->group->min_member : 0);
 	EACH(task, victim->tasks) {
@@ -40,14 +41,18 @@ static void take_from(struct session *session, struct gang *victim,
 		spare--;
 		session_add_allocated(session, victim, volcano_demand(session->scheduler, task->shape), -1);
 		world_free_room(session->world, task->node_state, task->shape);
-		PUSH(session->arena, eviction->victims, task);
+		PUSH(session->arena, *taken, task);
 	}
+	if (taken->count > before)
+		PUSH(session->arena, eviction->victims,
+		     eviction_of(taken->items[before]->job_state, STAGE_ALLOCATE,
+		                 over_share ? "reclaim" : "preempt", taken->count - before));
 }
 
 static bool fits_now(struct session *session, const struct gang *gang,
                      const struct node_policy *policy, task_list needed)
 {
-	struct context now = {.arena = session->arena, .world = session->world, .policy = policy};
+	struct packing now = {.arena = session->arena, .world = session->world, .policy = policy};
 	return !allocatable_test(session, session->arena, gang, needed).failed &&
 	       packing_exists(&now, batches_of(&now, needed));
 }
@@ -64,6 +69,28 @@ static bool may_reclaim(struct session *session, const struct account *own, task
 	return false;
 }
 
+/* Listed once a cycle, so that no search walks over the groups that only wait. */
+static gang_list placed_gangs(struct session *session)
+{
+	gang_list *placed = map_get_at(&session->world->of_cycle, session);
+	if (placed)
+		return *placed;
+	placed = NEW(session->arena, gang_list);
+	EACH(account, session->main->accounts)
+		EACH(gang, account->gangs)
+			if (count_tasks(gang->tasks, TASK_BOUND))
+				PUSH(session->arena, *placed, gang);
+	map_put_at(session->arena, &session->world->of_cycle, session, placed);
+	return *placed;
+}
+
+bool may_evict_past(const struct volcano_scheduler *scheduler, enum cause_id gate)
+{
+	return (gate == CAUSE_NODES_FULL || gate == CAUSE_QUEUE_DESERVED ||
+	        gate == CAUSE_QUEUE_CAPABILITY) &&
+	       (volcano_runs(scheduler, "preempt") || volcano_runs(scheduler, "reclaim"));
+}
+
 struct eviction find_eviction(struct session *session, const struct gang *gang,
                               const struct node_policy *policy, task_list needed)
 {
@@ -71,23 +98,25 @@ struct eviction find_eviction(struct session *session, const struct gang *gang,
 	const struct volcano_scheduler *scheduler = session->scheduler;
 	const struct account *own = queue_account(session->main, gang_queue(world, gang));
 	struct eviction eviction = {0};
+	task_list taken = {0};
 	bool preempts = own && volcano_runs(scheduler, "preempt") &&
 	                volcano_plugin(scheduler, "priority", "enablePreemptable");
 	bool reclaims = own && volcano_runs(scheduler, "reclaim") && may_reclaim(session, own, needed);
-	EACH(account, session->main->accounts) {
-		EACH(victim, account->gangs) {
-			if (account == own && preempts &&
-			    gang_priority(session->scheduler, victim) < gang_priority(session->scheduler, gang))
-				take_from(session, victim, NULL,
-				          gang_decides(scheduler, "enablePreemptable", "priority"), &eviction);
-			if (account != own && reclaims && account->queue->reclaimable)
-				take_from(session, victim, account,
-				          gang_decides(scheduler, "enableReclaimable", session->main->plugin),
-				          &eviction);
-		}
+	gang_list placed = placed_gangs(session);
+	EACH(victim, placed) {
+		const struct account *account = queue_account(session->main, gang_queue(world, victim));
+		if (account == own && preempts &&
+		    gang_priority(session->scheduler, victim) < gang_priority(session->scheduler, gang))
+			take_from(session, victim, NULL,
+			          gang_decides(scheduler, "enablePreemptable", "priority"), &eviction, &taken);
+		if (account != own && reclaims && account->queue->reclaimable)
+			take_from(session, victim, account,
+			          gang_decides(scheduler, "enableReclaimable", session->main->plugin),
+			          &eviction, &taken);
 	}
-	eviction.makes_room = eviction.victims.count && fits_now(session, gang, policy, needed);
-	EACH(task, eviction.victims) {
+	eviction.pods = taken.count;
+	eviction.makes_room = taken.count && fits_now(session, gang, policy, needed);
+	EACH(task, taken) {
 		session_add_allocated(session, task->gang, volcano_demand(session->scheduler, task->shape),
 		                      1);
 		vector_add_demand(&task->node_state->used, task->shape->demand, 1);

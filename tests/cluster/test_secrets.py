@@ -290,14 +290,13 @@ class Messages(Secrets):
         self.assertEqual(len(saved), len(CREDENTIALS))
         self.assertNotIn(MARKER, str(saved))
 
-    def test_what_the_code_looks_for_in_a_message_is_a_known_phrase(self):
-        test = re.compile(r'(?:text_\w+|strstr|word_after)\([^"();]*message,\s*"((?:[^"\\]|\\.)+)"')
-        sources = [*ROOT.glob("kubectl-mpijob/diagnose/**/*.c"), *ROOT.glob("rules/**/*.c")]
-        sought = {text for source in sources for text in test.findall(source.read_text())}
-        (listing,) = ROOT.glob("kubectl-mpijob/**/phrases.c")
-        phrases = re.sub(r'"\n\s*"', "", listing.read_text())
-        self.assertGreater(len(sought), 10)
-        self.assertEqual([text for text in sought if text.strip(": ") not in phrases], [])
+    def test_each_phrase_that_a_model_looks_for_survives_saving(self):
+        sought = re.compile(r'(?:\.phrase =|message_says\([^"();]*,)\s*"([^"]+)"')
+        sources = ROOT.glob("rules/**/*.c")
+        phrases = sorted({text for path in sources for text in sought.findall(path.read_text())})
+        self.assertGreater(len(phrases), 40)
+        saved = self.saved_messages(f"{MARKER} {phrase.strip()} {MARKER}" for phrase in phrases)
+        self.assertEqual([p for p, kept in zip(phrases, saved) if p not in kept], [])
 
     def shown(self, message):
         snapshot = json.loads(recordings.path_of("worker-image-missing").read_text())

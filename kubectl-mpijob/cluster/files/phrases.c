@@ -9,7 +9,7 @@
 enum { LONGEST_NAME = 320, MOST_DIGITS = 15 };
 
 /*
- * Whatever a diagnosis looks for in a message must be here. "|" separates phrases, in which
+ * Whatever a model looks for in a message must be here. "|" separates phrases, in which
  *   %d is an amount,
  *   %n is a name in lower case,
  *   %k is a name that the file holds anyway, which is safer where no words follow,
@@ -32,7 +32,9 @@ static const char *const phrases[] = {
 	"didn't find available persistent volumes to bind|had no available volume zone|"
 	"exceed max volume count|pod has unbound immediate PersistentVolumeClaims|"
 	"persistentvolumeclaim \"%n\"|volume|volumes|Volume|VolumeBinding|VolumeZone|claim|claims|"
-	"PersistentVolume|PersistentVolumeClaim|ResourceClaim|resourceclaim|"
+	"PersistentVolume|PersistentVolumeClaim|PersistentVolumeClaims|ResourceClaim|resourceclaim|"
+	"persistentvolume|persistentvolumeclaim|VolumeRestrictions|NodeVolumeLimits|"
+	"bound to non-existent pv(s)|did not have enough free storage|had no available disk|"
 	"%d cannot allocate all claims|request %n: device class %n does not exist|"
 	"unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode|"
 	"already in-use by another pod|no new claims to "
@@ -68,6 +70,7 @@ static const char *const phrases[] = {
 	"flavor %n not found|Flavor \"%n\"|does not support TopologyAwareScheduling|"
 	"supports only TopologyAwareScheduling|TopologyAwareScheduling|"
 	"does not contain the requested level|the requested level|topology \"%n\"|to fit|"
+	"topology|Topology|"
 	"doesn't allow to fit any of %d pod(s)|allows to fit only %d out of %d pod(s)|"
 	"LocalQueue %n doesn't exist|ClusterQueue %n doesn't exist|doesn't exist|is inactive|"
 	"LocalQueue %n is inactive|ClusterQueue %n is inactive|LocalQueue %k|ClusterQueue %k|"

@@ -6,6 +6,7 @@
 #include "kubectl-mpijob/diagnose/findings/causes.h"
 #include "kubectl-mpijob/diagnose/findings/edit.h"
 #include "kubectl-mpijob/diagnose/findings/table.h"
+#include "rules/model/refusal.h"
 
 enum verdict {
 	VERDICT_RUNNING,
@@ -50,11 +51,10 @@ struct cause {
 	holder_list holders;
 	size_t more_holders;
 	LIST(struct remedy) remedies;
-	bool is_permanent; /* nothing that ends or was left unread can clear it */
+	enum outlook outlook;
 	bool is_lasting;   /* it is still there once all the work that ends has ended */
 	bool is_reported;  /* taken from an event or a condition, not recomputed */
-	bool is_passing;   /* it may yet clear by itself, without any other work ending */
-};
+	};
 typedef LIST(struct cause *) cause_list;
 
 struct fix {

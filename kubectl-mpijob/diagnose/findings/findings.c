@@ -18,23 +18,6 @@ struct volcano_scheduler *examined_scheduler(const struct findings *findings)
 	                           : volcano_for_job(findings->world, findings->job_state);
 }
 
-struct cause *add_cause(struct findings *findings, enum cause_id id, enum stage stage,
-                        const char *object, const char *resource, const char *format, ...)
-{
-	FORMATTED(message, findings->arena, format);
-	struct cause *cause = NEW(findings->arena, struct cause);
-	*cause = (struct cause){.id = id,
-	                        .stage = stage,
-	                        .object = object,
-	                        .resource = arena_strdup(findings->arena, resource),
-	                        .message = message};
-	EACH(known, findings->diagnosis->causes)
-		if (causes_match(known, cause))
-			return cause;
-	PUSH(findings->arena, findings->diagnosis->causes, cause);
-	return cause;
-}
-
 void add_detail(struct findings *findings, struct cause *cause, const char *format, ...)
 {
 	FORMATTED(detail, findings->arena, format);
@@ -139,11 +122,6 @@ const char *say_number(const struct findings *findings, const char *resource, do
 const char *reference_to(const struct findings *findings, enum kind kind, const char *name)
 {
 	return say(findings, "%s/%s", kind_info(kind)->name, name);
-}
-
-const char *subject_reference(const struct findings *findings)
-{
-	return object_reference(findings->arena, findings->job_state->subject);
 }
 
 const char *command_on(const struct question *question, const char *verb,

@@ -6,28 +6,21 @@
 #include "kubectl-mpijob/diagnose/findings/diagnosis.h"
 #include "kubectl-mpijob/diagnose/findings/question.h"
 
-/* Controllers, schedulers and probes react within seconds; what lasts this long is stuck. */
-enum { PATIENCE_SECONDS = 120 };
-
 struct findings {
 	struct arena *arena; /* the question's */
 	const struct question *question;
 	struct world *world;
 	struct job_state *job_state;
 	struct diagnosis *diagnosis;
-	bool in_depth;   /* one job was asked about: remedies, notes and workings are wanted */
-	unsigned waiver; /* what to waive to get past the gate that closed; 0 if nothing can be */
+	bool in_depth;       /* one job was asked about: remedies, notes and workings are wanted */
+	bool is_after_drain; /* all the work that ends has ended */
+	unsigned waiver;     /* what to waive to get past the gate that closed; 0 if nothing can be */
 	struct volcano_scheduler *scheduler; /* see examined_scheduler */
-	struct map *shared; /* what the findings on this state of the world have worked out */
 };
 
 /* The one whose decision is being examined; by default, the one that the work names. */
 struct volcano_scheduler *examined_scheduler(const struct findings *findings);
 
-/* Never NULL: a repeat of a cause that is listed already is simply not listed. */
-struct cause *add_cause(struct findings *findings, enum cause_id id, enum stage stage,
-                        const char *object, const char *resource, const char *format, ...)
-	PRINTF_LIKE(6, 7);
 void add_detail(struct findings *findings, struct cause *cause, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void add_note(struct findings *findings, enum stage stage, const char *format, ...)
@@ -55,7 +48,6 @@ const char *say_amount(const struct findings *findings, const char *resource, do
 const char *say_number(const struct findings *findings, const char *resource, double units);
 /* "Queue/research" */
 const char *reference_to(const struct findings *findings, enum kind kind, const char *name);
-const char *subject_reference(const struct findings *findings);
 /* "kubectl VERB KIND NAME -n NAMESPACE", quoted for a shell. */
 const char *command_on(const struct question *question, const char *verb,
                        const struct object *object);

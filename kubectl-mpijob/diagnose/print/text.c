@@ -119,11 +119,17 @@ static void print_cause(struct view *view, const struct cause *cause, bool with_
 	print_holders(view, cause);
 }
 
-static void print_workings(struct view *view, enum stage stage)
+/* A stage with no line of its own gets one, or its sums would seem to be those of the last. */
+static void print_workings(struct view *view, enum stage stage, bool has_line)
 {
 	EACH_AT(working, view->diagnosis->workings) {
 		if (working->stage != stage)
 			continue;
+		if (!has_line) {
+			start_line(view, TONE_WARNING, "?", stage_name(stage));
+			print_body(view, TONE_PLAIN, "by what could be read:");
+		}
+		has_line = true;
 		print_body(view, TONE_STRONG, working->title);
 		table_print(&view->page, &working->table, BODY_COLUMN + 2);
 	}
@@ -165,7 +171,7 @@ static void print_stages(struct view *view, bool with_workings)
 			print_body(view, TONE_PLAIN, diagnosis->notes[stage]);
 		}
 		if (with_workings)
-			print_workings(view, stage);
+			print_workings(view, stage, is_closed || diagnosis->notes[stage]);
 	}
 	if (diagnosis->verdict == VERDICT_UNKNOWN)
 		print_gaps(view);
@@ -207,7 +213,7 @@ static void print_fixes(struct view *view)
 		         diagnosis->verdict == VERDICT_FAILED ? "Next:"
 		         : diagnosis->fixes.count > 1         ? "Fixes, any one of them:"
 		                                              : "Fix:");
-	else if (lead->is_passing)
+	else if (lead->outlook == PASSING)
 		page_add(&view->page, TONE_STRONG, "This may clear by itself.");
 	else if (diagnosis->may_evict)
 		page_add(&view->page, TONE_STRONG,

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "rules/kueue/shortages.h"
 
 enum { MOST_OTHER_QUEUES = 3 };
 
@@ -141,10 +142,9 @@ static void propose_more_quota(struct findings *findings, struct cause *cause,
 			if (strings_have(group->covered, closest->resource) &&
 			    !text_equal(quota->flavor, closest->flavor))
 				propose_raise(findings, cause, workload_state, quota->flavor);
-	double wanted = quantity_real(claimed_of(assignment->claims, assignment->short_cell));
-	double free = quantity_real(quota_available(assignment->short_cell));
-	propose_setting_aside(findings, cause, wanted - free);
-	propose_shrinking(findings, cause, wanted, free);
+	struct shortage shortage = assignment_shortage(assignment);
+	propose_setting_aside(findings, cause, shortage_lacking(&shortage));
+	propose_shrinking(findings, cause, shortage.wanted, shortage.free);
 }
 
 static void propose_covering(struct findings *findings, struct cause *cause,
@@ -178,10 +178,8 @@ static void propose_matching(struct findings *findings, struct cause *cause,
 	for (size_t i = 0; job && i < job->roles.count; i++)
 		if (text_equal_ignoring_case(job->roles.items[i].name, assignment->role->name))
 			role = &job->roles.items[i];
-	const struct taint *taint =
-		untolerated_taint(assignment->flavor->taints, assignment->role->spec->tolerations);
-	if (role && taint && text_contains(assignment->mismatch, "taint")) {
-		propose_toleration(findings, cause, role, taint);
+	if (role && assignment->taint) {
+		propose_toleration(findings, cause, role, assignment->taint);
 		return;
 	}
 	struct remedy *remedy = add_remedy(
@@ -297,4 +295,35 @@ void propose_for_standing(struct findings *findings, struct cause *cause,
 		return;
 	}
 	propose_other_local_queues(findings, cause, workload_state);
+}
+
+/* Every flavor of a group lists all its resources, so those that nobody lends get a quota. */
+void propose_listing_flavor(struct findings *findings, struct cause *cause,
+                            const struct workload_state *workload_state, const char *flavor,
+                            const char *resource)
+{
+	struct arena *arena = findings->arena;
+	const struct cluster_queue *queue = workload_state->queue->object;
+	EACH_AT(group, queue->groups) {
+		if (!strings_have(group->covered, resource))
+			continue;
+		struct node *entry = json_value(arena, "{\"name\":%s}", json_quoted(arena, flavor));
+		struct node *quotas = node_add(entry, "resources", node_new(arena, NODE_LIST));
+		EACH(name, group->covered) {
+			quantity lacking = lacking_in_flavor(findings->world, workload_state, flavor, name);
+			const struct node *own =
+				quantity_value(findings, name, quantity_real(GREATER(lacking, 0)));
+			node_add(quotas, NULL,
+			         json_value(arena, "{\"name\":%s,\"nominalQuota\":\"%s\"}",
+			                    json_quoted(arena, name), lacking > 0 ? own->text : "0"));
+		}
+		struct remedy *remedy = add_remedy(
+			findings, cause, BY_ADMINISTRATOR,
+			"list flavor \"%s\" in \"%s\" with a nominalQuota of 0 %s, so that it can borrow",
+			flavor, queue->meta.name, resource);
+		add_edit(findings, remedy, EDIT_PATCH, &queue->meta,
+		         say(findings, "/spec/resourceGroups/%td/flavors/-", group - queue->groups.items),
+		         entry);
+		remedy->is_guess = true;
+	}
 }

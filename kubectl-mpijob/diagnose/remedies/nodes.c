@@ -1,7 +1,6 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "rules/nodes/near_miss.h"
 #include "rules/operator/derive.h"
 
 void propose_toleration(struct findings *findings, struct cause *cause, const struct role *role,
@@ -23,15 +22,16 @@ void propose_toleration(struct findings *findings, struct cause *cause, const st
 }
 
 static void propose_uncordoning(struct findings *findings, struct cause *cause,
-                                const struct node_policy *policy, const struct misfit *misfit)
+                                const struct node_refusal *refused)
 {
-	struct remedy remedy = {.actor = BY_ADMINISTRATOR,
+const struct misfit *misfit = &refused->misfit;
+struct remedy remedy = {.actor = BY_ADMINISTRATOR,
 	                        .is_guess = misfit->reason != MISFIT_NO_MATCH};
 	string_list names = {0};
 	size_t slots = misfit->fitting;
 	EACH(node_state, findings->world->node_states) {
 		if (slots >= misfit->wanted ||
-		    node_mismatch(policy, node_state, misfit->task->shape) != NODE_IS_CORDONED)
+		    filter_against(&refused->query, node_state) != &cordon_filter)
 			continue;
 		slots += node_slots(node_state, misfit->task->shape, false);
 		PUSH(findings->arena, names, node_state->node->meta.name);
@@ -44,10 +44,10 @@ static void propose_uncordoning(struct findings *findings, struct cause *cause,
 }
 
 static void propose_matching(struct findings *findings, struct cause *cause,
-                             const struct node_policy *policy, const struct task *task)
+                             const struct node_refusal *refused)
 {
-	const struct node_state *tainted =
-		node_out_for(findings->world, policy, task->shape, NODE_IS_TAINTED);
+const struct task *task = refused->query.task;
+const struct node_state *tainted = refused->closest.filter == &taint_filter ? refused->closest.first_out : NULL;
 	const struct taint *taint =
 		tainted ? untolerated_taint(tainted->node->taints, task->shape->spec->tolerations) : NULL;
 	struct near_label near = find_near_label(findings->world, task->shape);
@@ -70,25 +70,21 @@ static void propose_matching(struct findings *findings, struct cause *cause,
 	              node_new_string(findings->arena, near.found.value));
 }
 
-void propose_for_misfit(struct findings *findings, struct cause *cause,
-                        const struct node_policy *policy, const struct misfit *misfit)
+void propose_for_misfit(struct findings *findings, struct cause *cause, const struct node_refusal *refused)
 {
-	const struct task *task = misfit->task;
-	int d = misfit->dimension;
-	propose_uncordoning(findings, cause, policy, misfit);
+	const struct misfit *misfit = &refused->misfit;
+	const struct role *role = misfit->task->role;
+	propose_uncordoning(findings, cause, refused);
 	if (misfit->reason == MISFIT_NO_MATCH) {
-		propose_matching(findings, cause, policy, task);
+		propose_matching(findings, cause, refused);
 		return;
 	}
-	if (task->role && misfit->fitting)
-		propose_fewer_pods(findings, cause, task->role,
-		                   task->role->replicas -
-		                       (int64_t)GREATER(misfit->wanted - misfit->fitting, 1));
-	if (misfit->reason == MISFIT_FULL && d != NO_DIMENSION)
-		propose_setting_aside(findings, cause, dimension_units(d, misfit->needed - misfit->free));
-	if (!misfit->fitting && d != NO_DIMENSION && misfit->most_free > 0 && findings->job_state->job)
-		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each",
-		           say_amount(findings, cause->resource, dimension_units(d, misfit->most_free)));
+	if (role && misfit->fitting)
+		propose_fewer_pods(findings, cause, role, role->replicas - (int64_t)GREATER(misfit->wanted - misfit->fitting, 1));
+	if (misfit->reason == MISFIT_FULL && cause->resource)
+		propose_setting_aside(findings, cause, shortage_lacking(&refused->refusal.shortage));
+	if (!misfit->fitting && refused->most_free > 0 && findings->job_state->job)
+		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each", say_amount(findings, cause->resource, refused->most_free));
 }
 
 void propose_wider_scope(struct findings *findings, struct cause *cause,

@@ -4,8 +4,9 @@
 /* What might clear each cause. These only propose; find_fixes.h tries them in the model. */
 
 #include "kubectl-mpijob/diagnose/findings/findings.h"
+#include "rules/kube_scheduler/elastic_quota.h"
 #include "rules/kueue/admission.h"
-#include "rules/nodes/misfit.h"
+#include "rules/nodes/refusals.h"
 #include "rules/volcano/session.h"
 
 /* job.c: changes to the job, and to what stands beside it. */
@@ -60,15 +61,23 @@ void propose_lower_guarantees(struct findings *findings, struct cause *cause,
                               const struct account *spared, int dimension, double units);
 
 /* kueue.c */
+void propose_listing_flavor(struct findings *findings, struct cause *cause,
+                            const struct workload_state *workload_state, const char *flavor,
+                            const char *resource);
 void propose_for_standing(struct findings *findings, struct cause *cause,
                           const struct workload_state *workload_state);
 
 /* nodes.c */
 void propose_for_misfit(struct findings *findings, struct cause *cause,
-                        const struct node_policy *policy, const struct misfit *misfit);
+                        const struct node_refusal *refused);
 void propose_toleration(struct findings *findings, struct cause *cause, const struct role *role,
                         const struct taint *taint);
 void propose_wider_scope(struct findings *findings, struct cause *cause,
                          const struct node_scope *scope);
+
+/* scheduler_plugins.c */
+void propose_raising_elastic_quota(struct findings *findings, struct cause *cause,
+                                   const struct elastic_budget *budget, task_list pending);
+void propose_coscheduling_group(struct findings *findings, struct cause *cause, const char *name);
 
 #endif

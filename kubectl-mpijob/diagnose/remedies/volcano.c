@@ -86,15 +86,10 @@ void edit_queue(struct findings *findings, struct remedy *remedy, const struct q
 	         units < 0 ? NULL : quantity_value(findings, resource, units));
 }
 
-static double needed_of(const struct test_row *row)
-{
-	return row->wanted + row->allocated + row->reserved - row->elastic;
-}
-
 static bool caps_below(const struct queue *queue, const struct test_row *row)
 {
 	const struct amount *written = resources_find(queue->capability, row->resource);
-	return written && quantity_real(written->value) < needed_of(row) &&
+	return written && quantity_real(written->value) < row_needed(row) &&
 	       (written->value || !text_among(row->resource, "cpu memory"));
 }
 
@@ -124,7 +119,7 @@ static void propose_raising(struct findings *findings, struct cause *cause,
 			bool gets_all = is_omitted && session->total_is_known &&
 			                !resources_find(queue->capability, row->resource);
 			double units =
-				fmax(needed_of(row), gets_all ? dimension_units(d, session->total.at[d]) : 0);
+				fmax(row_needed(row), gets_all ? dimension_units(d, session->total.at[d]) : 0);
 			edit_queue(findings, &remedy, queue, "capability", row->resource, units);
 			string_list_add_once(findings->arena, &amounts,
 			                     say(findings, "%s %s",
@@ -188,7 +183,7 @@ static void propose_freeing_guarantees(struct findings *findings, struct cause *
 		EACH(other, queue_sums->accounts)
 			promised +=
 				other != level && other->parent == level->parent ? other->guarantee.at[d] : 0;
-		double excess = needed_of(row) - dimension_units(d, whole - promised);
+		double excess = row_needed(row) - dimension_units(d, whole - promised);
 		if (excess <= 0 || promised <= 0 || (queue_sums->hierarchical && !level->parent))
 			continue;
 		propose_lower_guarantees(findings, cause, queue_sums, level->parent, level, d, excess);
@@ -201,7 +196,7 @@ static void propose_job_changes(struct findings *findings, struct cause *cause,
 {
 	const struct job *job = findings->job_state->job;
 	const struct gang *gang = job_own_gang(findings->job_state);
-	double room = row->limit - needed_of(row) + row->wanted;
+	double room = row_free(row);
 	if (row->wanted <= row->limit)
 		propose_setting_aside(findings, cause, row->wanted - room);
 	if (job && job->policy.min_resources.items) {
@@ -220,7 +215,7 @@ void propose_for_capability(struct findings *findings, struct cause *cause,
                             const struct limit_test *test)
 {
 	const struct test_row *row = worst_row(test);
-	if (needed_of(row) <= row->limit) {
+	if (row_needed(row) <= row->limit) {
 		propose_naming(findings, cause, test, cause->resource);
 		return;
 	}
@@ -242,7 +237,7 @@ void propose_for_deserved(struct findings *findings, struct cause *cause,
 		if (!row->is_short)
 			continue;
 		int64_t enough = proportion_weight_for(
-			queue_sums, account, d, dimension_amount(d, quantity_of_units(needed_of(row))));
+			queue_sums, account, d, dimension_amount(d, quantity_of_units(row_needed(row))));
 		reachable = reachable && enough;
 		weight = GREATER(weight, enough);
 	}

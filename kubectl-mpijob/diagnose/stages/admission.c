@@ -5,13 +5,15 @@
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
 #include "kubectl-mpijob/diagnose/stages/kueue_quota.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "rules/admission/limit_range.h"
+#include "rules/kueue/refusals.h"
+#include "rules/kueue/reports.h"
 
-static struct cause *inactive_queue(struct findings *findings,
+static struct cause *inactive_queue(struct findings *findings, const struct refusal *refusal,
                                     const struct workload_state *workload_state)
 {
 	static const char *const reasons[] = {
@@ -24,48 +26,41 @@ static struct cause *inactive_queue(struct findings *findings,
 		[QUEUE_REPORTED_INACTIVE] = "Kueue says",
 	};
 	struct inactivity why = cluster_queue_inactivity(findings->world, workload_state->queue);
-	return add_cause(findings, CAUSE_QUEUE_INACTIVE, STAGE_ADMISSION,
-	                 cluster_queue_reference(findings, workload_state), NULL,
-	                 "ClusterQueue \"%s\" admits nothing: %s%s", workload_state->queue->name,
-	                 reasons[why.reason],
+	return add_cause(findings, refusal, "ClusterQueue \"%s\" admits nothing: %s%s",
+	                 workload_state->queue->name, reasons[why.reason],
 	                 why.reason == QUEUE_TERMINATING ? "" : say(findings, " \"%s\"", why.name));
 }
 
-static struct cause *behind_another(struct findings *findings,
+static struct cause *behind_another(struct findings *findings, const struct refusal *refusal,
                                     const struct workload_state *workload_state)
 {
 	const struct workload_state *ahead = workload_state->ahead;
-	struct holder holder = holder_of(findings, ahead->job_state, 0);
-	struct cause *cause = add_cause(findings, CAUSE_HEAD_OF_LINE, STAGE_ADMISSION,
-	                                cluster_queue_reference(findings, workload_state), NULL,
+	struct cause *cause = add_cause(findings, refusal,
 	                                workload_state->standing == BEHIND_ANOTHER
 	                                    ? "it is behind %s in a StrictFIFO queue"
 	                                    : "blockAdmission holds every queue until %s is ready",
-	                                holder.title);
-	const struct quota_cell *cell = ahead->assignment.short_cell;
-	if (ahead->standing == DOES_NOT_FIT && cell) {
-		bool never = ahead->assignment.fit == QUOTA_NEVER_FITS;
-		holder.state = say(
+	                                holder_of(findings, ahead->job_state, 0).title);
+	if (ahead->standing != DOES_NOT_FIT || !ahead->assignment.short_cell)
+		return cause;
+	struct shortage its = assignment_shortage(&ahead->assignment);
+	bool never = ahead->assignment.fit == QUOTA_NEVER_FITS;
+	EACH_AT(holder, cause->holders)
+		holder->state = say(
 			findings, never ? "needs %s of at most %s, so it never fits" : "needs %s, with %s free",
-			say_amount(findings, cell->resource,
-		               quantity_real(claimed_of(ahead->assignment.claims, cell))),
-			say_number(findings, cell->resource,
-		               quantity_real(never ? quota_potential(cell) : quota_available(cell))));
-	}
-	PUSH(findings->arena, cause->holders, holder);
+			say_amount(findings, its.resource, its.wanted),
+			say_number(findings, its.resource, never ? its.limit : its.free));
 	return cause;
 }
 
-static struct cause *await_check(struct findings *findings,
+static struct cause *await_check(struct findings *findings, const struct refusal *refusal,
                                  const struct workload_state *workload_state)
 {
 	const struct object *check =
 		snapshot_find(findings->world->snapshot, KIND_ADMISSION_CHECK, NULL, workload_state->check);
 	const char *controller = check ? AS(admission_check, check)->controller : NULL;
-	struct cause *cause = add_cause(
-		findings, CAUSE_ADMISSION_CHECK, STAGE_ADMISSION,
-		reference_to(findings, KIND_ADMISSION_CHECK, workload_state->check), NULL,
-		"it has its quota, and admission check \"%s\" has not passed", workload_state->check);
+	struct cause *cause =
+		add_cause(findings, refusal, "it has its quota, and admission check \"%s\" has not passed",
+	              workload_state->check);
 	for (size_t i = 0; workload_state->workload && i < workload_state->workload->checks.count;
 	     i++) {
 		const struct check_state *state = &workload_state->workload->checks.items[i];
@@ -84,18 +79,17 @@ static struct cause *await_check(struct findings *findings,
 	return cause;
 }
 
-static struct cause *evicted(struct findings *findings, const struct workload_state *workload_state)
+static struct cause *evicted(struct findings *findings, const struct refusal *refusal,
+                             const struct workload_state *workload_state)
 {
 	const struct workload *workload = workload_state->workload;
 	assert(workload);
 	const struct condition *eviction = object_is(&workload->meta, "Evicted");
-	const char *object = object_reference(findings->arena, &workload->meta);
 	struct cause *cause =
 		workload_state->standing == WORKLOAD_DEACTIVATED
-			? add_cause(findings, CAUSE_EVICTED, STAGE_ADMISSION, object, NULL,
+			? add_cause(findings, refusal,
 	                    "its Workload is deactivated, and Kueue will not try it again")
-			: add_cause(findings, CAUSE_EVICTED, STAGE_ADMISSION, object, NULL,
-	                    "Kueue evicted it, and tries it again in %s",
+			: add_cause(findings, refusal, "Kueue evicted it, and tries it again in %s",
 	                    age_text(findings->arena,
 	                             workload->requeue_at - findings->world->snapshot->time));
 	if (eviction)
@@ -104,26 +98,24 @@ static struct cause *evicted(struct findings *findings, const struct workload_st
 	return cause;
 }
 
-static struct cause *break_limit_range(struct findings *findings,
+static struct cause *break_limit_range(struct findings *findings, const struct refusal *refusal,
                                        const struct workload_state *workload_state)
 {
 	const struct limit_breach *breach = workload_state->breach;
-	struct cause *cause =
-		add_cause(findings, CAUSE_POD_REJECTED, STAGE_ADMISSION, subject_reference(findings),
-	              breach->resource, "a pod breaks LimitRange \"%s\": it %s",
-	              breach->range->meta.name, breach->problem);
+	struct cause *cause = add_cause(findings, refusal, "a pod breaks LimitRange \"%s\": it %s",
+	                                breach->range->meta.name, breach->problem);
 	propose_lint(findings, cause, say(findings, "%s", breach->remedy));
 	return cause;
 }
 
-static struct cause *cannot_start(struct findings *findings,
+static struct cause *cannot_start(struct findings *findings, const struct refusal *refusal,
                                   const struct workload_state *workload_state)
 {
 	const struct condition *finished =
 		workload_state->workload ? object_is(&workload_state->workload->meta, "Finished") : NULL;
-	bool is_copy = !finished || text_contains(finished->message, "key=" KUEUE_WORKLOAD_ANNOTATION);
+	bool is_copy = names_old_workload(workload_state);
 	struct cause *cause = add_cause(
-		findings, CAUSE_INVALID_JOB, STAGE_ADMISSION, subject_reference(findings), NULL, "%s",
+		findings, refusal, "%s",
 		is_copy ? "it is a copy of an admitted job, and its pods still name that job's Workload"
 				: "Kueue admitted it, could not start it, and will not try again");
 	if (finished && finished->message)
@@ -138,97 +130,72 @@ static struct cause *cannot_start(struct findings *findings,
 	return cause;
 }
 
-static struct cause *local_queue_missing(struct findings *findings,
+static struct cause *local_queue_missing(struct findings *findings, const struct refusal *refusal,
                                          const struct workload_state *workload_state)
 {
 	if (text_empty(workload_state->queue_name))
-		return add_cause(
-			findings, CAUSE_QUEUE_MISSING, STAGE_ADMISSION, subject_reference(findings), NULL,
-			"Kueue holds every job here, and this one has no %s label", KUEUE_QUEUE_LABEL);
-	return add_cause(findings, CAUSE_QUEUE_MISSING, STAGE_ADMISSION,
-	                 reference_to(findings, KIND_LOCAL_QUEUE, workload_state->queue_name), NULL,
-	                 "namespace \"%s\" has no LocalQueue \"%s\"", findings->job_state->namespace,
-	                 workload_state->queue_name);
+		return add_cause(findings, refusal,
+		                 "Kueue holds every job here, and this one has no %s label",
+		                 KUEUE_QUEUE_LABEL);
+	return add_cause(findings, refusal, "namespace \"%s\" has no LocalQueue \"%s\"",
+	                 findings->job_state->namespace, workload_state->queue_name);
 }
 
-static struct cause *not_selected(struct findings *findings,
+static struct cause *not_selected(struct findings *findings, const struct refusal *refusal,
                                   const struct workload_state *workload_state)
 {
 	selector wanted = workload_state->queue->object->namespace_selector;
-	return add_cause(findings, CAUSE_NAMESPACE_NOT_SELECTED, STAGE_ADMISSION,
-	                 cluster_queue_reference(findings, workload_state), NULL,
-	                 "ClusterQueue \"%s\" %s", workload_state->queue->name,
+	return add_cause(findings, refusal, "ClusterQueue \"%s\" %s", workload_state->queue->name,
 	                 wanted.items ? say(findings, "admits only namespaces with %s",
 	                                    selector_text(findings->arena, wanted))
 	                              : "has no namespaceSelector, and so admits no namespace");
 }
 
-/* The standings that only a change to the set-up can clear. */
-static struct cause *misconfigured(struct findings *findings,
-                                   const struct workload_state *workload_state)
-{
-	const struct deployment *kueue = findings->world->kueue->deployment;
-	const char *deployment = kueue ? object_reference(findings->arena, &kueue->meta) : NULL;
-	switch (workload_state->standing) {
-	case KIND_NOT_INTEGRATED:
-		return add_cause(findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_ADMISSION, deployment, NULL,
-		                 "it is suspended, and Kueue's integrations leave out %s",
-		                 findings->job_state->job->type->kueue.framework);
-	case NAMESPACE_NOT_MANAGED:
-		return add_cause(findings, CAUSE_NAMESPACE_NOT_SELECTED, STAGE_ADMISSION,
-		                 reference_to(findings, KIND_NAMESPACE, findings->job_state->namespace),
-		                 NULL, "it is suspended, and Kueue does not manage namespace \"%s\"",
-		                 findings->job_state->namespace);
-	case KUEUE_IS_DOWN:
-		return add_cause(findings, CAUSE_OPERATOR_DOWN, STAGE_ADMISSION, deployment, NULL,
-		                 "Kueue has no ready replica");
-	case WORKLOAD_DEACTIVATED:
-		return evicted(findings, workload_state);
-	case WORKLOAD_CANNOT_START:
-		return cannot_start(findings, workload_state);
-	case WORKLOAD_GATED:
-		return add_cause(findings, CAUSE_ADMISSION_CHECK, STAGE_ADMISSION,
-		                 subject_reference(findings), NULL,
-		                 "the annotation kueue.x-k8s.io/admission-gated-by holds it back");
-	case LOCAL_QUEUE_MISSING:
-		return local_queue_missing(findings, workload_state);
-	case LOCAL_QUEUE_STOPPED:
-		return add_cause(findings, CAUSE_QUEUE_INACTIVE, STAGE_ADMISSION,
-		                 reference_to(findings, KIND_LOCAL_QUEUE, workload_state->queue_name), NULL,
-		                 "LocalQueue \"%s\" admits nothing: its stopPolicy is \"%s\"",
-		                 workload_state->queue_name, workload_state->local_queue->stop_policy);
-	case CLUSTER_QUEUE_MISSING:
-		return add_cause(findings, CAUSE_QUEUE_MISSING, STAGE_ADMISSION,
-		                 cluster_queue_reference(findings, workload_state), NULL,
-		                 "LocalQueue \"%s\" points at ClusterQueue \"%s\", which does not exist",
-		                 workload_state->queue_name, workload_state->local_queue->cluster_queue);
-	case CLUSTER_QUEUE_INACTIVE:
-		return inactive_queue(findings, workload_state);
-	case NAMESPACE_NOT_SELECTED:
-		return not_selected(findings, workload_state);
-	default:
-		return break_limit_range(findings, workload_state);
-	}
-}
-
-static struct cause *cause_of_standing(struct findings *findings,
+static struct cause *cause_of_standing(struct findings *findings, const struct refusal *refusal,
                                        const struct workload_state *workload_state)
 {
 	switch (workload_state->standing) {
+	case KIND_NOT_INTEGRATED:
+		return add_cause(findings, refusal,
+		                 "it is suspended, and Kueue's integrations leave out %s",
+		                 findings->job_state->job->type->kueue.framework);
+	case NAMESPACE_NOT_MANAGED:
+		return add_cause(findings, refusal,
+		                 "it is suspended, and Kueue does not manage namespace \"%s\"",
+		                 findings->job_state->namespace);
+	case KUEUE_IS_DOWN:
+		return add_cause(findings, refusal, "Kueue has no ready replica");
+	case WORKLOAD_DEACTIVATED:
 	case WORKLOAD_BACKING_OFF:
-		return evicted(findings, workload_state);
+		return evicted(findings, refusal, workload_state);
+	case WORKLOAD_CANNOT_START:
+		return cannot_start(findings, refusal, workload_state);
+	case WORKLOAD_GATED:
+		return add_cause(findings, refusal,
+		                 "the annotation kueue.x-k8s.io/admission-gated-by holds it back");
+	case LOCAL_QUEUE_MISSING:
+		return local_queue_missing(findings, refusal, workload_state);
+	case LOCAL_QUEUE_STOPPED:
+		return add_cause(findings, refusal,
+		                 "LocalQueue \"%s\" admits nothing: its stopPolicy is \"%s\"",
+		                 workload_state->queue_name, workload_state->local_queue->stop_policy);
+	case CLUSTER_QUEUE_MISSING:
+		return add_cause(findings, refusal,
+		                 "LocalQueue \"%s\" points at ClusterQueue \"%s\", which does not exist",
+		                 workload_state->queue_name, workload_state->local_queue->cluster_queue);
+	case CLUSTER_QUEUE_INACTIVE:
+		return inactive_queue(findings, refusal, workload_state);
+	case NAMESPACE_NOT_SELECTED:
+		return not_selected(findings, refusal, workload_state);
 	case BEHIND_ANOTHER:
 	case BEHIND_UNREADY_WORKLOAD:
-		return behind_another(findings, workload_state);
+		return behind_another(findings, refusal, workload_state);
 	case DOES_NOT_FIT:
-		return add_misfit_cause(findings, workload_state);
+		return add_misfit_cause(findings, refusal, workload_state);
 	case AWAITS_CHECK:
-		return await_check(findings, workload_state);
-	default: {
-		struct cause *cause = misconfigured(findings, workload_state);
-		cause->is_permanent = true;
-		return cause;
-	}
+		return await_check(findings, refusal, workload_state);
+	default:
+		return break_limit_range(findings, refusal, workload_state);
 	}
 }
 
@@ -258,6 +225,15 @@ static void require_inputs(struct findings *findings, const struct workload_stat
 		add_gap(findings, &diagnosis->unmodelled, "Kueue's configuration", NULL);
 }
 
+static void record_claims(struct findings *findings, claim_list claims, bool are_held)
+{
+	if (!findings->in_depth || !claims.count)
+		return;
+	quota_row_list rows = quota_rows(&findings->world->cycle, claims, are_held);
+	add_working(findings,
+	            (struct working){STAGE_ADMISSION, "quota", quota_table(findings, rows, false)});
+}
+
 static void note_admission(struct findings *findings, const struct workload_state *workload_state)
 {
 	const struct workload *workload = workload_state->workload;
@@ -271,28 +247,31 @@ static void note_admission(struct findings *findings, const struct workload_stat
 	add_note(findings, STAGE_ADMISSION, "%s ClusterQueue \"%s\"%s%s",
 	         is_real ? "admitted by" : "fits in", queue, flavors.count ? ", flavor " : "",
 	         text_join(findings->arena, flavors, " and ", 3));
-	if (findings->in_depth && workload_state->held.count)
-		add_working(findings, (struct working){STAGE_ADMISSION, "quota",
-		                                       quota_table(findings, workload_state->held, true)});
-	EACH(victim, workload_state->preempted)
-		PUSH(findings->arena, victims, object_title(findings->arena, victim->subject));
+	record_claims(findings, workload_state->held, true);
+	EACH_AT(eviction, findings->job_state->evictions)
+		PUSH(findings->arena, victims, object_title(findings->arena, eviction->job_state->subject));
 	if (victims.count)
 		add_warning(findings, "preempts", "Kueue makes room for it by evicting others, such as %s",
 		            text_join(findings->arena, victims, " and ", 3));
 }
 
-/* Kueue places a topology request itself, and says so when it cannot. */
+static void report_admission(struct findings *findings, const struct workload_state *workload_state)
+{
+	struct kueue_report report = kueue_report(findings->world, workload_state);
+	const char *resource = report.refusal.shortage.resource;
+	if (report.meaning)
+		add_cause(findings, &report.refusal, "Kueue reports that %s%s%s", report.meaning,
+		          resource ? " " : "", text_or(resource, ""));
+}
+
 static bool topology_is_refused(struct findings *findings,
                                 const struct workload_state *workload_state)
 {
-	const char *message = findings->question->is_hypothetical || findings->world->round
-	                          ? NULL
-	                          : workload_message(findings);
-	if (!text_contains(message, "opology") && !text_contains(message, "the requested level"))
+	enum topology_report report = topology_report(findings->job_state);
+	if (!report || findings->question->is_hypothetical || findings->world->round)
 		return false;
-	report_admission(findings);
-	if (!text_contains(message, "TopologyAwareScheduling") &&
-	    !workload_state->job_state->tasks.count)
+	report_admission(findings, workload_state);
+	if (report == TOPOLOGY_NOT_PLACED && !workload_state->job_state->tasks.count)
 		add_gap(findings, &findings->diagnosis->unread,
 		        "Kueue's topology placement is not modelled", NULL);
 	return true;
@@ -313,23 +292,17 @@ bool examine_admission(struct findings *findings)
 		return true;
 	}
 	if (workload_state->standing == STANDING_UNREAD) {
-		report_admission(findings);
+		report_admission(findings, workload_state);
 		return close_gate(findings, 0);
 	}
-	struct cause *cause = cause_of_standing(findings, workload_state);
+	struct refusal refusal = standing_refusal(findings->world, workload_state);
+	struct cause *cause = cause_of_standing(findings, &refusal, workload_state);
 	cause->heading =
 		say(findings, "Kueue%s%s", kueue->release_is_known ? " " : "",
 	        kueue->release_is_known ? version_text(findings->arena, kueue->release) : "");
-	if (findings->in_depth && workload_state->standing == DOES_NOT_FIT &&
-	    workload_state->assignment.claims.count)
-		add_working(findings, (struct working){
-								  STAGE_ADMISSION, "quota",
-								  quota_table(findings, workload_state->assignment.claims, false)});
+	if (workload_state->standing == DOES_NOT_FIT)
+		record_claims(findings, workload_state->assignment.claims, false);
 	if (findings->in_depth)
 		propose_for_standing(findings, cause, workload_state);
-	bool is_about_order = workload_state->standing == WORKLOAD_BACKING_OFF ||
-	                      workload_state->standing == BEHIND_ANOTHER ||
-	                      workload_state->standing == BEHIND_UNREADY_WORKLOAD ||
-	                      workload_state->standing == KUEUE_IS_DOWN;
-	return close_gate(findings, is_about_order ? WAIVE_LINE : WAIVE_ADMISSION);
+	return close_gate(findings, refusal.waiver);
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/eviction.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_plugins.h"
@@ -11,12 +12,14 @@
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "rules/kube_scheduler/cycle.h"
-#include "rules/kueue/admission.h"
+#include "rules/kube_scheduler/refusals.h"
+#include "rules/kueue/refusals.h"
 #include "rules/operator/reconcile.h"
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/enqueue.h"
 #include "rules/volcano/gang.h"
 #include "rules/volcano/predicates.h"
+#include "rules/volcano/refusals.h"
 
 static void propose_smaller_gang(struct findings *findings, struct cause *cause,
                                  const struct gang *gang, int64_t members)
@@ -65,23 +68,17 @@ static const char *shortfall_text(struct findings *findings, const struct gang_s
 	           lack->has);
 }
 
-static void lack_members(struct findings *findings, const struct gang *gang,
-                         const struct gang_shortfall *lack)
+static void lack_members(struct findings *findings, const struct refusal *refusal,
+                         const struct gang *gang, const struct gang_shortfall *lack)
 {
 	const struct job_state *job_state = findings->job_state;
 	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
 	int64_t members =
 		(int64_t)(count_tasks(gang->tasks, TASK_PENDING) + count_tasks(gang->tasks, TASK_BOUND));
-	struct cause *cause =
-		add_cause(findings, CAUSE_GANG_INCOMPLETE, STAGE_ALLOCATE, subject_reference(findings),
-	              NULL, "%s", shortfall_text(findings, lack));
+	struct cause *cause = add_cause(findings, refusal, "%s", shortfall_text(findings, lack));
 	cause->heading =
 		say(findings, "PodGroup \"%s\": minMember %" PRId64 ", %" PRId64 " pod%s",
 	        gang->group->meta.name, gang->group->min_member, members, plural((size_t)members));
-	cause->is_permanent =
-		job_state->job &&
-		(snapshot_covers(findings->world->snapshot, KIND_POD, job_state->namespace) ||
-	     gang->group->min_member > job_pod_count(job_state->job));
 	EACH(task, gang->tasks) {
 		if (task->state != TASK_PENDING || scheduler_sees_pending(scheduler, task) ||
 		    gang->group->meta.kind != KIND_POD_GROUP)
@@ -109,56 +106,90 @@ static void lack_members(struct findings *findings, const struct gang *gang,
 
 static void examine_gates(struct findings *findings)
 {
-	EACH(task, findings->job_state->tasks) {
-		if (task->state != TASK_PENDING || !task_is_gated(task))
-			continue;
-		struct cause *cause =
-			add_cause(findings, CAUSE_SUSPENDED, STAGE_JOB, subject_reference(findings), NULL,
-		              "its pods wait at the scheduling gate \"%s\"",
-		              task->shape->spec->scheduling_gates.items[0]);
-		add_remedy(findings, cause, BY_OWNER,
-		           "have the controller that set the gate remove it, or submit the job without it");
+	struct refusal refusal;
+	if (!find_scheduling_gate(findings->job_state, &refusal))
 		return;
-	}
+	struct cause *cause =
+		add_cause(findings, &refusal, "its pods wait at the scheduling gate \"%s\"", refusal.rule);
+	add_remedy(findings, cause, BY_OWNER,
+	           "have the controller that set the gate remove it, or submit the job without it");
 }
 
-static void examine_queue(struct findings *findings, const struct gang *gang, task_list needed)
+/* A group that is over its queue's capability at enqueue is over it again when its pods are tried.
+ */
+static bool repeats_enqueue(const struct findings *findings, const struct limit_refusal *refused)
 {
-	struct world *world = findings->world;
+	EACH(known, findings->diagnosis->causes)
+		EACH_AT(row, refused->test->rows)
+			if (known->id == CAUSE_QUEUE_CAPABILITY && refused->exceeds_capability &&
+			    row->is_short && text_equal(known->resource, row->resource))
+				return true;
+	return false;
+}
+
+static void record_test(struct findings *findings, const struct limit_test *test)
+{
+	if (findings->in_depth && test->rows.count)
+		add_working(findings, (struct working){STAGE_ALLOCATE,
+		                                       say(findings, "%s, for queue \"%s\"", test->plugin,
+		                                           test->queue->meta.name),
+		                                       limit_table(findings, test, STAGE_ALLOCATE, false)});
+}
+
+/* Returns false where the queue may refuse the pods, and no cause says so. */
+static bool examine_limits(struct findings *findings, const struct gang *gang, task_list needed)
+{
 	struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	struct session *session = scheduler->session;
-	const struct account *account = queue_account(session->main, gang_queue(world, gang));
+	struct limit_test test =
+		allocatable_test(scheduler->session, &findings->world->cycle, gang, needed);
+	if (!test.failed) {
+		record_test(findings, &test);
+		return true;
+	}
+	struct limit_refusal refused =
+		limit_refusal(scheduler, findings->job_state, STAGE_ALLOCATE, &test);
+	if (repeats_enqueue(findings, &refused))
+		return true;
+	record_test(findings, &test);
+	if (!refused.is_guess)
+		add_limit_cause(findings, &refused);
+	return !refused.is_guess;
+}
+
+/* Returns as examine_limits does. */
+static bool examine_queue(struct findings *findings, const struct gang *gang, task_list needed)
+{
+	const struct job_state *job_state = findings->job_state;
+	struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	const struct session *session = scheduler->session;
+	const struct account *account = queue_account(session->main, gang_queue(findings->world, gang));
 	const struct task *idle =
 		scheduler->config_is_known ? task_without_action(scheduler, needed) : NULL;
-	if (idle)
-		add_action_cause(findings, STAGE_ALLOCATE,
-		                 task_is_best_effort(scheduler, idle) ? "backfill" : "allocate",
+	if (idle) {
+		struct outage outage = action_outage(
+			job_state, task_is_best_effort(scheduler, idle) ? "backfill" : "allocate");
+		add_action_cause(findings, &outage,
 		                 say(findings, "which places its %s", task_noun(findings, idle)));
-	if (!account || findings->job_state->waived & WAIVE_SCHEDULER)
-		return;
-	if (session->stop.reason) {
-		add_scheduler_stopped_cause(findings, STAGE_ALLOCATE, &session->stop);
-		return;
 	}
-	if (session->main->plugin && queue_blocks_as_closed(session->rules, account->queue))
-		add_closed_cause(findings, account->queue);
-	struct limit_test test = allocatable_test(session, &world->cycle, gang, needed);
-	if (findings->in_depth && test.rows.count)
-		add_working(findings,
-		            (struct working){STAGE_ALLOCATE,
-		                             say(findings, "%s, for queue \"%s\"", test.plugin,
-		                                 test.account->queue->meta.name),
-		                             limit_table(findings, &test, STAGE_ALLOCATE, false)});
-	if (test.failed)
-		add_limit_cause(findings, STAGE_ALLOCATE, &test);
+	if (!account || job_state->waived & WAIVE_SCHEDULER)
+		return true;
+	if (session->stop.reason) {
+		struct outage outage = stop_outage(scheduler, job_state, STAGE_ALLOCATE);
+		add_outage_cause(findings, &outage);
+		return true;
+	}
+	if (session->main->plugin && queue_blocks_as_closed(session->rules, account->queue)) {
+		struct refusal closed = queue_closed(scheduler, job_state, account->queue);
+		add_closed_cause(findings, &closed, account->queue);
+	}
+	return examine_limits(findings, gang, needed);
 }
 
 static void share_failures(struct findings *findings)
 {
+	struct refusal refusal = failures_shared(findings->job_state);
 	const struct job *job = findings->job_state->job;
-	struct cause *cause =
-		add_cause(findings, CAUSE_NO_MATCHING_NODE, STAGE_ALLOCATE, subject_reference(findings),
-	              NULL, "no one node matches all its kinds of pod");
+	struct cause *cause = add_cause(findings, &refusal, "no one node matches all its kinds of pod");
 	struct remedy *remedy =
 		add_remedy(findings, cause, BY_OWNER, "submit it again with a role on each pod template");
 	for (size_t i = 0; job && i < job->roles.count; i++)
@@ -174,47 +205,59 @@ static void examine_volcano_gang(struct findings *findings, const struct gang *g
 	size_t known = findings->diagnosis->causes.count;
 	struct gang_shortfall lack = gang_invalidity(scheduler, gang);
 	if (lack.reason && (findings->job_state->job ||
-	                    was_read(findings, &findings->diagnosis->unread, KIND_POD, false)))
-		lack_members(findings, gang, &lack);
+	                    was_read(findings, &findings->diagnosis->unread, KIND_POD, false))) {
+		struct refusal refusal = incomplete_gang(world, findings->job_state, gang);
+		allow_for_stand_in(scheduler, &refusal);
+		lack_members(findings, &refusal, gang, &lack);
+	}
 	task_list needed = gang_needed_tasks(&world->cycle, scheduler, gang);
 	if (!needed.count)
 		return;
 	struct node_policy policy = volcano_node_policy(scheduler, gang);
-	examine_queue(findings, gang, needed);
+	bool is_decided = examine_queue(findings, gang, needed);
 	if (shared_failures_leave_no_node(scheduler, &policy, needed))
 		share_failures(findings);
-	examine_placement(findings, &policy, needed);
+	if (examine_placement(findings, &policy, needed) && is_decided)
+		note_possible_placement(findings, &policy, needed);
 	if (known == findings->diagnosis->causes.count &&
 	    scheduler->rules.felt & BIT(FIRST_MISFIT_ENDS_TURN))
 		examine_placement(findings, &policy,
 		                  tasks_in_state(&world->cycle, gang->tasks, TASK_PENDING));
 	note_scope(findings, known);
-	for (size_t i = known; i < findings->diagnosis->causes.count && findings->in_depth; i++)
+	/* In a list of jobs, the search is worth its cost only for one that would never start. */
+	bool is_wanted = findings->in_depth || findings->is_after_drain;
+	for (size_t i = known; i < findings->diagnosis->causes.count && is_wanted; i++)
 		if (consider_eviction(findings, findings->diagnosis->causes.items[i], gang, &policy,
 		                      needed))
 			break;
 }
 
+static void examine_kube_placement(struct findings *findings, task_list pending)
+{
+	examine_elastic_quota(findings, pending);
+	if (examine_placement(findings, &kube_scheduler_policy, pending))
+		note_possible_placement(findings, &kube_scheduler_policy, pending);
+}
+
 static void examine_coscheduling(struct findings *findings, const struct gang *gang,
                                  task_list pending)
 {
-	struct group_refusal refusal = coscheduling_refusal(findings->world, gang);
+	struct refusal refusal;
+	bool is_refused =
+		find_coscheduling_refusal(findings->world, findings->job_state, gang, &refusal);
+	const struct shortage *shortage = &refusal.shortage;
 	size_t known = findings->diagnosis->causes.count;
-	int d = refusal.dimension;
-	const char *resource = findings->world->dimensions.names[d];
-	if (refusal.reason == GROUP_LACKS_PODS)
-		lack_members(findings, gang,
+	if (is_refused && refusal.cause == CAUSE_GANG_INCOMPLETE)
+		lack_members(findings, &refusal, gang,
 		             &(struct gang_shortfall){GANG_LACKS_PODS, NULL, (int64_t)gang->tasks.count,
 		                                      gang->group->min_member});
-	examine_elastic_quota(findings, pending);
-	examine_placement(findings, &kube_scheduler_policy, pending);
-	if (refusal.reason != GROUP_LACKS_RESOURCES || known < findings->diagnosis->causes.count)
+	examine_kube_placement(findings, pending);
+	if (!is_refused || !shortage->resource || known < findings->diagnosis->causes.count)
 		return;
-	struct cause *cause = add_cause(
-		findings, refusal.wanted > refusal.limit ? CAUSE_NODES_TOO_SMALL : CAUSE_NODES_FULL,
-		STAGE_ALLOCATE, NULL, resource, "its minResources asks for %s and the cluster has %s free",
-		say_amount(findings, resource, dimension_units(d, refusal.wanted)),
-		say_number(findings, resource, dimension_units(d, refusal.limit - refusal.used)));
+	struct cause *cause =
+		add_cause(findings, &refusal, "its minResources asks for %s and the cluster has %s free",
+	              say_amount(findings, shortage->resource, shortage->wanted),
+	              say_number(findings, shortage->resource, shortage->free));
 	propose_true_minimum(findings, cause);
 }
 
@@ -233,8 +276,7 @@ static void examine_other_pods(struct findings *findings)
 			examine_coscheduling(findings, gang, alike);
 			continue;
 		}
-		examine_elastic_quota(findings, alike);
-		examine_placement(findings, &kube_scheduler_policy, alike);
+		examine_kube_placement(findings, alike);
 		examine_group_label(findings, alike.items[0]);
 	}
 }
@@ -245,7 +287,7 @@ bool examine_allocate(struct findings *findings)
 	note_unmodelled_placement(findings);
 	if (job_state->started != NOT_STARTED ||
 	    (job_state->tasks.count && !count_tasks(job_state->tasks, TASK_PENDING))) {
-		note_placement(findings, job_state->tasks);
+		note_placement(findings);
 		return true;
 	}
 	examine_gates(findings);

@@ -3,7 +3,7 @@
 #include "rules/volcano/enqueue.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
@@ -11,20 +11,20 @@
 #include "rules/kueue/admission.h"
 #include "rules/operator/reconcile.h"
 #include "rules/volcano/cycle.h"
+#include "rules/volcano/refusals.h"
+#include "rules/volcano/reports.h"
 #include "rules/volcano/type.h"
 
 enum { MOST_NAMES = 6 };
 
 static bool lack_queue(struct findings *findings, const char *name)
 {
+	struct refusal refusal = queue_missing(findings->job_state, name);
 	struct arena *arena = findings->arena;
-	struct cause *cause = add_cause(findings, CAUSE_QUEUE_MISSING, STAGE_ENQUEUE,
-	                                reference_to(findings, KIND_QUEUE, name), NULL,
-	                                "Volcano has no queue \"%s\"", name);
+	struct cause *cause = add_cause(findings, &refusal, "Volcano has no queue \"%s\"", name);
 	cause->heading = volcano_heading(findings, NULL);
-	cause->is_permanent = true;
 	if (!findings->in_depth)
-		return close_gate(findings, WAIVE_ENQUEUE);
+		return close_gate(findings, refusal.waiver);
 	const char *near = snapshot_near_name(findings->world->snapshot, KIND_QUEUE, NULL, name);
 	if (snapshot_find(findings->world->snapshot, KIND_LOCAL_QUEUE, findings->job_state->namespace,
 	                  name))
@@ -48,7 +48,7 @@ static bool lack_queue(struct findings *findings, const char *name)
 				json_quoted(arena, name)));
 		edit_retry(findings, remedy);
 	}
-	return close_gate(findings, WAIVE_ENQUEUE);
+	return close_gate(findings, refusal.waiver);
 }
 
 static void propose_renaming(struct findings *findings, struct cause *cause, const char *name,
@@ -72,13 +72,14 @@ static void propose_renaming(struct findings *findings, struct cause *cause, con
 }
 
 static bool nobody_schedules(struct findings *findings, const struct task *task,
-                             const struct deployment *unread)
+                             const struct scheduler *nobody)
 {
+	const struct deployment *unread = nobody->deployment;
+	struct refusal refusal = scheduler_missing(findings->world, findings->job_state, nobody);
 	const char *name = task_scheduler(task);
 	struct cause *cause =
-		add_cause(findings, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE, subject_reference(findings), NULL,
-	              "no scheduler answers to the name \"%s\"", name);
-	cause->is_permanent = require_components(findings) && !unread;
+		add_cause(findings, &refusal, "no scheduler answers to the name \"%s\"", name);
+	require_components(findings);
 	if (unread)
 		add_gap(findings, &findings->diagnosis->unread,
 		        say(findings, "the profiles in the configuration of %s",
@@ -98,7 +99,7 @@ static bool nobody_schedules(struct findings *findings, const struct task *task,
 		propose_renaming(findings, cause, name, text_or(near.best, "default-scheduler"));
 	add_remedy(findings, cause, BY_ADMINISTRATOR,
 	           "start a scheduler of that name, or correct the name where it is set");
-	return close_gate(findings, WAIVE_SCHEDULER);
+	return close_gate(findings, refusal.waiver);
 }
 
 static bool examine_other_schedulers(struct findings *findings)
@@ -109,13 +110,14 @@ static bool examine_other_schedulers(struct findings *findings)
 			continue;
 		const struct scheduler *scheduler = scheduler_of(findings->world, task);
 		if (scheduler->identity == SCHEDULER_NOBODY)
-			return nobody_schedules(findings, task, scheduler->deployment);
+			return nobody_schedules(findings, task, scheduler);
 		/* Volcano stops for more reasons than this, and is examined with the job's group. */
 		if (scheduler->type != &volcano_type && scheduler->deployment &&
 		    !scheduler->deployment->ready_replicas) {
-			add_down_cause(findings, scheduler->deployment,
+			struct refusal down = scheduler_down(findings->job_state, scheduler->deployment);
+			add_down_cause(findings, &down, scheduler->deployment,
 			               say(findings, "scheduler \"%s\"", task_scheduler(task)));
-			return close_gate(findings, WAIVE_SCHEDULER);
+			return close_gate(findings, down.waiver);
 		}
 	}
 	return true;
@@ -124,14 +126,12 @@ static bool examine_other_schedulers(struct findings *findings)
 static bool examine_volcano_itself(struct findings *findings, enum stage stage)
 {
 	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	const struct cause *outage =
-		findings->job_state->waived & WAIVE_SCHEDULER ? NULL : add_outage_cause(findings, stage);
-	if (!outage)
-		return !add_blindness_cause(findings) || close_gate(findings, 0);
-	if (outage->id != CAUSE_SCHEDULER_DOWN)
-		return close_gate(findings, WAIVE_SCHEDULER | WAIVE_ENQUEUE);
-	return close_gate(findings,
-	                  scheduler->deployment || scheduler->config.fatal.what ? WAIVE_SCHEDULER : 0);
+	struct outage outage = {0};
+	if (!(findings->job_state->waived & WAIVE_SCHEDULER))
+		outage = process_outage(scheduler, findings->job_state, stage);
+	if (!outage.reason)
+		outage = scope_outage(scheduler, findings->job_state);
+	return !add_outage_cause(findings, &outage) || close_gate(findings, outage.refusal.waiver);
 }
 
 static void record_ballot(struct findings *findings, const struct limit_test *test)
@@ -147,24 +147,50 @@ static void record_ballot(struct findings *findings, const struct limit_test *te
 	                             limit_table(findings, test, STAGE_ENQUEUE, false)});
 }
 
+static void report_enqueue(struct findings *findings, const struct gang *gang)
+{
+	struct refusal refusal;
+	if (!reported_enqueue_refusal(findings->world, findings->job_state, gang, &refusal))
+		return;
+	if (refusal.cause == CAUSE_QUEUE_CAPABILITY)
+		add_cause(findings, &refusal, "Volcano reports that queue \"%s\" has no room for it",
+		          refusal.object.name);
+	else if (refusal.cause == CAUSE_NAMESPACE_QUOTA)
+		add_cause(findings, &refusal,
+		          "Volcano reports that the namespace's quota has no room for it");
+	else
+		add_cause(findings, &refusal, "Volcano reports that the cluster is too full to enqueue it");
+}
+
+static void examine_ballot(struct findings *findings, const struct ballot *ballot)
+{
+	struct volcano_scheduler *scheduler = examined_scheduler(findings);
+	const struct job_state *job_state = findings->job_state;
+	record_ballot(findings, &ballot->test);
+	if (ballot->choice == REFUSES_STOPPED && scheduler->session->stop.reason) {
+		struct outage outage = stop_outage(scheduler, job_state, STAGE_ENQUEUE);
+		add_outage_cause(findings, &outage);
+	} else if (ballot->choice == REFUSES_CLOSED) {
+		struct refusal closed = queue_closed(scheduler, job_state, ballot->test.account->queue);
+		add_closed_cause(findings, &closed, ballot->test.account->queue);
+	} else if (ballot->choice == REFUSES_AT_LIMIT) {
+		struct limit_refusal refused =
+			limit_refusal(scheduler, job_state, STAGE_ENQUEUE, &ballot->test);
+		if (!refused.is_guess)
+			add_limit_cause(findings, &refused);
+	}
+}
+
 static bool examine_vote(struct findings *findings, const struct gang *gang)
 {
-	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
 	size_t known = findings->diagnosis->causes.count;
-	if (!volcano_can_enqueue(scheduler)) {
-		add_action_cause(findings, STAGE_ENQUEUE, "enqueue", "so no group leaves Pending");
-		return close_gate(findings, WAIVE_ENQUEUE);
+	if (!volcano_can_enqueue(examined_scheduler(findings))) {
+		struct outage outage = action_outage(findings->job_state, "enqueue");
+		add_outage_cause(findings, &outage);
+		return close_gate(findings, outage.refusal.waiver);
 	}
-	for (size_t i = 0; gang->vote && i < gang->vote->ballots.count; i++) {
-		const struct ballot *ballot = &gang->vote->ballots.items[i];
-		record_ballot(findings, &ballot->test);
-		if (ballot->choice == REFUSES_STOPPED && scheduler->session->stop.reason)
-			add_scheduler_stopped_cause(findings, STAGE_ENQUEUE, &scheduler->session->stop);
-		else if (ballot->choice == REFUSES_CLOSED)
-			add_closed_cause(findings, ballot->test.account->queue);
-		else if (ballot->choice == REFUSES_AT_LIMIT)
-			add_limit_cause(findings, STAGE_ENQUEUE, &ballot->test);
-	}
+	for (size_t i = 0; gang->vote && i < gang->vote->ballots.count; i++)
+		examine_ballot(findings, &gang->vote->ballots.items[i]);
 	note_scope(findings, known);
 	if (known == findings->diagnosis->causes.count)
 		report_enqueue(findings, gang);
@@ -221,33 +247,31 @@ static bool examine_gang(struct findings *findings, const struct gang *gang)
 	return true;
 }
 
-static bool never_grouped(struct findings *findings, const struct task *task)
+static bool never_grouped(struct findings *findings, const struct refusal *refusal,
+                          const struct task *task)
 {
 	const struct deployment *controller = findings->world->volcano->controller;
 	const char *name = task_scheduler(task);
 	struct cause *cause = add_cause(
-		findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR,
-		object_reference(findings->arena, &controller->meta), NULL,
+		findings, refusal,
 		"its pods get no PodGroup, since Volcano's controller lacks --scheduler-name=%s", name);
-	cause->is_permanent = true;
 	struct remedy *remedy =
 		add_remedy(findings, cause, BY_ADMINISTRATOR, "have the controller serve that name too");
 	/* The first use of the flag replaces its default. */
 	if (!deployment_flag(findings->arena, controller, "scheduler-name"))
 		edit_flags(findings, remedy, controller, "--scheduler-name=volcano");
 	edit_flags(findings, remedy, controller, say(findings, "--scheduler-name=%s", name));
-	return close_gate(findings, WAIVE_OPERATOR);
+	return close_gate(findings, refusal->waiver);
 }
 
-static bool lack_group(struct findings *findings, const char *name)
+static bool lack_group(struct findings *findings, const struct refusal *refusal)
 {
 	if (!was_read(findings, &findings->diagnosis->unread, KIND_POD_GROUP, false))
 		return close_gate(findings, 0);
-	struct cause *cause = add_cause(
-		findings, CAUSE_GANG_INCOMPLETE, STAGE_ALLOCATE,
-		reference_to(findings, KIND_POD_GROUP, name), NULL,
-		"its pods name PodGroup \"%s\", which does not exist, so Volcano ignores them", name);
-	cause->is_permanent = true;
+	struct cause *cause =
+		add_cause(findings, refusal,
+	              "its pods name PodGroup \"%s\", which does not exist, so Volcano ignores them",
+	              refusal->object.name);
 	add_remedy(findings, cause, BY_OWNER, "create that PodGroup, or remove the %s annotation",
 	           VOLCANO_GROUP_ANNOTATION);
 	return close_gate(findings, 0);
@@ -260,18 +284,17 @@ bool examine_enqueue(struct findings *findings)
 	if (hold && hold->reason == HOLD_QUEUE_MISSING)
 		return lack_queue(findings, hold->name);
 	if (hold && hold->reason == HOLD_QUEUE_CLOSED) {
-		add_closed_cause(findings, AS(queue, snapshot_find(findings->world->snapshot, KIND_QUEUE,
-		                                                   NULL, hold->name)));
-		return close_gate(findings, WAIVE_ENQUEUE);
+		const struct queue *queue =
+			AS(queue, snapshot_find(findings->world->snapshot, KIND_QUEUE, NULL, hold->name));
+		struct refusal closed = queue_closed(NULL, job_state, queue);
+		add_closed_cause(findings, &closed, queue);
+		return close_gate(findings, closed.waiver);
 	}
-	EACH(task, job_state->tasks) {
-		if (task->gang || !volcano_sees_pending(findings->world, task))
-			continue;
-		const char *name = task_annotation(task, VOLCANO_GROUP_ANNOTATION);
-		return !name && findings->world->volcano->controller
-		           ? never_grouped(findings, task)
-		           : lack_group(findings, text_or(name, ""));
-	}
+	struct ungrouped ungrouped = find_ungrouped(findings->world, job_state);
+	if (ungrouped.reason == GROUPER_IGNORES_NAME)
+		return never_grouped(findings, &ungrouped.refusal, ungrouped.task);
+	if (ungrouped.reason == GROUP_IS_MISSING)
+		return lack_group(findings, &ungrouped.refusal);
 	if (!examine_other_schedulers(findings))
 		return false;
 	EACH(gang, job_state->gangs)

@@ -7,10 +7,7 @@ bool consider_eviction(struct findings *findings, struct cause *cause, const str
                        const struct node_policy *policy, task_list needed)
 {
 	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	bool is_about_room = cause->id == CAUSE_NODES_FULL || cause->id == CAUSE_QUEUE_DESERVED ||
-	                     cause->id == CAUSE_QUEUE_CAPABILITY;
-	if (!is_about_room || findings->job_state->waived ||
-	    !(volcano_runs(scheduler, "preempt") || volcano_runs(scheduler, "reclaim")))
+	if (findings->job_state->waived || !may_evict_past(scheduler, cause->id))
 		return false;
 	struct eviction eviction = find_eviction(scheduler->session, gang, policy, needed);
 	if (!eviction.victims.count) {
@@ -20,10 +17,10 @@ bool consider_eviction(struct findings *findings, struct cause *cause, const str
 		add_detail(
 			findings, cause,
 			"eviction cannot help: the %zu pod%s that Volcano may evict would not free enough",
-			eviction.victims.count, plural(eviction.victims.count));
+			eviction.pods, plural(eviction.pods));
 	} else {
 		string_list names = {0};
-		EACH(victim, eviction.victims)
+		EACH_AT(victim, eviction.victims)
 			string_list_add_once(findings->arena, &names,
 			                     object_title(findings->arena, victim->job_state->subject));
 		add_detail(findings, cause, "eviction could make room, at the expense of %s",

@@ -1,38 +1,13 @@
 #include "kubectl-mpijob/diagnose/stages/holders.h"
 
+#include <inttypes.h>
+
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "rules/kueue/admission.h"
 #include "rules/simulation/simulation.h"
-#include "rules/volcano/enqueue.h"
 
 enum { MOST_HOLDERS = 20 };
-
-void tally_add(struct findings *findings, struct tally *tally, const struct job_state *job_state,
-               double units)
-{
-	struct arena *arena = &findings->world->cycle;
-	if (units <= 0)
-		return;
-	struct tally_entry *entry = map_get_at(&tally->by_job, job_state);
-	if (!entry) {
-		entry = NEW(arena, struct tally_entry);
-		*entry = (struct tally_entry){job_state, 0, tally->entries.count, job_stays(job_state)};
-		map_put_at(arena, &tally->by_job, job_state, entry);
-		PUSH(arena, tally->entries, entry);
-	}
-	entry->amount += units;
-}
-
-static int by_importance(const void *left, const void *right)
-{
-	const struct tally_entry *a = *(struct tally_entry *const *)left,
-							 *b = *(struct tally_entry *const *)right;
-	if (a->stays != b->stays)
-		return COMPARE(b->stays, a->stays);
-	return a->amount != b->amount ? COMPARE(b->amount, a->amount) : COMPARE(a->order, b->order);
-}
 
 static const char *state_of(struct findings *findings, const struct job_state *job_state)
 {
@@ -74,104 +49,75 @@ struct holder holder_of(struct findings *findings, const struct job_state *job_s
 			findings->in_depth ? setting_aside(findings, job_state) : (struct edit){0}};
 }
 
-void name_holders(struct findings *findings, struct cause *cause, struct tally *tally)
+struct ranked_holding {
+	const struct holding *holding;
+	size_t order;
+	bool stays;
+};
+typedef LIST(struct ranked_holding) ranking;
+
+static int by_importance(const void *left, const void *right)
 {
-	if (!tally->sorted)
-		SORT(tally->entries, by_importance);
-	tally->sorted = true;
-	size_t others =
-			   tally->entries.count - (map_get_at(&tally->by_job, findings->job_state) != NULL),
-		   named = 0;
-	for (size_t i = 0; i < tally->entries.count && named < MOST_HOLDERS; i++) {
-		const struct tally_entry *entry = tally->entries.items[i];
-		if (entry->job_state == findings->job_state)
+	const struct ranked_holding *a = left, *b = right;
+	if (a->stays != b->stays)
+		return COMPARE(b->stays, a->stays);
+	return a->holding->amount != b->holding->amount ? COMPARE(b->holding->amount, a->holding->amount) : COMPARE(a->order, b->order);
+}
+
+/* Sorted once, however many jobs share the tally. */
+static const ranking *ranking_of(struct world *world, const struct tally *tally)
+{
+	ranking *ranked = map_get_at(&world->of_cycle, tally);
+	if (ranked)
+		return ranked;
+	ranked = NEW(&world->cycle, ranking);
+	EACH(holding, tally->entries)
+		PUSH(&world->cycle, *ranked, (struct ranked_holding){holding, ranked->count, job_stays(holding->job_state)});
+	SORT(*ranked, by_importance);
+	map_put_at(&world->cycle, &world->of_cycle, tally, ranked);
+	return ranked;
+}
+
+static void name_jobs(struct findings *findings, struct cause *cause, const struct tally *tally)
+{
+	const ranking *ranked = ranking_of(findings->world, tally);
+	size_t others = ranked->count - (map_get_at(&tally->by_job, findings->job_state) != NULL), named = 0;
+	for (size_t i = 0; i < ranked->count && named < MOST_HOLDERS; i++) {
+		const struct holding *holding = ranked->items[i].holding;
+		if (holding->job_state == findings->job_state)
 			continue;
-		PUSH(findings->arena, cause->holders, holder_of(findings, entry->job_state, entry->amount));
+		PUSH(findings->arena, cause->holders, holder_of(findings, holding->job_state, holding->amount));
 		named++;
 	}
 	cause->more_holders += others - named;
 }
 
-bool shared_tally(struct findings *findings, const void *scope, int dimension, struct tally **tally)
+static const char *share_text(struct findings *findings, const struct holding *holding, const char *resource)
 {
-	struct arena *arena = &findings->world->cycle;
-	const intptr_t key[] = {(intptr_t)scope, dimension};
-	*tally = map_get_bytes(findings->shared, key, sizeof(key));
-	if (*tally)
-		return false;
-	*tally = NEW(arena, struct tally);
-	*map_slot_bytes(arena, findings->shared, arena_copy(arena, key, sizeof(key)), sizeof(key)) =
-		*tally;
-	return true;
+	return say(findings, "weight %" PRId64 ", asks for %s, uses %s", holding->share.weight, say_number(findings, resource, holding->share.asked), say_number(findings, resource, holding->share.used));
 }
 
-static void add_nodes(struct findings *findings, struct tally *tally,
-                      const node_state_list *node_states, int dimension)
+static void name_queues(struct findings *findings, struct cause *cause, const struct holders *holders)
 {
-	EACH(node_state, *node_states)
-		EACH(task, node_state->tasks)
-			tally_add(findings, tally, task->job_state,
-			          dimension_units(dimension, demand_amount(task->shape->demand, dimension)));
-}
-
-struct tally *holders_on_nodes(struct findings *findings, const node_state_list *node_states,
-                               int dimension)
-{
-	struct tally *tally;
-	if (shared_tally(findings, node_states, dimension, &tally))
-		add_nodes(findings, tally, node_states, dimension);
-	return tally;
-}
-
-/* With one defect, a group that the queue permits and a later plugin refuses keeps its room. */
-static double kept_though_refused(struct volcano_scheduler *scheduler, const struct gang *gang,
-                                  int dimension)
-{
-	if (!gang->vote || gang->vote->passed ||
-	    !volcano_has(&scheduler->rules, REJECTED_GROUP_RESERVES))
-		return 0;
-	EACH_AT(ballot, gang->vote->ballots)
-		if (ballot->choice != PERMITS || ballot->test.account)
-			return ballot->choice == PERMITS ? gang_minimum(scheduler, gang).at[dimension] : 0;
-	return 0;
-}
-
-static void add_queue(struct findings *findings, struct tally *tally, const struct account *account,
-                      int dimension)
-{
-	struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	EACH(gang, account->gangs) {
-		struct gang_usage usage = gang_usage(scheduler, gang);
-		tally_add(findings, tally, gang->job_state,
-		          dimension_units(dimension, usage.allocated.at[dimension] +
-		                                         usage.reserved.at[dimension] +
-		                                         kept_though_refused(scheduler, gang, dimension)));
+	size_t named = 0;
+	for (; named < holders->tally->entries.count && cause->holders.count < MOST_HOLDERS; named++) {
+		const struct holding *holding = holders->tally->entries.items[named];
+		PUSH(findings->arena, cause->holders,
+		     (struct holder){.kind = kind_info(holding->queue->kind)->name,
+		                     .name = holding->queue->name,
+		                     .title = object_title(findings->arena, holding->queue),
+		                     .amount = holding->amount,
+		                     .state = holders->how == HELD_AS_SHARE ? share_text(findings, holding, cause->resource) : "guaranteed, used or not"});
 	}
-	EACH(child, account->children)
-		add_queue(findings, tally, child, dimension);
+	cause->more_holders += holders->tally->entries.count - named;
 }
 
-struct tally *holders_in_queue(struct findings *findings, const struct account *account,
-                               int dimension)
+void name_holders(struct findings *findings, struct cause *cause, const struct refusal *refusal)
 {
-	struct tally *tally;
-	if (shared_tally(findings, account, dimension, &tally))
-		add_queue(findings, tally, account, dimension);
-	return tally;
-}
-
-struct tally *holders_in_cluster(struct findings *findings, int dimension)
-{
-	struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	struct tally *tally;
-	if (!shared_tally(findings, scheduler, dimension, &tally))
-		return tally;
-	add_nodes(findings, tally, &scheduler->scope.seen, dimension);
-	EACH(account, scheduler->session->main->accounts)
-		EACH(gang, account->gangs)
-			tally_add(
-				findings, tally, gang->job_state,
-				dimension_units(dimension,
-			                    gang_usage(scheduler, gang).reserved_cluster_wide.at[dimension]));
-	return tally;
+	EACH_AT(holders, refusal->holders) {
+		if (holders->how == HELD_AS_GUARANTEE || holders->how == HELD_AS_SHARE)
+			name_queues(findings, cause, holders);
+		else if (holders->how == HELD_IN_USE || cause->holders.count < MOST_HOLDERS)
+			name_jobs(findings, cause, holders->tally);
+	}
 }

@@ -3,33 +3,31 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
-#include "rules/operator/reconcile.h"
+#include "rules/kueue/refusals.h"
+#include "rules/operator/refusals.h"
 
-static bool refuse_invalid(struct findings *findings)
+static bool refuse_invalid(struct findings *findings, const struct refusal *refusal)
 {
 	const struct job *job = findings->job_state->job;
 	const struct flaw *flaw = &job_flaws(findings->world, job)->refusal;
 	const char *refuser = flaw->stage == AT_APPLY     ? "the API server"
 	                      : flaw->stage == AT_WEBHOOK ? "a webhook"
 	                                                  : controller_of(findings->world, job)->name;
-	struct cause *cause = add_cause(findings, CAUSE_INVALID_JOB, STAGE_JOB,
-	                                subject_reference(findings), NULL, "%s", flaw->message);
-	cause->heading = say(findings, "refused by %s; see explain %s", refuser, flaw->rule);
-	cause->is_permanent = true;
+	struct cause *cause = add_cause(findings, refusal, "%s", flaw->message);
+	cause->heading = say(findings, "refused by %s; see explain %s", refuser, refusal->rule);
 	propose_lint(findings, cause, flaw->hint);
-	return close_gate(findings, 0);
+	return close_gate(findings, refusal->waiver);
 }
 
-static bool refuse_unserved(struct findings *findings)
+static bool refuse_unserved(struct findings *findings, const struct refusal *refusal)
 {
 	const struct object *job = findings->job_state->subject;
 	const struct snapshot *snapshot = findings->world->snapshot;
-	struct cause *cause = add_cause(
-		findings, CAUSE_INVALID_JOB, STAGE_JOB, subject_reference(findings), NULL,
-		"the cluster does not serve %s in %s", kind_info(job->kind)->name, job->api_version);
-	cause->is_permanent = true;
+	struct cause *cause = add_cause(findings, refusal, "the cluster does not serve %s in %s",
+	                                kind_info(job->kind)->name, job->api_version);
 	const struct job_type *type = findings->job_state->job->type;
 	if (type->sibling && snapshot_serves(snapshot, job->kind, NULL) == ANSWER_YES)
 		add_remedy(findings, cause, BY_OWNER,
@@ -41,18 +39,17 @@ static bool refuse_unserved(struct findings *findings)
 			version_known(type->first_release)
 				? say(findings, " %s or later", version_text(findings->arena, type->first_release))
 				: "");
-	return close_gate(findings, 0);
+	return close_gate(findings, refusal->waiver);
 }
 
-static bool hold_suspended(struct findings *findings)
+static bool hold_suspended(struct findings *findings, const struct refusal *refusal)
 {
 	const struct job *job = findings->job_state->job;
 	bool is_aborted = !job->type->paths.suspend;
 	struct cause *cause =
-		add_cause(findings, CAUSE_SUSPENDED, STAGE_JOB, subject_reference(findings), NULL,
+		add_cause(findings, refusal,
 	              is_aborted ? "it was aborted, and stays so until it is resumed"
 	                         : "it is suspended, and no queueing system will resume it");
-	cause->is_permanent = true;
 	if (label_value(job->meta.labels, KUEUE_QUEUE_LABEL) && !is_aborted)
 		add_detail(findings, cause, "its Kueue queue label does nothing: %s",
 		           kueue_can_manage(findings->world->kueue->release, job)
@@ -64,7 +61,7 @@ static bool hold_suspended(struct findings *findings)
 	else
 		add_edit(findings, add_remedy(findings, cause, BY_OWNER, "resume it"), EDIT_PATCH,
 		         &job->meta, job->type->paths.suspend, node_new_boolean(findings->arena, false));
-	return close_gate(findings, WAIVE_JOB);
+	return close_gate(findings, refusal->waiver);
 }
 
 static void propose_class(struct findings *findings, struct remedy *remedy, enum kind kind,
@@ -84,19 +81,19 @@ static void propose_class(struct findings *findings, struct remedy *remedy, enum
 			edit_template(findings, remedy, role, "/spec/priorityClassName", value);
 }
 
-static bool lack_class(struct findings *findings, enum kind kind, const char *name, unsigned waiver)
+static bool lack_class(struct findings *findings, const struct refusal *refusal, bool is_for_pods)
 {
+	enum kind kind = refusal->object.kind;
+	const char *name = refusal->object.name;
 	struct arena *arena = findings->arena;
 	const struct kind_info *info = kind_info(kind);
 	const char *near = snapshot_near_name(findings->world->snapshot, kind, NULL, name);
-	struct cause *cause = add_cause(findings, CAUSE_PRIORITY_CLASS_MISSING, STAGE_JOB,
-	                                reference_to(findings, kind, name), NULL,
-	                                "%s \"%s\" does not exist", info->name, name);
-	cause->is_permanent = true;
-	if (waiver == WAIVE_JOB)
+	struct cause *cause =
+		add_cause(findings, refusal, "%s \"%s\" does not exist", info->name, name);
+	if (is_for_pods)
 		note_back_off(findings, cause);
-	cause->heading = waiver == WAIVE_JOB ? "the API server refuses pods that name it"
-	                                     : "Kueue makes no Workload without it";
+	cause->heading = is_for_pods ? "the API server refuses pods that name it"
+	                             : "Kueue makes no Workload without it";
 	struct remedy *remedy =
 		near ? add_remedy(findings, cause, BY_OWNER, "submit it again with the class \"%s\"", near)
 			 : add_remedy(findings, cause, BY_OWNER, "submit it again without the class");
@@ -110,7 +107,7 @@ static bool lack_class(struct findings *findings, enum kind kind, const char *na
 	               snapshot_api_version(arena, findings->world->snapshot, kind), info->name,
 	               json_quoted(arena, name)));
 	edit_retry(findings, remedy);
-	return close_gate(findings, waiver);
+	return close_gate(findings, refusal->waiver);
 }
 
 static void note_validity(struct findings *findings)
@@ -136,17 +133,10 @@ static bool note_unmodelled_operator(struct findings *findings)
 	return close_gate(findings, 0);
 }
 
-bool examine_job(struct findings *findings)
+static bool examine_hold(struct findings *findings, const struct hold *hold)
 {
-	const struct job_state *job_state = findings->job_state;
-	const struct object *subject = job_state->subject;
-	if (!job_state->job)
-		return true;
-	if (subject->proposed && kind_info(subject->kind)->custom &&
-	    snapshot_serves(findings->world->snapshot, subject->kind,
-	                    api_version_suffix(subject->api_version)) == ANSWER_NO)
-		return refuse_unserved(findings);
-	switch (job_state->hold ? job_state->hold->reason : HOLD_NONE) {
+	struct refusal refusal = hold_refusal(findings->world, findings->job_state);
+	switch (hold->reason) {
 	case HOLD_STRANGE_OPERATOR:
 		return note_unmodelled_operator(findings);
 	case HOLD_TOO_LARGE:
@@ -155,22 +145,33 @@ bool examine_job(struct findings *findings)
 		        NULL);
 		return close_gate(findings, 0);
 	case HOLD_WEBHOOK_DOWN:
-		if (job_state->hold->webhook.request.kind == subject->kind)
-			return refuse_for_webhook(findings, STAGE_JOB, &job_state->hold->webhook);
-		break;
+		return refusal.stage != STAGE_JOB || refuse_for_webhook(findings, &refusal, &hold->webhook);
 	case HOLD_INVALID:
-		return refuse_invalid(findings);
+		return refuse_invalid(findings, &refusal);
 	case HOLD_SUSPENDED:
-		return hold_suspended(findings);
+		return hold_suspended(findings, &refusal);
 	case HOLD_PRIORITY_CLASS_MISSING:
-		return lack_class(findings, KIND_PRIORITY_CLASS, job_state->hold->name, WAIVE_JOB);
+		return lack_class(findings, &refusal, true);
 	default:
-		break;
+		return true;
 	}
-	if (job_state->workload_state &&
-	    job_state->workload_state->standing == WORKLOAD_PRIORITY_MISSING)
-		return lack_class(findings, job_state->workload_state->class_kind,
-		                  job_state->workload_state->class_name, WAIVE_CLASS);
+}
+
+bool examine_job(struct findings *findings)
+{
+	const struct job_state *job_state = findings->job_state;
+	const struct workload_state *workload_state = job_state->workload_state;
+	struct refusal refusal;
+	if (!job_state->job)
+		return true;
+	if (find_unserved_api(findings->world, job_state, &refusal))
+		return refuse_unserved(findings, &refusal);
+	if (job_state->hold && !examine_hold(findings, job_state->hold))
+		return false;
+	if (workload_state && workload_state->standing == WORKLOAD_PRIORITY_MISSING) {
+		refusal = standing_refusal(findings->world, workload_state);
+		return lack_class(findings, &refusal, false);
+	}
 	note_validity(findings);
 	return true;
 }

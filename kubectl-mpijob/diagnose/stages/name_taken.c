@@ -1,33 +1,27 @@
 #include "kubectl-mpijob/diagnose/stages/name_taken.h"
 
-#include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "rules/operator/installation.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "rules/operator/refusals.h"
 
 static void propose_renaming(struct findings *findings, struct cause *cause)
 {
 	add_remedy(findings, cause, BY_OWNER, "submit the job under another name");
 }
 
-void add_name_taken_cause(struct findings *findings, const struct object *namesake)
+void add_name_taken_cause(struct findings *findings, const struct refusal *refusal,
+                          const struct object *namesake)
 {
-	const struct object *job = findings->job_state->subject;
-	const struct owner *owner = namesake->owner;
 	const struct job_state *holder = world_job_of(findings->world, namesake);
 	const char *title = object_title(findings->arena, namesake);
-	bool is_inherited = owner && kind_named(owner->api_version, owner->kind) == job->kind &&
-	                    text_equal(owner->name, job->name);
-	struct cause *cause = add_cause(
-		findings, CAUSE_POD_REJECTED, STAGE_OPERATOR, object_reference(findings->arena, namesake),
-		NULL, "%s already exists and %s, so %s cannot create its own", title,
-		is_inherited ? "is left from an earlier job of this name" : "is not this job's",
-		controller_of(findings->world, findings->job_state->job)->name);
-	cause->is_passing = (is_inherited || namesake->deleting) &&
-	                    findings->world->snapshot->time - job->created < PATIENCE_SECONDS;
-	cause->is_permanent = !cause->is_passing;
+	bool is_inherited = namesake_is_inherited(findings->job_state, namesake);
+	struct cause *cause =
+		add_cause(findings, refusal, "%s already exists and %s, so %s cannot create its own", title,
+	              is_inherited ? "is left from an earlier job of this name" : "is not this job's",
+	              controller_of(findings->world, findings->job_state->job)->name);
 	if (is_inherited)
 		add_detail(findings, cause, "the garbage collector %s",
-		           cause->is_passing ? "should soon remove it" : "has not removed it");
+		           refusal->outlook == PASSING ? "should soon remove it" : "has not removed it");
 	note_back_off(findings, cause);
 	if (is_inherited && !namesake->deleting && !(holder && count_running_pods(holder))) {
 		struct remedy *remedy =
@@ -38,17 +32,13 @@ void add_name_taken_cause(struct findings *findings, const struct object *namesa
 	propose_renaming(findings, cause);
 }
 
-void report_name_taken(struct findings *findings, const struct event *event)
+void report_name_taken(struct findings *findings, const struct refusal *refusal)
 {
 	struct cause *cause =
-		add_cause(findings, CAUSE_POD_REJECTED, STAGE_OPERATOR, subject_reference(findings), NULL,
+		add_cause(findings, refusal,
 	              "%s reports that an object which is not this job's has a name that it needs",
 	              controller_of(findings->world, findings->job_state->job)->name);
-	add_detail(findings, cause, "%s", event->message);
-	cause->is_reported = true;
-	cause->is_passing =
-		findings->world->snapshot->time - findings->job_state->subject->created < PATIENCE_SECONDS;
-	cause->is_permanent = !cause->is_passing;
+	add_detail(findings, cause, "%s", refusal->report);
 	note_back_off(findings, cause);
 	struct remedy *remedy = add_remedy(findings, cause, BY_OWNER,
 	                                   "once that object is gone, have the operator try again");

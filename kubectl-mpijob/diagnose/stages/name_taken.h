@@ -5,8 +5,9 @@
 
 #include "kubectl-mpijob/diagnose/findings/findings.h"
 
-void add_name_taken_cause(struct findings *findings, const struct object *namesake);
+void add_name_taken_cause(struct findings *findings, const struct refusal *refusal,
+                          const struct object *namesake);
 /* Where only the operator's event tells of it, as for a Secret, or for a namesake since gone. */
-void report_name_taken(struct findings *findings, const struct event *event);
+void report_name_taken(struct findings *findings, const struct refusal *refusal);
 
 #endif

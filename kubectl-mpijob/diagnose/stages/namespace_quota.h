@@ -6,9 +6,12 @@
 #include "kubectl-mpijob/diagnose/findings/findings.h"
 #include "rules/operator/reconcile.h"
 
-/* For HOLD_QUOTA_UNSTATED and HOLD_QUOTA. */
-struct cause *add_unstated_cause(struct findings *findings, const struct hold *hold);
-struct cause *add_object_quota_cause(struct findings *findings, const struct hold *hold);
-struct cause *add_quota_cause(struct findings *findings, const struct hold *hold);
+/* For HOLD_QUOTA_UNSTATED, HOLD_OBJECT_QUOTA and HOLD_QUOTA. */
+void add_unstated_cause(struct findings *findings, const struct refusal *refusal,
+                        const struct hold *hold);
+void add_object_quota_cause(struct findings *findings, const struct refusal *refusal,
+                            const struct hold *hold);
+void add_quota_cause(struct findings *findings, const struct refusal *refusal,
+                     const struct hold *hold);
 
 #endif

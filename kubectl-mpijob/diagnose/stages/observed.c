@@ -3,8 +3,8 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
 #include "rules/kueue/admission.h"
+#include "rules/model/reports.h"
 #include "rules/model/startup.h"
 #include "rules/operator/installation.h"
 #include "rules/simulation/simulation.h"
@@ -165,7 +165,9 @@ static bool kubelet_stalls(struct findings *findings)
 		if (!age)
 			continue;
 		const struct container_state *init = running_init_container(pod);
-		const struct event *pull = init ? NULL : latest_event(findings, "Pulling Pulled", NULL);
+		const struct event *pull =
+			init ? NULL
+				 : latest_event(findings->world, findings->job_state, "Pulling Pulled", NULL);
 		if (init)
 			return stall(
 				findings,

@@ -4,23 +4,15 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/name_taken.h"
 #include "kubectl-mpijob/diagnose/stages/namespace_quota.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
-#include "rules/operator/reconcile.h"
-
-/* A controller tries again at least every 17 minutes, so an older refusal is over. */
-enum { REFUSAL_SECONDS = 20 * 60 };
-
-static const char *controller_reference(const struct findings *findings,
-                                        const struct controller *controller)
-{
-	return controller->deployment ? object_reference(findings->arena, &controller->deployment->meta)
-	                              : NULL;
-}
+#include "rules/operator/refusals.h"
+#include "rules/operator/reports.h"
+#include "rules/volcano/refusals.h"
 
 /* Each kind that is enabled must have its CRD, or the operator does not start. */
 static bool can_be_enabled(const struct findings *findings, const struct controller *controller,
@@ -69,10 +61,10 @@ static void note_crd_clash(struct findings *findings, struct cause *cause,
 	}
 }
 
-static struct cause *controller_down(struct findings *findings, const struct controller *controller)
+static void controller_down(struct findings *findings, const struct refusal *refusal,
+                            const struct controller *controller)
 {
-	struct cause *cause = add_cause(findings, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR,
-	                                controller_reference(findings, controller), NULL,
+	struct cause *cause = add_cause(findings, refusal,
 	                                controller->deployment ? "%s has no ready replica"
 	                                                       : "no Deployment in the cluster runs %s",
 	                                controller->name);
@@ -82,49 +74,46 @@ static struct cause *controller_down(struct findings *findings, const struct con
 	else
 		add_remedy(findings, cause, BY_ADMINISTRATOR, "install %s",
 		           project_name(controller->project));
-	return cause;
 }
 
-static struct cause *not_watching(struct findings *findings, const struct controller *controller)
+static void not_watching(struct findings *findings, const struct refusal *refusal,
+                         const struct controller *controller)
 {
-	const char *kind = kind_info(findings->job_state->subject->kind)->name,
-			   *object = controller_reference(findings, controller);
+	const char *kind = kind_info(findings->job_state->subject->kind)->name;
 	struct cause *cause;
 	if (controller->ignores_kind) {
-		cause = add_cause(findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, object, NULL,
-		                  "the --enable-scheme flags of %s leave out %s", controller->name, kind);
+		cause = add_cause(findings, refusal, "the --enable-scheme flags of %s leave out %s",
+		                  controller->name, kind);
 		edit_flags(findings, add_remedy(findings, cause, BY_ADMINISTRATOR, "enable that kind"),
 		           controller->deployment, say(findings, "--enable-scheme=%s", kind));
-		return cause;
+		return;
 	}
-	cause = add_cause(findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, object, NULL,
-	                  "%s watches only namespace \"%s\"", controller->name, controller->watches);
+	cause = add_cause(findings, refusal, "%s watches only namespace \"%s\"", controller->name,
+	                  controller->watches);
 	add_remedy(findings, cause, BY_OWNER, "submit the job in namespace \"%s\"",
 	           controller->watches);
 	edit_flags(findings,
 	           add_remedy(findings, cause, BY_ADMINISTRATOR, "have it watch every namespace"),
 	           controller->deployment, "--namespace=");
-	return cause;
 }
 
-static struct cause *foreign_manager(struct findings *findings, const struct hold *hold)
+static void foreign_manager(struct findings *findings, const struct refusal *refusal,
+                            const struct hold *hold)
 {
 	const struct job *job = findings->job_state->job;
-	struct cause *cause = add_cause(
-		findings, CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, subject_reference(findings), NULL,
-		"its managedBy is \"%s\", and the operator runs only \"%s\"", job->managed_by, hold->name);
+	struct cause *cause =
+		add_cause(findings, refusal, "its managedBy is \"%s\", and the operator runs only \"%s\"",
+	              job->managed_by, hold->name);
 	add_edit(findings, add_remedy(findings, cause, BY_OWNER, "submit it again without managedBy"),
 	         EDIT_RESUBMIT, &job->meta, job->type->paths.managed_by, NULL);
-	return cause;
 }
 
-static struct cause *group_api_missing(struct findings *findings,
-                                       const struct controller *controller, const struct hold *hold)
+static void group_api_missing(struct findings *findings, const struct refusal *refusal,
+                              const struct controller *controller, const struct hold *hold)
 {
 	struct cause *cause = add_cause(
-		findings, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR, controller_reference(findings, controller),
-		NULL, "the gang flag of %s needs %s, which the cluster does not serve", controller->name,
-		hold->name);
+		findings, refusal, "the gang flag of %s needs %s, which the cluster does not serve",
+		controller->name, hold->name);
 	bool meant_volcano =
 		controller->gang == GANG_COSCHEDULING && controller->deployment &&
 		snapshot_serves(findings->world->snapshot, KIND_POD_GROUP, NULL) == ANSWER_YES;
@@ -138,108 +127,86 @@ static struct cause *group_api_missing(struct findings *findings,
 		add_remedy(findings, cause, BY_ADMINISTRATOR,
 		           "install that scheduler, or remove the operator's gang flag");
 	}
-	return cause;
 }
 
-static struct cause *pod_invalid(struct findings *findings)
+static void pod_invalid(struct findings *findings, const struct refusal *refusal)
 {
 	const struct flaw *flaw = &job_flaws(findings->world, findings->job_state->job)->pod_refusal;
-	struct cause *cause = add_cause(findings, CAUSE_POD_REJECTED, STAGE_OPERATOR,
-	                                subject_reference(findings), NULL, "%s", flaw->message);
-	cause->heading = say(findings, "the API server refuses its pods; see explain %s", flaw->rule);
+	struct cause *cause = add_cause(findings, refusal, "%s", flaw->message);
+	cause->heading =
+		say(findings, "the API server refuses its pods; see explain %s", refusal->rule);
 	propose_lint(findings, cause, flaw->hint);
-	return cause;
 }
 
 static bool examine_hold(struct findings *findings, const struct controller *controller,
                          const struct hold *hold)
 {
+	gap_list *unread = &findings->diagnosis->unread;
+	struct refusal refusal = hold_refusal(findings->world, findings->job_state);
 	switch (hold->reason) {
 	case HOLD_RUNS_ELSEWHERE:
-		add_gap(findings, &findings->diagnosis->unread,
-		        "the worker cluster that MultiKueue runs it on",
+		add_gap(findings, unread, "the worker cluster that MultiKueue runs it on",
 		        "run diagnose there, with --context");
-		return close_gate(findings, 0);
+		break;
 	case HOLD_WEBHOOK_DOWN:
-		return refuse_for_webhook(findings, STAGE_OPERATOR, &hold->webhook);
+		return refuse_for_webhook(findings, &refusal, &hold->webhook);
 	case HOLD_NAME_TAKEN:
-		add_name_taken_cause(findings, hold->namesake);
-		return close_gate(findings, WAIVE_NAMES);
+		add_name_taken_cause(findings, &refusal, hold->namesake);
+		break;
 	case HOLD_FOREIGN_MANAGER:
-		foreign_manager(findings, hold)->is_permanent = true;
-		return close_gate(findings, WAIVE_JOB);
+		foreign_manager(findings, &refusal, hold);
+		break;
 	case HOLD_CONTROLLER_DOWN:
-		controller_down(findings, controller)->is_permanent = true;
-		return close_gate(findings, WAIVE_OPERATOR);
+		controller_down(findings, &refusal, controller);
+		break;
 	case HOLD_NOT_WATCHING:
-		not_watching(findings, controller)->is_permanent =
-			was_read(findings, &findings->diagnosis->unread, KIND_DEPLOYMENT, true);
-		return close_gate(findings, WAIVE_OPERATOR);
+		not_watching(findings, &refusal, controller);
+		was_read(findings, unread, KIND_DEPLOYMENT, true);
+		break;
 	case HOLD_GROUP_API_MISSING:
-		group_api_missing(findings, controller, hold)->is_permanent = true;
-		return close_gate(findings, 0);
+		group_api_missing(findings, &refusal, controller, hold);
+		break;
 	case HOLD_POD_INVALID:
-		pod_invalid(findings)->is_permanent = true;
-		return close_gate(findings, 0);
+		pod_invalid(findings, &refusal);
+		break;
 	case HOLD_QUOTA_UNSTATED:
-		add_unstated_cause(findings, hold)->is_permanent =
-			was_read(findings, &findings->diagnosis->unread, KIND_LIMIT_RANGE, false);
-		return close_gate(findings, WAIVE_QUOTA);
+		add_unstated_cause(findings, &refusal, hold);
+		was_read(findings, unread, KIND_LIMIT_RANGE, false);
+		break;
 	case HOLD_CLAIM_MISSING:
-		lack_claim(findings, "spec.volumes", hold->name);
-		return close_gate(findings, 0);
+		add_missing_object_cause(findings, &refusal, &claim_filter, "spec.volumes");
+		break;
 	case HOLD_OBJECT_QUOTA:
-		add_object_quota_cause(findings, hold);
-		return close_gate(findings, WAIVE_QUOTA);
+		add_object_quota_cause(findings, &refusal, hold);
+		break;
 	case HOLD_QUOTA:
-		add_quota_cause(findings, hold);
-		return close_gate(findings, WAIVE_QUOTA);
+		add_quota_cause(findings, &refusal, hold);
+		break;
 	default:
 		return true;
 	}
+	return close_gate(findings, refusal.waiver);
 }
 
-/* Refusals by a webhook, a policy or RBAC show only in events. Those that are modelled are stale.
- */
 static bool was_refused(struct findings *findings, const struct controller *controller)
 {
-	const char *reasons = say(findings, "FailedCreate FailedCreatePod ErrResourceExists %s",
-	                          text_or(findings->job_state->job->type->refusal_event, ""));
-	const struct event *event = latest_event(findings, reasons, NULL);
-	const char *message = event ? event->message : NULL;
-	bool is_clash = event && text_equal(event->reason, "ErrResourceExists");
-	bool is_modelled = (text_contains(message, " quota: ") &&
-	                    snapshot_covers(findings->world->snapshot, KIND_RESOURCE_QUOTA,
-	                                    findings->job_state->namespace)) ||
-	                   (text_contains(message, "no PriorityClass") &&
-	                    snapshot_covers(findings->world->snapshot, KIND_PRIORITY_CLASS, NULL)) ||
-	                   text_contains(message, "validatepod.volcano.sh") ||
-	                   (text_contains(message, "already exists") && !is_clash);
-	if (!event || is_modelled ||
-	    findings->world->snapshot->time - event->last_seen > REFUSAL_SECONDS)
+	struct creation_report report = creation_report(findings->world, findings->job_state);
+	if (!report.reason)
 		return false;
-	if (is_clash) {
-		report_name_taken(findings, event);
+	if (report.reason == REPORTS_NAME_TAKEN) {
+		report_name_taken(findings, &report.refusal);
 		return true;
 	}
-	bool is_rbac = text_contains(message, "cannot create resource");
-	enum cause_id id = text_contains(message, " quota: ")           ? CAUSE_NAMESPACE_QUOTA
-	                   : text_contains(message, "no PriorityClass") ? CAUSE_PRIORITY_CLASS_MISSING
-	                   : text_contains(message, "failed calling webhook") ? CAUSE_WEBHOOK_DOWN
-	                                                                      : CAUSE_POD_REJECTED;
-	struct cause *cause =
-		add_cause(findings, id, id == CAUSE_PRIORITY_CLASS_MISSING ? STAGE_JOB : STAGE_OPERATOR,
-	              subject_reference(findings), NULL,
-	              is_rbac ? "the RBAC of %s forbids it to create the pods"
-	                      : "%s reports that its pods are refused",
-	              controller->name);
-	add_detail(findings, cause, "%s", message);
-	cause->is_reported = true;
-	cause->is_permanent = id != CAUSE_NAMESPACE_QUOTA;
-	if (is_rbac)
+	struct cause *cause = add_cause(findings, &report.refusal,
+	                                report.reason == REPORTS_FORBIDDEN
+	                                    ? "the RBAC of %s forbids it to create the pods"
+	                                    : "%s reports that its pods are refused",
+	                                controller->name);
+	add_detail(findings, cause, "%s", report.refusal.report);
+	if (report.reason == REPORTS_FORBIDDEN)
 		add_remedy(findings, cause, BY_ADMINISTRATOR,
 		           "bind the operator's ClusterRole to its service account again");
-	else if (id == CAUSE_WEBHOOK_DOWN)
+	else if (cause->id == CAUSE_WEBHOOK_DOWN)
 		add_remedy(findings, cause, BY_ADMINISTRATOR,
 		           "bring back the webhook that the message names");
 	else
@@ -314,21 +281,14 @@ static void note_children(struct findings *findings)
 /* Pods that name Volcano and no group wait for its controller to give them one. */
 static bool examine_grouping(struct findings *findings)
 {
-	const struct deployment *controller = findings->world->volcano->controller;
-	EACH(task, findings->job_state->tasks) {
-		if (task->gang || !volcano_sees_pending(findings->world, task) ||
-		    task_annotation(task, VOLCANO_GROUP_ANNOTATION) || !controller ||
-		    controller->ready_replicas)
-			continue;
-		struct cause *cause =
-			add_cause(findings, CAUSE_OPERATOR_DOWN, STAGE_OPERATOR,
-		              object_reference(findings->arena, &controller->meta), NULL,
-		              "Volcano's controller has no ready replica, so its pods get no PodGroup");
-		cause->is_permanent = true;
-		propose_start(findings, cause, controller);
-		return close_gate(findings, WAIVE_OPERATOR);
-	}
-	return true;
+	struct ungrouped ungrouped = find_ungrouped(findings->world, findings->job_state);
+	if (ungrouped.reason != GROUPER_IS_DOWN)
+		return true;
+	struct cause *cause =
+		add_cause(findings, &ungrouped.refusal,
+	              "Volcano's controller has no ready replica, so its pods get no PodGroup");
+	propose_start(findings, cause, findings->world->volcano->controller);
+	return close_gate(findings, ungrouped.refusal.waiver);
 }
 
 bool examine_operator(struct findings *findings)

@@ -4,14 +4,17 @@
 /* Puts into words why pods find no nodes, whichever scheduler places them. */
 
 #include "kubectl-mpijob/diagnose/findings/findings.h"
-#include "rules/nodes/misfit.h"
+#include "rules/nodes/refusals.h"
 
-void examine_placement(struct findings *findings, const struct node_policy *policy,
-                       task_list pending);
-/* Where the pods are, or would go. */
-void note_placement(struct findings *findings, task_list tasks);
+/* Returns whether the nodes have room for the pods, as far as is known. */
+bool examine_placement(struct findings *findings, const struct node_policy *policy, task_list pending);
+/* Where pods that wait at another gate would go. */
+void note_possible_placement(struct findings *findings, const struct node_policy *policy, task_list pending);
+/* Where the job's pods are. */
+void note_placement(struct findings *findings);
 /* Lists what could keep the pods off the nodes and is not modelled. */
 void note_unmodelled_placement(struct findings *findings);
-void lack_claim(struct findings *findings, const char *noun, const char *name);
+/* `noun` is what mounts it. */
+void add_missing_object_cause(struct findings *findings, const struct refusal *refusal, const struct node_filter *filter, const char *noun);
 
 #endif

@@ -2,9 +2,10 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/defects.h"
-#include "kubectl-mpijob/diagnose/stages/holders.h"
 #include "kubectl-mpijob/diagnose/stages/node_counts.h"
+#include "rules/model/scheduler.h"
 
 static const char *excess_text(struct arena *arena, const struct stop *stop, const char *resource,
                                const char *claim)
@@ -62,28 +63,21 @@ const char *stop_text(struct arena *arena, const struct dimensions *dimensions,
 	                                                        : "the queues are guaranteed");
 }
 
-struct cause *add_scheduler_stopped_cause(struct findings *findings, enum stage stage,
-                                          const struct stop *stop)
+static struct cause *add_stop_cause(struct findings *findings, const struct refusal *refusal)
 {
-	const struct dimensions *dimensions = &findings->world->dimensions;
+	const struct stop *stop = &examined_scheduler(findings)->session->stop;
 	const struct defect *defect = defect_of(stop->defect);
-	const char *resource =
-		stop->dimension == NO_DIMENSION ? NULL : dimensions->names[stop->dimension];
-	const char *object = stop->queue ? object_reference(findings->arena, &stop->queue->meta) : NULL;
-	const char *what = stop_text(findings->arena, dimensions, stop);
-	bool is_false_alarm = defect && stop->reason != STOP_CRASH && stop->queue;
-	struct cause *cause = add_cause(
-		findings, defect ? CAUSE_SCHEDULER_DEFECT : CAUSE_QUEUE_HIERARCHY, stage, object, resource,
-		"%s",
-		stop->reason == STOP_CRASH ? say(findings, "the scheduler crashes because %s", what)
-		: is_false_alarm
-			? say(findings, "every queue is stopped by a false alarm over queue \"%s\"",
-	              stop->queue->meta.name)
-			: say(findings, "every queue is stopped because %s", what));
-	cause->heading = volcano_heading(
-		findings, stop->reason == STOP_CRASH ? NULL : "capacity with enableHierarchy");
-	if (stop->reason == STOP_GROUP_IN_PARENT && stop->gang->job_state != findings->job_state)
-		PUSH(findings->arena, cause->holders, holder_of(findings, stop->gang->job_state, 0));
+	const char *what = stop_text(findings->arena, &findings->world->dimensions, stop);
+	struct cause *cause;
+	if (stop->reason == STOP_CRASH)
+		cause = add_cause(findings, refusal, "the scheduler crashes because %s", what);
+	else if (defect && stop->queue)
+		cause = add_cause(findings, refusal,
+		                  "every queue is stopped by a false alarm over queue \"%s\"",
+		                  stop->queue->meta.name);
+	else
+		cause = add_cause(findings, refusal, "every queue is stopped because %s", what);
+	cause->heading = volcano_heading(findings, refusal->rule);
 	if (findings->in_depth)
 		propose_for_stop(findings, cause, stop);
 	if (defect)
@@ -91,25 +85,19 @@ struct cause *add_scheduler_stopped_cause(struct findings *findings, enum stage 
 	return cause;
 }
 
-bool require_components(struct findings *findings)
+void require_components(struct findings *findings)
 {
-	const struct snapshot *snapshot = findings->world->snapshot;
 	gap_list *unread = &findings->diagnosis->unread;
-	if (!was_read(findings, unread, KIND_DEPLOYMENT, true))
-		return false;
-	/* Files that do not mention StatefulSets say nothing against their Deployments. */
-	return !snapshot->shelves[KIND_STATEFUL_SET].why_unread ||
-	       was_read(findings, unread, KIND_STATEFUL_SET, true);
+	if (was_read(findings, unread, KIND_DEPLOYMENT, true) &&
+	    !components_are_read(findings->world->snapshot))
+		was_read(findings, unread, KIND_STATEFUL_SET, true);
 }
 
-struct cause *add_down_cause(struct findings *findings, const struct deployment *deployment,
-                             const char *name)
+struct cause *add_down_cause(struct findings *findings, const struct refusal *refusal,
+                             const struct deployment *deployment, const char *name)
 {
-	struct cause *cause =
-		add_cause(findings, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE,
-	              deployment ? object_reference(findings->arena, &deployment->meta) : NULL, NULL,
-	              deployment ? "%s has no ready replica" : "%s is not installed", name);
-	cause->is_permanent = true;
+	struct cause *cause = add_cause(
+		findings, refusal, deployment ? "%s has no ready replica" : "%s is not installed", name);
 	if (deployment)
 		propose_start(findings, cause, deployment);
 	else
@@ -126,82 +114,74 @@ static const char *scheduler_title(const struct findings *findings)
 	           : "Volcano's scheduler";
 }
 
-static struct cause *add_fatal_cause(struct findings *findings, const struct fatal_setting *fatal)
+static struct cause *add_fatal_cause(struct findings *findings, const struct outage *outage)
 {
+	const struct fatal_setting *fatal = &examined_scheduler(findings)->config.fatal;
 	const struct deployment *deployment = examined_scheduler(findings)->deployment;
 	const struct object *map =
 		deployment && !findings->world->premises->scheduler_config
 			? snapshot_find(findings->world->snapshot, KIND_CONFIG_MAP, deployment->meta.namespace,
 	                        deployment->config_map)
 			: NULL;
-	struct cause *cause = add_cause(
-		findings, CAUSE_SCHEDULER_DOWN, STAGE_ENQUEUE,
-		deployment ? object_reference(findings->arena, &deployment->meta) : NULL, NULL,
-		"%s exits whenever it starts, because %s", scheduler_title(findings), fatal->what);
+	struct cause *cause =
+		add_cause(findings, &outage->refusal, "%s exits whenever it starts, because %s",
+	              scheduler_title(findings), fatal->what);
 	cause->heading = volcano_heading(findings, NULL);
 	if (map)
 		add_detail(findings, cause, "its configuration is in %s",
 		           object_title(findings->arena, map));
-	bool may_predate = fatal->is_read_once && !(deployment && !deployment->ready_replicas);
-	if (may_predate)
+	if (outage->may_predate)
 		add_gap(findings, &findings->diagnosis->unread,
 		        "whether the scheduler has started since that argument was set",
 		        "it reads that one only then, and works until it restarts");
-	cause->is_permanent = !may_predate && examined_scheduler(findings)->release_is_known;
 	add_remedy(findings, cause, BY_ADMINISTRATOR, "%s", fatal->remedy)->command =
 		map ? command_on(findings->question, "edit", map) : NULL;
 	return cause;
 }
 
-struct cause *add_outage_cause(struct findings *findings, enum stage stage)
-{
-	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
-	const struct stop *stop = &scheduler->session->stop;
-	bool is_meant_to_run = scheduler->deployment ? scheduler->deployment->replicas > 0
-	                                             : findings->world->volcano->installed != ANSWER_NO;
-	bool is_down = volcano_scheduler_is_down(scheduler);
-	bool tree_may_crash = stop->reason == STOP_PARENT_CYCLE ||
-	                      (stop->reason && volcano_has(&scheduler->rules, TREE_FAULT_CAN_CRASH));
-	if (is_meant_to_run && scheduler->config.fatal.what)
-		return add_fatal_cause(findings, &scheduler->config.fatal);
-	if (is_meant_to_run && scheduler->config_is_known &&
-	    (stop->reason == STOP_CRASH || (tree_may_crash && is_down)))
-		return add_scheduler_stopped_cause(findings, stage, stop);
-	return is_down ? add_down_cause(findings, scheduler->deployment, scheduler_title(findings))
-	               : NULL;
-}
-
-struct cause *add_blindness_cause(struct findings *findings)
+static struct cause *add_no_nodes_cause(struct findings *findings, const struct refusal *refusal)
 {
 	const struct node_scope *scope = &examined_scheduler(findings)->scope;
-	const struct world *world = findings->world;
-	if (!scope->any_of.count || !snapshot_covers(world->snapshot, KIND_NODE, NULL))
-		return NULL;
-	EACH(node_state, world->node_states)
-		if (scope_selects(scope, node_state))
-			return NULL;
-	struct cause *cause = add_cause(
-		findings, CAUSE_NO_MATCHING_NODE, STAGE_ALLOCATE,
-		object_reference(findings->arena, &examined_scheduler(findings)->deployment->meta), NULL,
-		"%s runs with %s, which no node matches", scheduler_title(findings),
-		scope_text(findings, scope));
-	cause->heading = say(findings, "%zu node%s → 0 seen by Volcano", world->node_states.count,
-	                     plural(world->node_states.count));
-	cause->is_permanent = true;
+	size_t nodes = findings->world->node_states.count;
+	struct cause *cause = add_cause(findings, refusal, "%s runs with %s, which no node matches",
+	                                scheduler_title(findings), scope_text(findings, scope));
+	cause->heading = say(findings, "%zu node%s → 0 seen by Volcano", nodes, plural(nodes));
 	propose_wider_scope(findings, cause, scope);
 	return cause;
 }
 
-struct cause *add_action_cause(struct findings *findings, enum stage stage, const char *action,
+struct cause *add_action_cause(struct findings *findings, const struct outage *outage,
                                const char *effect)
 {
-	struct cause *cause = add_cause(findings, CAUSE_SCHEDULER_DOWN, stage, NULL, NULL,
-	                                "Volcano's actions lack \"%s\", %s", action, effect);
+	struct cause *cause = add_cause(findings, &outage->refusal, "Volcano's actions lack \"%s\", %s",
+	                                outage->action, effect);
 	if (findings->world->volcano->schedulers.count > 1)
 		add_detail(findings, cause, "these are the actions of %s", scheduler_title(findings));
 	add_remedy(findings, cause, BY_ADMINISTRATOR,
 	           "add \"%s\" to the actions in the scheduler's configuration; the usual ones are "
 	           "\"enqueue, allocate, backfill\"",
-	           action);
+	           outage->action);
 	return cause;
+}
+
+struct cause *add_outage_cause(struct findings *findings, const struct outage *outage)
+{
+	switch (outage->reason) {
+	case OUTAGE_FATAL_SETTING:
+		return add_fatal_cause(findings, outage);
+	case OUTAGE_STOP:
+		return add_stop_cause(findings, &outage->refusal);
+	case OUTAGE_NOT_RUNNING:
+		return add_down_cause(findings, &outage->refusal, examined_scheduler(findings)->deployment,
+		                      scheduler_title(findings));
+	case OUTAGE_NO_NODES:
+		return add_no_nodes_cause(findings, &outage->refusal);
+	case OUTAGE_NO_ACTION:
+		return add_action_cause(findings, outage,
+		                        outage->refusal.stage == STAGE_ENQUEUE
+		                            ? "so no group leaves Pending"
+		                            : "which places pods");
+	default:
+		return NULL;
+	}
 }

@@ -4,22 +4,18 @@
 /* Puts into words what stops a scheduler for every job. Volcano's is the examined one. */
 
 #include "kubectl-mpijob/diagnose/findings/findings.h"
-#include "rules/volcano/session.h"
+#include "rules/volcano/outages.h"
 
-/* Whether a scheduler that was not found is known not to exist; if not, lists the gap. */
-bool require_components(struct findings *findings);
-/* A component with no ready replica, or for NULL one that is not installed. */
-struct cause *add_down_cause(struct findings *findings, const struct deployment *deployment,
-                             const char *name);
-/* Why its process does not run; NULL if it does. */
-struct cause *add_outage_cause(struct findings *findings, enum stage stage);
-/* NULL unless its --node-selector leaves it no node at all. */
-struct cause *add_blindness_cause(struct findings *findings);
-struct cause *add_action_cause(struct findings *findings, enum stage stage, const char *action,
+/* Lists what must be read to know that a scheduler which was not found does not exist. */
+void require_components(struct findings *findings);
+/* For scheduler_down. */
+struct cause *add_down_cause(struct findings *findings, const struct refusal *refusal,
+                             const struct deployment *deployment, const char *name);
+/* NULL for no outage. */
+struct cause *add_outage_cause(struct findings *findings, const struct outage *outage);
+/* For OUTAGE_NO_ACTION, where the action is wanted for one kind of pod. */
+struct cause *add_action_cause(struct findings *findings, const struct outage *outage,
                                const char *effect);
-/* A failed tree check or a crash. */
-struct cause *add_scheduler_stopped_cause(struct findings *findings, enum stage stage,
-                                          const struct stop *stop);
 const char *stop_text(struct arena *arena, const struct dimensions *dimensions,
                       const struct stop *stop);
 

@@ -5,10 +5,10 @@
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "rules/model/startup.h"
-#include "rules/operator/reconcile.h"
+#include "rules/operator/pod_waits.h"
 
 static const char *image_of(const struct pod *pod, const struct container_state *state)
 {
@@ -55,45 +55,42 @@ static struct cause *describe_trouble(struct findings *findings,
 {
 	const struct pod *pod = trouble->task->pod;
 	const struct container_state *state = trouble->state;
-	const char *object = object_reference(findings->arena, &pod->meta),
-			   *noun = task_noun(findings, trouble->task);
+	struct refusal refusal = startup_refusal(findings->job_state, trouble);
+	const char *noun = task_noun(findings, trouble->task);
 	struct cause *cause;
 	switch (trouble->reason) {
 	case STARTUP_IMAGE:
-		cause = add_cause(findings, CAUSE_IMAGE_PULL, STAGE_START, object, NULL,
-		                  "the %s's image \"%s\" cannot be pulled", noun, image_of(pod, state));
+		cause = add_cause(findings, &refusal, "the %s's image \"%s\" cannot be pulled", noun,
+		                  image_of(pod, state));
 		add_remedy(
 			findings, cause, BY_OWNER,
 			"correct the image's name or tag, or add imagePullSecrets, and submit the job again");
 		return cause;
 	case STARTUP_CONFIGURATION:
-		cause = add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
-		                  "the %s's container cannot start: %s", noun,
+		cause = add_cause(findings, &refusal, "the %s's container cannot start: %s", noun,
 		                  text_or(state->message, state->reason));
 		add_remedy(findings, cause, BY_OWNER,
 		           "create or correct what that names; the kubelet then tries again by itself");
 		return cause;
 	case STARTUP_SIDECAR_OUTLIVES:
-		cause = add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
+		cause = add_cause(findings, &refusal,
 		                  "the %s has ended, and its %s sidecar keeps the job from finishing", noun,
 		                  injected_sidecar(pod->spec));
 		propose_no_sidecar(findings, cause, injected_sidecar(pod->spec));
 		return cause;
 	case STARTUP_WORKER_EXITED:
-		cause = add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
+		cause = add_cause(findings, &refusal,
 		                  "the worker's command has ended, so mpirun has nothing to connect to");
 		add_remedy(findings, cause, BY_OWNER,
 		           "remove the workers' command, so that the operator's default keeps them up");
 		return cause;
 	case STARTUP_CRASH_LOOP:
-		cause =
-			add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
-		              "the %s keeps crashing: %s, %d restart%s", noun, ending_text(findings, state),
-		              (int)state->restarts, plural((size_t)state->restarts));
+		cause = add_cause(findings, &refusal, "the %s keeps crashing: %s, %d restart%s", noun,
+		                  ending_text(findings, state), (int)state->restarts,
+		                  plural((size_t)state->restarts));
 		break;
 	default:
-		cause = add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START, object, NULL,
-		                  "the %s has failed: %s", noun,
+		cause = add_cause(findings, &refusal, "the %s has failed: %s", noun,
 		                  state ? ending_text(findings, state)
 		                        : text_or(pod->reason, "it gives no reason"));
 	}
@@ -111,7 +108,6 @@ static struct cause *add_trouble(struct findings *findings, const struct startup
 {
 	struct cause *cause = describe_trouble(findings, trouble);
 	const struct container_state *state = trouble->state;
-	cause->is_permanent = true;
 	cause->heading =
 		say(findings, "pod %s%s%s%s", trouble->task->pod->meta.name,
 	        trouble->pods > 1 ? say(findings, " and %zu more", trouble->pods - 1) : "",
@@ -119,102 +115,42 @@ static struct cause *add_trouble(struct findings *findings, const struct startup
 	return cause;
 }
 
-static bool has_waited_long(const struct findings *findings, const struct pod *pod)
+static void launcher_waits(struct findings *findings, const struct pod_wait *wait)
 {
-	return findings->world->snapshot->time - pod_placed_at(pod) >= PATIENCE_SECONDS;
-}
-
-/* The job itself may not have been read, so the container's name must tell. */
-static const struct added_container *running_addition(const struct pod *pod)
-{
-	const struct container_state *init = pod ? running_init_container(pod) : NULL;
-	return init ? added_container_named(init->name) : NULL;
-}
-
-static const struct task *waiting_launcher(const struct job_state *job_state)
-{
-	EACH(task, job_state->tasks) {
-		const struct added_container *added =
-			task->state == TASK_BOUND ? running_addition(task->pod) : NULL;
-		if (added && added->awaits_workers)
-			return task;
-	}
-	return NULL;
-}
-
-static bool launcher_waits(struct findings *findings)
-{
-	const struct job_state *job_state = findings->job_state;
-	const struct task *launcher = waiting_launcher(job_state), *unready = NULL;
-	bool all_run = true;
-	if (!launcher && !(job_state->hold && job_state->hold->reason == HOLD_DEPENDENCY))
-		return false;
-	EACH(task, job_state->tasks) {
-		bool runs = task->pod && task->pod->phase == POD_RUNNING;
-		all_run = all_run && (runs || task == launcher);
-		unready = !unready && runs && object_condition(&task->pod->meta, "Ready") ? task : unready;
-	}
-	const char *sidecar = launcher ? injected_sidecar(launcher->pod->spec) : NULL;
-	if (!unready && !(launcher && all_run && (sidecar || has_waited_long(findings, launcher->pod))))
-		return false;
-	const struct pod *pod = unready ? unready->pod : launcher->pod;
-	const char *container = unready ? NULL : running_addition(pod)->container.name;
-	struct cause *cause = add_cause(
-		findings, CAUSE_LAUNCHER_WAITING, STAGE_START,
-		object_reference(findings->arena, &pod->meta), NULL, "%s",
-		unready ? say(findings, "the launcher waits for pod %s, which runs and is not Ready",
-	                  pod->meta.name)
-				: say(findings, "the workers are Ready, and %s in pod %s still waits for them",
-	                  container, pod->meta.name));
-	const struct event *probe = latest_event(findings, "Unhealthy", NULL);
-	if (probe)
-		add_detail(findings, cause, "%s", probe->message);
-	cause->is_permanent = probe || sidecar || has_waited_long(findings, pod);
-	cause->is_passing = !cause->is_permanent;
-	if (sidecar) {
+	const struct pod *pod = wait->task->pod;
+	bool is_unready = wait->reason == WAITS_FOR_UNREADY_POD;
+	const char *container = is_unready ? NULL : running_init_container(pod)->name;
+	struct cause *cause =
+		is_unready ? add_cause(findings, &wait->refusal,
+	                           "the launcher waits for pod %s, which runs and is not Ready",
+	                           pod->meta.name)
+				   : add_cause(findings, &wait->refusal,
+	                           "the workers are Ready, and %s in pod %s still waits for them",
+	                           container, pod->meta.name);
+	if (wait->failed_probe)
+		add_detail(findings, cause, "%s", wait->failed_probe->message);
+	if (wait->sidecar) {
 		add_detail(findings, cause, "its %s sidecar cuts init containers off from the API server",
-		           sidecar);
-		propose_no_sidecar(findings, cause, sidecar);
+		           wait->sidecar);
+		propose_no_sidecar(findings, cause, wait->sidecar);
 	}
 	add_remedy(findings, cause, BY_OWNER,
-	           unready ? "check the readiness probe" : "read the init container's log")
-		->command = unready ? command_on(findings->question, "describe", &pod->meta)
-	                        : say(findings, "%s -c %s",
-	                              command_on(findings->question, "logs", &pod->meta), container);
-	return true;
+	           is_unready ? "check the readiness probe" : "read the init container's log")
+		->command = is_unready ? command_on(findings->question, "describe", &pod->meta)
+	                           : say(findings, "%s -c %s",
+	                                 command_on(findings->question, "logs", &pod->meta), container);
 }
 
-static const struct task *waiting_for_master(const struct findings *findings)
+static void worker_waits(struct findings *findings, const struct pod_wait *wait)
 {
-	const struct job *job = findings->job_state->job;
-	const struct added_container *added = job ? job->type->adds.container : NULL;
-	const struct task *waiting = NULL;
-	EACH(task, findings->job_state->tasks) {
-		const struct pod *pod = task->state == TASK_BOUND ? task->pod : NULL;
-		const struct added_container *running = running_addition(pod);
-		if (running && running->awaited_role)
-			waiting = waiting || !has_waited_long(findings, pod) ? waiting : task;
-		else if (added && task->role && text_equal(task->role->name, added->awaited_role) &&
-		         !(pod && pod->phase == POD_RUNNING && has_waited_long(findings, pod)))
-			return NULL;
-	}
-	return waiting;
-}
-
-static bool worker_waits(struct findings *findings)
-{
-	const struct task *task = waiting_for_master(findings);
-	if (!task)
-		return false;
+	const struct task *task = wait->task;
 	const struct pod *pod = task->pod;
-	const char *sidecar = injected_sidecar(pod->spec);
+	const char *sidecar = wait->sidecar;
 	struct cause *cause = add_cause(
-		findings, CAUSE_LAUNCHER_WAITING, STAGE_START,
-		object_reference(findings->arena, &pod->meta), NULL,
+		findings, &wait->refusal,
 		"the master runs, and pod %s has waited %s in %s for its name to resolve", pod->meta.name,
 		age_text(findings->arena, findings->world->snapshot->time - pod_placed_at(pod)),
 		running_init_container(pod)->name);
-	cause->is_permanent = true;
 	if (task->role && pod_uses_node_dns(task->role->spec)) {
 		add_detail(findings, cause,
 		           "its hostNetwork or dnsPolicy gives it the node's DNS, which knows no Service");
@@ -230,30 +166,28 @@ static bool worker_waits(struct findings *findings)
 		propose_no_sidecar(findings, cause, sidecar);
 	}
 	propose_logs(findings, cause, pod, running_init_container(pod));
-	return true;
 }
 
-/* A volume that cannot be mounted leaves the pod in ContainerCreating, with only an event. */
 static bool cannot_mount(struct findings *findings)
 {
-	const struct event *event =
-		latest_event(findings, "FailedMount FailedAttachVolume FailedCreatePodSandBox", NULL);
-	const struct object *pod =
-		event ? snapshot_find(findings->world->snapshot, KIND_POD, findings->job_state->namespace,
-	                          event->about_name)
-			  : NULL;
-	if (!pod || AS(pod, pod)->phase != POD_PENDING)
+	struct refusal refusal;
+	if (!find_setup_failure(findings->world, findings->job_state, &refusal))
 		return false;
-	struct cause *cause = add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START,
-	                                object_reference(findings->arena, pod), NULL,
-	                                "pod %s cannot be set up: %s", pod->name, event->message);
-	cause->is_reported = true;
-	cause->is_permanent =
-		text_contains(event->message, "not found") || has_waited_long(findings, AS(pod, pod));
-	cause->is_passing = !cause->is_permanent;
+	struct cause *cause = add_cause(findings, &refusal, "pod %s cannot be set up: %s",
+	                                refusal.object.name, refusal.report);
 	add_remedy(findings, cause, BY_OWNER,
 	           "create or correct what that names; the kubelet then tries again by itself");
 	return true;
+}
+
+static bool waits_for_others(struct findings *findings)
+{
+	struct pod_wait wait = find_pod_wait(findings->world, findings->job_state);
+	if (wait.reason == WAITS_FOR_MASTER)
+		worker_waits(findings, &wait);
+	else if (wait.reason)
+		launcher_waits(findings, &wait);
+	return wait.reason;
 }
 
 bool examine_start(struct findings *findings)
@@ -261,8 +195,7 @@ bool examine_start(struct findings *findings)
 	struct startup_trouble trouble = startup_trouble(findings->job_state);
 	if (trouble.reason)
 		add_trouble(findings, &trouble);
-	if (trouble.reason || cannot_mount(findings) || launcher_waits(findings) ||
-	    worker_waits(findings))
+	if (trouble.reason || cannot_mount(findings) || waits_for_others(findings))
 		return close_gate(findings, 0);
 	return true;
 }
@@ -273,10 +206,10 @@ void describe_failure(struct findings *findings)
 	struct startup_trouble trouble = startup_trouble(job_state);
 	const char *reason = job_state->job ? text_or(job_state->job->state_reason, NULL) : NULL;
 	const char *message = job_state->job ? text_or(job_state->job->state_message, NULL) : NULL;
-	struct cause *cause = trouble.reason ? add_trouble(findings, &trouble)
-	                                     : add_cause(findings, CAUSE_CONTAINER_ERROR, STAGE_START,
-	                                                 subject_reference(findings), NULL, "%s",
-	                                                 text_or(reason, "it gives no reason"));
+	struct refusal failure = startup_refusal(job_state, &trouble);
+	struct cause *cause =
+		trouble.reason ? add_trouble(findings, &trouble)
+					   : add_cause(findings, &failure, "%s", text_or(reason, "it gives no reason"));
 	bool is_reason_untold = reason && trouble.reason;
 	if (is_reason_untold && message)
 		add_detail(findings, cause, "%s: %s", reason, message);

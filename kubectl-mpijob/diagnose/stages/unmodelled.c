@@ -1,9 +1,9 @@
 /* What could keep a job's pods off the nodes, and is not recomputed. */
 
 #include "core/base/text.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
 #include "rules/kube_scheduler/cycle.h"
+#include "rules/nodes/reports.h"
 
 static void note_unmodelled(struct findings *findings, const char *what)
 {
@@ -27,11 +27,10 @@ static void note_blind_spots(struct findings *findings, const struct task *task)
 
 static void note_unmodelled_volumes(struct findings *findings, const struct task *task)
 {
-	const char *message = task->pod ? scheduler_message(findings) : NULL;
+	const struct node_query query = {.world = findings->world, .task = task};
 	if (task->shape->spec->claims.count)
 		was_read(findings, &findings->diagnosis->unmodelled, KIND_CLAIM, false);
-	if (task->shape->spec->claims.count && !missing_claim(findings->world, task) &&
-	    (text_contains(message, "olume") || text_contains(message, "laim")))
+	if (task->shape->spec->claims.count && task->pod && !claim_filter.lacks(&query).name && scheduler_blames_volumes(findings->world, findings->job_state))
 		note_unmodelled(findings, "the binding of its volumes");
 	if (task->shape->spec->device_claims.count)
 		note_unmodelled(findings, "the allocation of its ResourceClaims");

@@ -6,8 +6,9 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
-#include "kubectl-mpijob/diagnose/stages/evidence.h"
-#include "rules/operator/installation.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "rules/model/reports.h"
+#include "rules/operator/refusals.h"
 #include "rules/volcano/gang.h"
 
 static const struct gang *stray_gang(const struct findings *findings)
@@ -83,11 +84,9 @@ void check_gang_scheduling(struct findings *findings)
 	if (!stray || !is_held_by_queue(findings))
 		return;
 	const struct controller *controller = controller_of(findings->world, job);
+	struct refusal refusal = gang_flag_refusal(findings->world, job_state);
 	struct cause *cause = add_cause(
-		findings, CAUSE_GANG_SCHEDULING_OFF, STAGE_OPERATOR,
-		controller->deployment ? object_reference(findings->arena, &controller->deployment->meta)
-							   : NULL,
-		NULL, "gang scheduling is off, so it is held in queue \"%s\", not \"%s\"",
+		findings, &refusal, "gang scheduling is off, so it is held in queue \"%s\", not \"%s\"",
 		gang_queue(findings->world, stray), job->policy.queue);
 	cause->heading = say(findings, "%s ignores schedulingPolicy without %s", controller->name,
 	                     controller_gang_flag(controller));
@@ -149,7 +148,8 @@ static void warn_of_autoscaler(struct findings *findings)
 	EACH(task, findings->job_state->tasks)
 		has_pods = has_pods || (task->pod && !task->pod->node_name);
 	const struct event *event =
-		lacks_nodes ? latest_event(findings, "TriggeredScaleUp NotTriggerScaleUp Nominated", NULL)
+		lacks_nodes ? latest_event(findings->world, findings->job_state,
+	                               "TriggeredScaleUp NotTriggerScaleUp Nominated", NULL)
 					: NULL;
 	if (event)
 		add_warning(findings, "autoscaler", "the cluster autoscaler says: %s", event->message);

@@ -3,6 +3,7 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/stages/add_cause.h"
 
 static const char *pod_selector(struct findings *findings, const struct service *service)
 {
@@ -38,34 +39,32 @@ static const char *request_text(struct findings *findings, const struct api_requ
 	                                 : say(findings, "its %s", kind_info(request->kind)->name);
 }
 
-bool refuse_for_webhook(struct findings *findings, enum stage stage,
-                        const struct webhook_refusal *refusal)
+bool refuse_for_webhook(struct findings *findings, const struct refusal *refusal,
+                        const struct webhook_refusal *write)
 {
-	const struct dead_webhook *dead = refusal->by;
+	const struct dead_webhook *dead = write->by;
 	const struct webhook *webhook = dead->webhook;
-	const char *refused = request_text(findings, &refusal->request);
-	if (!refusal->is_certain) {
+	const char *refused = request_text(findings, &write->request);
+	if (!write->is_certain) {
 		add_gap(findings, &findings->diagnosis->unread,
 		        say(findings, "whether webhook \"%s\", which has no ready endpoint, refuses %s",
 		            webhook->name, refused),
 		        say(findings, "see `%s -o yaml`",
 		            command_on(findings->question, "get", dead->configuration)));
-		return close_gate(findings, WAIVE_WEBHOOK);
+		return close_gate(findings, refusal->waiver);
 	}
 	bool service_is_gone = snapshot_lacks(findings->world->snapshot, KIND_SERVICE,
 	                                      webhook->service_namespace, webhook->service);
 	struct cause *cause = add_cause(
-		findings, CAUSE_WEBHOOK_DOWN, stage, object_reference(findings->arena, dead->configuration),
-		NULL, "webhook \"%s\" cannot be reached, so the API server refuses %s", webhook->name,
-		refused);
-	cause->is_permanent = true;
+		findings, refusal, "webhook \"%s\" cannot be reached, so the API server refuses %s",
+		webhook->name, refused);
 	add_detail(findings, cause, "its failurePolicy is Fail, and Service %s/%s %s",
 	           webhook->service_namespace, webhook->service,
 	           service_is_gone ? "does not exist" : "has no ready endpoint");
-	if (stage == STAGE_OPERATOR)
+	if (refusal->stage == STAGE_OPERATOR)
 		note_back_off(findings, cause);
 	propose_for_webhook(findings, cause, dead, service_is_gone);
-	return close_gate(findings, WAIVE_WEBHOOK);
+	return close_gate(findings, refusal->waiver);
 }
 
 void warn_of_unread_webhooks(struct findings *findings)

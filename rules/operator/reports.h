@@ -1,0 +1,16 @@
+#ifndef RULES_OPERATOR_REPORTS_H
+#define RULES_OPERATOR_REPORTS_H
+
+/* Refusals by a webhook, a policy or RBAC, which show only in the controller's events. */
+
+#include "rules/model/reports.h"
+
+struct creation_report {
+	struct refusal refusal;
+	enum { NOTHING_REPORTED, REPORTS_REFUSAL, REPORTS_FORBIDDEN, REPORTS_NAME_TAKEN } reason;
+};
+
+/* Nothing for an event that is old, or about something that the models recompute. */
+struct creation_report creation_report(struct world *world, const struct job_state *job_state);
+
+#endif
