@@ -4,12 +4,18 @@
   description: Lint MPIJob, Volcano and Kueue manifests. Builds the plugin on first use.
   entry: tools/pre-commit-hook.sh
   language: script
-  types: [yaml]
+  types: [text]
+  files: &manifests >-
+    (?x)
+    \.(ya?ml|sh|bash|zsh|ksh|tf|md|markdown|mdx)
+      (\.in|[-_.](template|tmpl|tpl|gotmpl|tftpl|j2|jinja2?|envsubst|erb|mustache))?$
+    | \.(template|tmpl|tpl|gotmpl|tftpl|j2|jinja2?|envsubst|erb|mustache)$
   require_serial: true
 - id: mpijob-lint-system
   name: kubectl mpijob lint
   description: Lint MPIJob, Volcano and Kueue manifests with the installed plugin.
   entry: kubectl-mpijob lint
   language: system
-  types: [yaml]
+  types: [text]
+  files: *manifests
   require_serial: true

@@ -44,7 +44,8 @@ static void scan_input(void *context, struct worker *worker, size_t index)
 	struct lint_run *run = context;
 	struct input *input = &run->result.inputs.items[index];
 	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
-	input->has_context = text.bytes && may_hold_context(&worker->scratch, text);
+	input->has_context =
+		text.bytes && !keeps_to_itself(input) && may_hold_context(&worker->scratch, text);
 	if (text.bytes && !input->held.bytes &&
 	    atomic_fetch_add(&run->scanned_bytes, text.length) + text.length <= MOST_HELD_BYTES)
 		input->held = copy_text(&worker->kept, text);
@@ -152,11 +153,13 @@ static size_t fixes_to_context(input_list inputs)
 static void add_up(struct lint_result *result)
 {
 	EACH_AT(input, result->inputs) {
-		result->files += !input->is_context && (!input->trouble || input->diagnostics.count);
+		result->files += !input->is_context && (!input->trouble || input->diagnostics.count) &&
+		                 (is_plain_manifest(input) || input->is_named || input->counts.documents);
 		result->troubles += input->trouble != NULL;
 		result->skipped += input->skipped.count;
 		result->counts.documents += input->counts.documents;
 		result->counts.objects += input->counts.objects;
+		result->counts.partly_checked += input->counts.partly_checked;
 		result->counts.other_documents += input->counts.other_documents;
 		result->counts.templates += input->counts.templates;
 		result->counts.patches += input->counts.patches;

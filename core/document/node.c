@@ -214,7 +214,7 @@ bool node_equal(const struct node *a, const struct node *b)
 		return a->real == b->real;
 	case NODE_STRING:
 	case NODE_UNKNOWN:
-		return text_equal(a->text, b->text);
+		return a->flags & b->flags & NODE_EMBEDS || text_equal(a->text, b->text);
 	default:
 		return children_equal(a, b);
 	}

@@ -37,6 +37,8 @@ enum node_flag {
 	NODE_OPEN = 1 << 9,         /* a collection that a template may add to */
 	NODE_ASSUMED = 1 << 10,     /* its value is unknown, or stands in for one that is */
 	NODE_ASSUMED_KEY = 1 << 11, /* likewise its key */
+	NODE_CONDITIONAL = 1 << 12, /* an object, of which a template may print another branch */
+	NODE_EMBEDS = 1 << 13,      /* a string that is read as a manifest of its own */
 };
 
 /* One-based; columns count characters. Line 0 means that the node came from no text. */
@@ -93,7 +95,7 @@ const char *node_path(struct arena *arena, const struct node *node);
 const char *node_pointer(struct arena *arena, const struct node *node);
 /* The pointer, one key or index further down. */
 const char *pointer_below(struct arena *arena, const char *pointer, const char *step);
-/* The same values; the order of a map's members does not matter. */
+/* The same values; the order of a map's members does not matter, nor the text of NODE_EMBEDS. */
 bool node_equal(const struct node *a, const struct node *b);
 
 struct node *node_new(struct arena *arena, enum node_type type);

@@ -2,114 +2,130 @@
 
 #include "core/base/invisible.h"
 #include "core/base/text.h"
+#include "lint/check/branches.h"
 #include "lint/check/context.h"
-#include "lint/check/invisible_findings.h"
 #include "lint/check/skipped.h"
-#include "lint/check/template.h"
-#include "lint/files/kustomize.h"
-#include "lint/files/lines.h"
-#include "rules/catalog/catalog.h"
-#include "rules/launch/rules.h"
 #include "rules/schema/rules.h"
 
-struct file_check {
+struct text_check {
 	struct arena *arena;
-	const struct checker *checker;
-	struct checked *checked;
-	struct map reviewed; /* the objects that were checked, by address */
+	const struct input *input;
+	struct file_check file;
+	struct checked checked;
 	struct skipper skipper;
-	line_list lines; /* only if the file has an invisible character */
-	bool is_ours;    /* set with them: it names a known API group */
 };
 
-static bool names_a_known_group(const struct file_check *file)
-{
-	const struct manifest *manifest = &file->checked->manifest;
-	const char *searched = NULL;
-	EACH(table, file->checker->tables->kinds) {
-		if (!text_equal(table->group, searched) &&
-		    find_text(manifest->text, manifest->text + manifest->length, table->group))
-			return true;
-		searched = table->group;
-	}
-	return false;
-}
-
-static void check_object(struct file_check *file, const struct node *root)
-{
-	struct checked *checked = file->checked;
-	struct review review = review_begin(file->arena, &file->checker->setting, root);
-	bool is_known = check_schema(&review, file->checker->tables) || is_context(review.object);
-	bool is_garbled = (is_known ? file->lines.count > 0 : file->is_ours) &&
-	                  report_invisible_structure(&review, is_known);
-	if (!is_known && !is_garbled) {
-		checked->counts.other_documents++;
-		skip_other_document(&file->skipper, root);
-		/* A batch Job has no table to check its fields against, and its launch needs none. */
-		check_launch(&review);
-		EACH(finding, review.findings)
-			PUSH(file->arena, checked->findings, finding);
-		return;
-	}
-	if (!node_is_sound(root) && has_patch_directive(root)) {
-		checked->counts.patches++;
-		skip_object(&file->skipper, root, SKIPPED_PATCH);
-		return;
-	}
-	if (!is_garbled) {
-		review_later_stages(&review);
-		if (file->lines.count && checked->findings.count <= MOST_FINDINGS)
-			report_invisible_text(&review, file->lines);
-	}
-	checked->counts.objects++;
-	if (checked->manifest.notes.repeats.count && !is_garbled)
-		map_put_at(file->arena, &file->reviewed, root, root);
-	EACH(finding, review.findings)
-		PUSH(file->arena, checked->findings, finding);
-}
-
-static void report_repeats(struct file_check *file)
-{
-	struct arena *arena = file->arena;
-	EACH_AT(repeat, file->checked->manifest.notes.repeats) {
-		const struct node *owner = repeat->kept;
-		while (owner && !map_get_at(&file->reviewed, owner))
-			owner = owner->parent;
-		if (!owner)
-			continue;
-		add_file_finding(arena, &file->checked->findings, &rule_repeated_key, repeat->kept->key_at,
-		                 arena_printf(arena,
-		                              "\"%.80s\" is written twice, so the one on line %d is lost",
-		                              repeat->kept->key, repeat->earlier.line),
-		                 "merge the two, or remove one")
-			->node = repeat->kept;
-	}
-}
-
 /* Other tools read YAML that kubectl would not, and keep comments in .json files. */
-static void report_fault(struct file_check *file, const struct input *input)
+static void report_fault(struct text_check *check, const struct manifest *manifest, bool is_plain)
 {
-	struct checked *checked = file->checked;
-	const struct yaml_fault *fault = &checked->manifest.notes.fault;
-	bool may_be_foreign =
-		fault->category == YAML_DIALECT || (!input->is_named && text_ends(input->path, ".json"));
-	if (may_be_foreign && !names_a_known_group(file))
-		checked->counts.other_documents++;
+	const struct yaml_fault *fault = &manifest->notes.fault;
+	const struct input *input = check->input;
+	bool may_be_foreign = !is_plain || fault->category == YAML_DIALECT ||
+	                      (!input->is_named && text_ends(input->path, ".json"));
+	if (may_be_foreign &&
+	    !names_a_known_group(check->file.checker->tables, manifest->text, manifest->length))
+		check->checked.counts.other_documents++;
 	else
-		add_file_finding(file->arena, &checked->findings,
+		add_file_finding(check->arena, &check->checked.findings,
 		                 fault->category == YAML_LIMIT ? &rule_limit_exceeded : &rule_invalid_yaml,
 		                 fault->at, fault->message, fault->hint);
 }
 
-static bool is_template(struct arena *arena, const struct checked *checked)
+static bool has_template_syntax(const struct template *template)
 {
-	const struct manifest *manifest = &checked->manifest;
-	if (manifest->notes.fault.message && fault_comes_from_template(arena, manifest))
-		return true;
-	EACH(finding, checked->findings)
-		if (finding_comes_from_template(finding))
+	EACH_AT(action, template->actions)
+		if (!action->is_variable)
 			return true;
-	return checked->findings.count && has_template_comments(manifest);
+	return false;
+}
+
+static void report_faults(struct text_check *check, const struct reading *reading)
+{
+	const struct piece *piece = &reading->template.piece;
+	EACH_AT(variant, reading->variants) {
+		if (!variant->manifest.notes.fault.message)
+			continue;
+		if (!piece->is_unfinished || starts_as_manifest(check->arena, piece))
+			report_fault(check, &variant->manifest,
+			             !piece->is_unfinished && !has_template_syntax(&reading->template));
+		return;
+	}
+}
+
+/* An object that is outside the conditions is in every variant. */
+static bool is_new(struct arena *arena, const struct reading *reading, struct map *seen,
+                   const struct node *root)
+{
+	if (reading->variants.count == 1)
+		return true;
+	const struct node *kind = node_nearest(root, "kind");
+	void **slot = map_slot_bytes(arena, seen, &kind->at, sizeof(kind->at));
+	bool was_empty = !*slot;
+	*slot = (void *)root;
+	return was_empty;
+}
+
+static void count_objects(struct text_check *check, const struct reading *reading,
+                          const struct outcome *outcome, struct map *seen)
+{
+	struct counts *counts = &check->checked.counts;
+	const struct piece *piece = &reading->template.piece;
+	EACH(root, outcome->checked) {
+		if (!is_new(check->arena, reading, seen, root))
+			continue;
+		counts->objects++;
+		counts->partly_checked += has_unknown(root) || root->flags & NODE_CONDITIONAL;
+	}
+	EACH(root, outcome->others) {
+		if (!is_new(check->arena, reading, seen, root))
+			continue;
+		*(is_partial_object(piece, root) && !piece->depth ? &counts->patches
+		                                                  : &counts->other_documents) += 1;
+		skip_other_document(&check->skipper, root);
+	}
+}
+
+/* An edit is made by its position in the file, and is spelt for the file's own language. */
+static bool can_be_edited(const struct reading *reading, const struct variant *variant)
+{
+	const struct piece *piece = &reading->template.piece;
+	const char *text = variant->manifest.text;
+	bool looks_like_json = text[strspn(text, " \t\r\n")] == '{';
+	if (piece->depth)
+		return !piece->pin.line && !looks_like_json;
+	return !reading->template.actions.count || variant->manifest.is_json || !looks_like_json;
+}
+
+static void check_reading(struct text_check *check, const struct reading *reading)
+{
+	struct arena *arena = check->arena;
+	struct checked *checked = &check->checked;
+	const struct template *template = &reading->template;
+	struct map seen = {0};
+	bool is_unread = false;
+	EACH_AT(variant, reading->variants) {
+		const struct manifest *manifest = &variant->manifest;
+		struct outcome outcome = check_objects(arena, &check->file, &template->piece, manifest);
+		if (!drop_conditional(arena, &check->file, template, variant, &outcome.findings) ||
+		    !reading->has_all_branches)
+			EACH(root, outcome.checked)
+				skip_object(&check->skipper, root, TOO_MANY_CONDITIONS);
+		count_objects(check, reading, &outcome, &seen);
+		EACH(finding, outcome.findings) {
+			if (!can_be_edited(reading, variant))
+				finding->repair.action = REPAIR_NONE;
+			PUSH(arena, checked->findings, finding);
+		}
+		EACH(root, manifest->documents)
+			PUSH(arena, checked->manifest.documents, root);
+		EACH_AT(repeat, manifest->notes.repeats)
+			PUSH(arena, checked->manifest.notes.repeats, *repeat);
+		checked->counts.documents += manifest->documents.count + !!manifest->notes.fault.message;
+		is_unread |= variant->unread_line > 0;
+	}
+	checked->counts.templates += is_unread;
+	report_faults(check, reading);
+	skip_unread(&check->skipper, reading);
 }
 
 static void apply_levels(const struct lint_config *config, finding_list *findings)
@@ -139,68 +155,51 @@ static int by_position(const void *left, const void *right)
 	return order ? order : text_compare(a->message, b->message);
 }
 
-/* What kubectl would not read, or not apply. */
-static void report_dropped_text(struct file_check *file, const struct input *input)
+static void check_readings(struct text_check *check)
 {
-	struct checked *checked = file->checked;
-	const struct manifest *manifest = &checked->manifest;
-	const struct yaml_notes *notes = &manifest->notes;
-	bool drops = (manifest->appended.count || notes->unread_at.line) && names_a_known_group(file);
-	for (size_t i = 0; drops && i < manifest->appended.count; i++)
-		add_file_finding(file->arena, &checked->findings, &rule_repeated_key,
-		                 manifest->appended.items[i]->at,
-		                 "a --- is missing before this line, so kubectl drops the object above",
-		                 "put a --- line between the two");
-	if (drops && notes->unread_at.line)
-		add_file_finding(file->arena, &checked->findings, &rule_unread_document, notes->unread_at,
-		                 "kubectl ignores the text from here to the next ---",
-		                 "put a --- line before it, or check its indentation");
-	if (notes->fault.message)
-		report_fault(file, input);
-	if (notes->fault.message || notes->unread_at.line)
-		skip_unparsed(&file->skipper, manifest, "is in text that kubectl would not read");
-}
-
-/* Leaves nothing of the file but its counts, and the jobs and queues in it. */
-static struct checked pass_over(struct arena *arena, const struct checker *checker,
-                                struct text_range text, struct counts counts, const char *reason)
-{
-	struct checked checked = {.counts = counts};
-	const struct skipper skipper = {arena, checker->tables, &checked.skipped};
-	struct manifest unparsed = manifest_decode(arena, text.bytes, text.length);
-	skip_unparsed(&skipper, &unparsed, reason);
-	checked.counts.ignored = settle_skipped(&skipper, &unparsed);
-	checked.counts.documents = 1;
-	return checked;
+	struct checked *checked = &check->checked;
+	struct manifest *manifest = &checked->manifest;
+	if (invisible_find(manifest->text, manifest->text + manifest->length)) {
+		check->file.lines = lines_of(check->arena, manifest->text, manifest->length);
+		check->file.is_ours =
+			names_a_known_group(check->file.checker->tables, manifest->text, manifest->length);
+	}
+	variant_list variants = checked->readings.items[0].variants;
+	manifest->is_json = variants.count && variants.items[0].manifest.is_json;
+	EACH_AT(reading, checked->readings)
+		check_reading(check, reading);
 }
 
 struct checked check_text(struct arena *arena, const struct checker *checker,
                           const struct input *input, struct text_range text)
 {
-	if (input->is_patch)
-		return pass_over(arena, checker, text, (struct counts){.patches = 1}, SKIPPED_PATCH);
-	struct checked checked = {.manifest = manifest_parse_all(arena, text.bytes, text.length)};
-	const struct manifest *manifest = &checked.manifest;
-	struct file_check file = {.arena = arena,
-	                          .checker = checker,
-	                          .checked = &checked,
-	                          .skipper = {arena, checker->tables, &checked.skipped}};
-	if (invisible_find(manifest->text, manifest->text + manifest->length)) {
-		file.lines = lines_of(arena, manifest->text, manifest->length);
-		file.is_ours = names_a_known_group(&file);
+	struct text_check check = {.arena = arena, .input = input, .file.checker = checker};
+	struct checked *checked = &check.checked;
+	const struct manifest *manifest = &checked->manifest;
+	check.skipper = (struct skipper){arena, checker->tables, &checked->skipped};
+	checked->manifest = manifest_decode(arena, text.bytes, text.length);
+	checked->readings = read_pieces(arena, input, manifest, &checker->config->values);
+	struct checker apart;
+	if (keeps_to_itself(input) && checked->readings.count > 1) {
+		struct input own = {
+			.path = input->path, .type = input->type, .has_context = true, .held = text};
+		apart = *checker;
+		gather_context(arena, &apart, (input_list){&own, 1, 1});
+		check.file.checker = &apart;
 	}
-	EACH(root, manifest->objects)
-		check_object(&file, root);
-	if (is_template(arena, &checked))
-		return pass_over(arena, checker, text, (struct counts){.templates = 1}, SKIPPED_TEMPLATE);
-	report_repeats(&file);
-	report_dropped_text(&file, input);
-	EACH(finding, checked.findings)
-		checked.refusals += finding->stage == AT_APPLY && finding->severity == SEVERITY_ERROR;
-	checked.counts.documents = manifest->documents.count + (manifest->notes.fault.message != NULL);
-	checked.counts.ignored =
-		apply_ignores(arena, manifest, &checked.findings) + settle_skipped(&file.skipper, manifest);
-	apply_levels(checker->config, &checked.findings);
-	SORT(checked.findings, by_position);
-	return checked;
+	if (checked->readings.count) {
+		check_readings(&check);
+	} else if (is_plain_manifest(input)) {
+		report_fault(&check, manifest, true);
+		skip_undecoded(&check.skipper, manifest);
+		checked->counts.documents = 1;
+	}
+	checked->counts.documents += checked->counts.templates + checked->skipped.count;
+	EACH(finding, checked->findings)
+		checked->refusals += finding->stage == AT_APPLY && finding->severity == SEVERITY_ERROR;
+	checked->counts.ignored = apply_ignores(arena, manifest, &checked->findings) +
+	                          settle_skipped(&check.skipper, manifest);
+	apply_levels(checker->config, &checked->findings);
+	SORT(checked->findings, by_position);
+	return *checked;
 }

@@ -90,7 +90,7 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 {
 	input->counts = checked->counts;
 	input->diagnostics.count = 0;
-	input->is_empty = input->is_named && !checked->counts.documents;
+	input->is_empty = input->is_named && is_plain_manifest(input) && !checked->counts.documents;
 	input->skipped.count = 0;
 	EACH(entry, checked->skipped)
 		PUSH(kept, input->skipped,

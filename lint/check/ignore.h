@@ -6,6 +6,8 @@
 #include "core/document/manifest.h"
 #include "rules/review/rule.h"
 
+enum { MOST_FINDINGS = 1000 }; /* in one file */
+
 typedef LIST(struct finding *) finding_list;
 
 /* Removes the findings that comments hide and returns how many. Adds one for each unknown id. */

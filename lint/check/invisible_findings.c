@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/document/pasted.h"
 #include "core/document/yaml_syntax.h"
-#include "lint/check/check.h"
+#include "lint/check/ignore.h"
 #include "rules/schema/rules.h"
 
 struct scan {

@@ -1,16 +1,16 @@
 #include "lint/check/skipped.h"
 
 #include "core/base/text.h"
-#include "lint/check/headings.h"
+#include "lint/template/headings.h"
 #include "rules/schema/choice.h"
+
+#define NOT_READ "is in text that kubectl would not read"
 
 static const struct rule not_checked = {.id = "not checked"};
 
 /* Of the API groups whose jobs and queues train models or run batch work. */
-static const char *const makers[] = {"kubeflow", "volcano", "kueue",  "jobset",
-                                     "ray.io",   "kubedl",  "run.ai", "codeflare"};
-/* What these hold is a record of an object, or its schema. */
-static const char record_keys[] = "annotations status openAPIV3Schema";
+static const char *const makers[] = {"kubeflow", "volcano", "kueue",     "jobset",   "ray.io",
+                                     "kubedl",   "run.ai",  "codeflare", "sagemaker"};
 
 static bool is_of_a_maker(const char *api_version)
 {
@@ -42,44 +42,92 @@ static void skip(const struct skipper *skipper, struct heading heading, const ch
 			NULL);
 }
 
-void skip_unparsed(const struct skipper *skipper, const struct manifest *manifest,
-                   const char *reason)
+static void mark_lines(bool *is_read, int count, int first, int last)
+{
+	for (int line = GREATER(first, 1); line <= LESSER(last, count); line++)
+		is_read[line] = true;
+}
+
+/* By the piece's own lines: whether each is in a document or in a piece of its own. */
+static const bool *lines_read(struct arena *arena, const struct reading *reading)
+{
+	const struct piece *piece = &reading->template.piece;
+	int count = 1 + count_line_breaks(piece->text, piece->text + piece->length);
+	bool *is_read = NEW_ARRAY(arena, bool, (size_t)count + 1);
+	EACH_AT(variant, reading->variants)
+		EACH(root, variant->manifest.documents)
+			if (root->type >= NODE_LIST)
+				mark_lines(is_read, count,
+				           piece->pin.line ? 1 : root->at.line - piece->lines_before,
+				           piece->pin.line ? count : root->end.line - piece->lines_before);
+	EACH_AT(inner, reading->inner) {
+		int above = inner->lines_before - piece->lines_before;
+		if (inner->pin.line == piece->pin.line)
+			mark_lines(is_read, count, above + 1,
+			           above + count_line_breaks(inner->text, inner->text + inner->length));
+	}
+	return is_read;
+}
+
+/* NULL if the variants hold all that there is. */
+static const char *reason_unread(struct arena *arena, const struct reading *reading)
+{
+	if (!reading->variants.count)
+		return "is in text that lint cannot read as a manifest; lint it as a file of its own";
+	bool has_text = false;
+	EACH_AT(variant, reading->variants) {
+		const struct yaml_notes *notes = &variant->manifest.notes;
+		if (variant->unread_line)
+			return arena_printf(arena,
+			                    "is in a template that cannot be read at line %d until it is "
+			                    "rendered; lint the rendered text",
+			                    variant->unread_line);
+		if (notes->fault.message || notes->unread_at.line)
+			return NOT_READ;
+		EACH(root, variant->manifest.documents)
+			has_text |= root->type < NODE_LIST;
+	}
+	if (!reading->has_all_branches)
+		return TOO_MANY_CONDITIONS;
+	return has_text ? NOT_READ : NULL;
+}
+
+void skip_unread(const struct skipper *skipper, const struct reading *reading)
+{
+	const struct piece *piece = &reading->template.piece;
+	const char *reason = reason_unread(skipper->arena, reading);
+	if (!reason)
+		return;
+	heading_list headings = headings_of(skipper->arena, piece->text, piece->length);
+	const bool *is_read = lines_read(skipper->arena, reading);
+	EACH_AT(heading, headings) {
+		if (is_read[heading->line])
+			continue;
+		heading->line = piece->pin.line ? piece->pin.line : heading->line + piece->lines_before;
+		skip(skipper, *heading, reason);
+	}
+}
+
+void skip_undecoded(const struct skipper *skipper, const struct manifest *manifest)
 {
 	heading_list headings = headings_of(skipper->arena, manifest->text, manifest->length);
-	size_t next = 0;
-	EACH_AT(heading, headings) {
-		struct node *const *documents = manifest->documents.items;
-		while (next < manifest->documents.count && documents[next]->end.line < heading->line)
-			next++;
-		if (next == manifest->documents.count || heading->line < documents[next]->at.line)
-			skip(skipper, *heading, reason);
-	}
+	EACH_AT(heading, headings)
+		skip(skipper, *heading, NOT_READ);
 }
 
 void skip_object(const struct skipper *skipper, const struct node *root, const char *reason)
 {
 	struct heading heading = {node_text(root, "apiVersion"), node_text(root, "kind"),
 	                          root->at.line};
-	if (heading.api_version && heading.kind)
+	if ((heading.api_version && heading.kind) || has_unknown_identity(root))
 		skip(skipper, heading, reason);
-}
-
-static void skip_in_string(const struct skipper *skipper, const struct node *string)
-{
-	heading_list headings = headings_of(skipper->arena, string->text, strlen(string->text));
-	EACH_AT(heading, headings) {
-		heading->line = string->at.line + (string->flags & NODE_BLOCK_SCALAR ? heading->line : 0);
-		skip(skipper, *heading, "is inside a string; lint it as a file of its own");
-	}
 }
 
 static void skip_below(const struct skipper *skipper, const struct node *node)
 {
 	EACH_CHILD(child, node) {
-		if (text_among(child->key, record_keys))
+		if (is_record_key(child->key))
 			continue;
-		if (text_contains(node_string(child), "kind"))
-			skip_in_string(skipper, child);
 		if (node_get(child, "kind") && (node_get(child, "spec") || node_get(child, "metadata")))
 			skip_object(skipper, child, "is inside another document; lint it as a file of its own");
 		skip_below(skipper, child);
@@ -94,9 +142,11 @@ void skip_other_document(const struct skipper *skipper, const struct node *root)
 	size_t count = skipper->skipped->count;
 	skip_object(
 		skipper, root,
-		arena_printf(skipper->arena, "of %.80s is a kind that lint has %s",
-	                 text_or(node_text(root, "apiVersion"), ""),
-	                 kind_is_job(kind_of(root)) ? "only launch rules for" : "no rules for"));
+		has_unknown_identity(root)
+			? "has its apiVersion or kind from a template; lint the rendered text"
+			: arena_printf(skipper->arena, "of %.80s is a kind that lint has %s",
+	                       text_or(node_text(root, "apiVersion"), ""),
+	                       kind_is_job(kind_of(root)) ? "only launch rules for" : "no rules for"));
 	if (skipper->skipped->count == count)
 		skip_below(skipper, root);
 }
@@ -115,7 +165,7 @@ size_t settle_skipped(const struct skipper *skipper, const struct manifest *mani
 	size_t hidden = skipped->count ? apply_ignores(skipper->arena, manifest, skipped) : 0, kept = 0;
 	SORT(*skipped, by_line);
 	EACH(entry, *skipped)
-		if (entry->rule == &not_checked)
+		if (entry->rule == &not_checked && (!kept || by_line(&entry, &skipped->items[kept - 1])))
 			skipped->items[kept++] = entry;
 	skipped->count = kept;
 	return hidden;

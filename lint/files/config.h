@@ -27,6 +27,7 @@ struct lint_config {
 	LIST(struct rule_level) levels; /* the last one for a rule holds */
 	LIST(struct exclusion) exclusions;
 	string_list context_paths, crd_paths;
+	struct map values; /* of placeholders, by name */
 };
 
 /* The nearest file in or above the current folder, within its git repository; or NULL. */

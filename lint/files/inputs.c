@@ -61,7 +61,9 @@ static bool is_excluded(struct finder *finder, const char *real)
 static struct input *add_input(struct finder *finder, const char *path)
 {
 	input_list *inputs = &finder->result->inputs;
-	PUSH(finder->arena, *inputs, (struct input){.path = path, .is_context = finder->in_context});
+	PUSH(
+		finder->arena, *inputs,
+		(struct input){.path = path, .type = file_type_of(path), .is_context = finder->in_context});
 	return &inputs->items[inputs->count - 1];
 }
 
@@ -123,11 +125,6 @@ static unsigned char entry_type(const struct dirent *entry, const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? DT_LNK : DT_UNKNOWN;
 }
 
-static bool is_manifest_name(const char *name)
-{
-	return text_among(strrchr(name, '.'), ".yaml .yml .json");
-}
-
 static void add_folder(struct finder *finder, const char *path)
 {
 	DIR *folder = opendir(path);
@@ -145,7 +142,7 @@ static void add_folder(struct finder *finder, const char *path)
 		const char *inner = path_join(finder->arena, path, entry->d_name);
 		unsigned char type = entry_type(entry, inner);
 		if (type == DT_DIR ||
-		    ((type == DT_REG || type == DT_LNK) && is_manifest_name(entry->d_name)))
+		    ((type == DT_REG || type == DT_LNK) && file_type_of(entry->d_name).is_wanted))
 			PUSH(finder->arena, entries, (struct entry){inner, type});
 	}
 	closedir(folder);

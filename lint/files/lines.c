@@ -54,3 +54,11 @@ const char *find_text(const char *start, const char *end, const char *text)
 	}
 	return NULL;
 }
+
+int count_line_breaks(const char *at, const char *end)
+{
+	int count = 0;
+	for (; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+		count++;
+	return count;
+}

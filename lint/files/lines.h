@@ -21,6 +21,7 @@ const struct line *line_at(line_list lines, int number);
 const char *lines_locate(line_list lines, struct position position);
 /* The first byte that is no space or tab, at most `end`. */
 const char *skip_blanks(const char *at, const char *end);
+int count_line_breaks(const char *at, const char *end);
 /* The first place in the range that holds the text, or NULL. */
 const char *find_text(const char *start, const char *end, const char *text);
 

@@ -4,6 +4,7 @@
 /* What a run found. It holds no trees, so that those can be freed file by file. */
 
 #include "core/base/failure.h"
+#include "lint/files/names.h"
 #include "rules/review/rule.h"
 
 struct diagnostic {
@@ -25,11 +26,12 @@ struct skipped {
 };
 
 struct counts {
-	size_t documents;       /* of any kind, with one for text that was not parsed */
-	size_t objects;         /* checked */
-	size_t other_documents; /* other kinds, and unrelated YAML */
-	size_t templates, patches;
-	size_t ignored; /* findings hidden by a comment */
+	size_t documents;          /* of any kind, with one for text that was not parsed */
+	size_t objects;            /* checked */
+	size_t partly_checked;     /* of those: the templates and patches */
+	size_t other_documents;    /* other kinds, and unrelated YAML */
+	size_t templates, patches; /* those that could not be checked */
+	size_t ignored;            /* findings hidden by a comment */
 };
 
 struct text_range {
@@ -40,10 +42,11 @@ struct text_range {
 struct input {
 	const char *path;      /* "-" is standard input */
 	const char *real_path; /* absolute and with no links; NULL for a stream */
-	bool is_context;       /* read for its queues and quotas, and not checked */
-	bool is_named;         /* on the command line, and not found in a folder */
-	bool is_patch;         /* a kustomization lists it as one */
-	bool is_stream;        /* can be read only once */
+	struct file_type type;
+	bool is_context; /* read for its queues and quotas, and not checked */
+	bool is_named;   /* on the command line, and not found in a folder */
+	bool is_patch;   /* a kustomization lists it as one */
+	bool is_stream;  /* can be read only once */
 	bool has_context;
 	struct text_range held;     /* in the place of the file: as it was read, or fixed */
 	struct text_range original; /* once it has been fixed */

@@ -54,14 +54,57 @@ static bool same_edit(const struct text_edit *a, const struct text_edit *b)
 	return true;
 }
 
+static int line_of(const struct source *source, const char *at)
+{
+	size_t low = 0;
+	for (size_t high = source->lines.count; low < high;) {
+		size_t middle = (low + high) / 2;
+		if (source->lines.items[middle].start <= at)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return (int)low;
+}
+
+/* By the file's lines: how many, up to each, have an action that does more than print a value. */
+static const int *count_control_lines(const struct source *source, reading_list readings)
+{
+	int *counts = NEW_ARRAY(source->arena, int, source->lines.count + 1);
+	EACH_AT(reading, readings) {
+		const struct piece *piece = &reading->template.piece;
+		EACH_AT(action, reading->template.actions)
+			if (action->type != ACTION_VALUE && !piece->pin.line)
+				counts[LESSER((size_t)(action->line + piece->lines_before), source->lines.count)] =
+					1;
+	}
+	for (size_t line = 1; line <= source->lines.count; line++)
+		counts[line] += counts[line - 1];
+	return counts;
+}
+
+/* A key may be respelt beside a placeholder. Nothing is moved into or out of a branch. */
+static bool spares_template(const struct source *source, const int *control_lines,
+                            const struct planned *plan)
+{
+	if (plan->finding->repair.action == REPAIR_RENAME)
+		return true;
+	int first = line_of(source, plan->edit.splices[0].start);
+	int last = line_of(source, plan->edit.splices[1].end);
+	return !(plan->finding->node->flags & NODE_TEMPLATED) &&
+	       control_lines[last] == control_lines[GREATER(first, 1) - 1];
+}
+
 /* For each finding that is not marked in `settled`, if that is given. */
 static plan_list plan_edits(struct arena *arena, const struct checked *checked, const bool *settled)
 {
 	plan_list plans = {0};
 	struct source source = source_of(arena, &checked->manifest);
+	const int *control_lines = count_control_lines(&source, checked->readings);
 	for (size_t i = 0; i < checked->findings.count; i++) {
 		struct planned plan = {.finding = checked->findings.items[i], .index = i};
-		if (!(settled && settled[i]) && plan_edit(&source, plan.finding, &plan.edit))
+		if (!(settled && settled[i]) && plan_edit(&source, plan.finding, &plan.edit) &&
+		    spares_template(&source, control_lines, &plan))
 			PUSH(arena, plans, plan);
 	}
 	SORT(plans, by_start);

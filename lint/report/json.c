@@ -64,6 +64,7 @@ static struct node *json_summary(struct arena *arena, const struct lint_result *
 	struct node *summary = node_new(arena, NODE_MAP);
 	add_number(arena, summary, "files", result->files);
 	add_number(arena, summary, "objects", result->counts.objects);
+	add_number(arena, summary, "partlyChecked", result->counts.partly_checked);
 	add_number(arena, summary, "errors", result->by_severity[SEVERITY_ERROR]);
 	add_number(arena, summary, "warnings", result->by_severity[SEVERITY_WARNING]);
 	add_number(arena, summary, "notes", result->by_severity[SEVERITY_NOTE]);

@@ -91,7 +91,7 @@ void print_summary(const struct lint_result *result, const char *fixed, FILE *st
 	struct page page = page_for(stream);
 	string_list passed = {0};
 	add_count(&scratch, &passed, result->counts.other_documents, "other document");
-	add_count(&scratch, &passed, result->counts.templates, "template");
+	add_count(&scratch, &passed, result->counts.templates, "unreadable template");
 	add_count(&scratch, &passed, result->counts.patches, "kustomize patch");
 	add_count(&scratch, &passed, result->excluded, "excluded path");
 	add_count(&scratch, &passed, result->counts.ignored, "ignored finding");
@@ -103,6 +103,12 @@ void print_summary(const struct lint_result *result, const char *fixed, FILE *st
 		                      plural(result->fixes), result->fixed_files,
 		                      plural(result->fixed_files)));
 	add_line(&page, TONE_STRONG, outcome(&scratch, result));
+	size_t partly = result->counts.partly_checked;
+	if (partly)
+		add_line(&page, TONE_PLAIN,
+		         arena_printf(&scratch, "%zu %s, checked as far as %s values are known", partly,
+		                      partly == 1 ? "is a template or patch" : "are templates or patches",
+		                      partly == 1 ? "its" : "their"));
 	if (passed.count)
 		add_line(&page, TONE_PLAIN,
 		         arena_printf(&scratch, "passed over %s",

@@ -93,7 +93,8 @@ static const char *near_name(const struct review *review, enum kind kind, const 
 	EACH(known, objects) {
 		if (!is_candidate(review, known, name))
 			continue;
-		if (text_equal(known->name, name))
+		/* One with no name gets it from a template. */
+		if (!*known->name || text_equal(known->name, name))
 			return NULL;
 		if (!slip && is_slip_for(name, known->name))
 			slip = known->name;

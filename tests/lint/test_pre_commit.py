@@ -20,6 +20,7 @@ FILES = {
     "cluster/queue.yaml": QUEUE,
     "chart/templates/job.yaml": SOUND.replace("replicas: 2", "replicas: {{ .Values.workers }}"),
     "chart/values.yaml": "workers: 2\n",
+    "jobs/train.yaml-template": SOUND.replace("replicas: 2", "replicas: $WORKERS"),
     "playbook.yml": "- hosts: all\n",
     "train.yaml": SOUND,
 }
@@ -59,7 +60,7 @@ class PreCommitTest(unittest.TestCase):
         self.commit(self.work)
         done = self.call(self.work, "pre-commit", "run", "--all-files", "--verbose")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        self.assertIn("1 template", done.stdout)
+        self.assertIn("checked 4 objects in 8 files: no problems", done.stdout)
 
         # Only the job is passed now, and its queue comes from the context.
         (self.work / "train.yaml").write_text(

@@ -4,12 +4,10 @@ import json
 import textwrap
 from xml.etree import ElementTree
 
-import yaml
-
 from harness import run
 from lint_case import SOUND, LintTest
 
-TEMPLATE = SOUND.replace("replicas: 2", "replicas: {{ .Values.workers }}")
+TEMPLATE = SOUND.replace("- name: worker", '- {{ include "worker" . }}')
 QUEUE = "apiVersion: scheduling.volcano.sh/v1beta1\nkind: Queue\nmetadata: {name: a}\n"
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 LINES = SOUND.count("\n")
@@ -28,30 +26,16 @@ class SkippedTest(LintTest):
         return json.loads(self.lint("-o", "json", *args).stdout)["skipped"]
 
     def test_each_is_named_with_its_line_and_reason(self):
-        as_json = json.dumps(yaml.safe_load(SOUND), indent=2)
         for text, expected in [
-            (TEMPLATE, [(1, "MPIJob is in a template")]),
-            (
-                f"{{{{- if .Values.on }}}}\n{SOUND}{{{{- end }}}}\n",
-                [(2, "MPIJob is in a template")],
-            ),
-            (TEMPLATE.replace("kubeflow.org/v2beta1", "{{ .Values.api }}"), [(1, "MPIJob is in")]),
-            (TEMPLATE.replace("MPIJob", "{{ .Values.kind }}"), [(1, "object is in a template")]),
-            (
-                as_json.replace('"replicas": 2', '"replicas": ${N}'),
-                [(2, "MPIJob is in a template")],
-            ),
-            (
-                f"{QUEUE}---\n{TEMPLATE}",
-                [(1, "Queue is in a template"), (5, "MPIJob is in a template")],
-            ),
-            (f"{QUEUE}---\n{SOUND}$patch: merge\n", [(5, "MPIJob is a kustomize patch")]),
+            (TEMPLATE, [(1, "MPIJob is in a template that cannot be read at line 44")]),
+            (f"{TEMPLATE}---\n{SOUND}---\n{TEMPLATE}", [(1, "MPIJob"), (2 * LINES + 3, "MPIJob")]),
+            (SOUND.replace("kubeflow.org/v2beta1", "{{ .api }}"), [(1, "MPIJob has its apiV")]),
+            (SOUND.replace("MPIJob", "{{ .Values.kind }}"), [(1, "object has its apiVersion")]),
             (f"{SOUND}---\na: [\n---\n{QUEUE}", [(LINES + 4, "Queue is in text that")]),
             (f"{SOUND}...\n{QUEUE}---\n{SOUND}", [(LINES + 2, "Queue is in text that")]),
-            (f"{CONFIG_MAP}data:\n  job: |\n{indented(SOUND)}", [(6, "MPIJob is inside a string")]),
             (
-                f"job: {json.dumps(json.dumps(yaml.safe_load(SOUND)))}\n",
-                [(1, "is inside a string")],
+                f"{CONFIG_MAP}data:\n  run: |\n    echo '\n{indented(SOUND)}    '\n",
+                [(7, "MPIJob is in text that lint cannot read")],
             ),
             (f"objects:\n  -\n{indented(SOUND)}", [(3, "MPIJob is inside another document")]),
             (
@@ -72,13 +56,6 @@ class SkippedTest(LintTest):
                     self.assertIn(reason, entry["reason"])
                 self.assertNotIn("no problems", self.lint().stdout)
                 self.assertEqual(self.lint("--strict").returncode, 1)
-
-    def test_a_listed_patch_is_named(self):
-        self.write("patches:\n- path: job.yaml\n  target: {kind: MPIJob}\n", "kustomization.yaml")
-        self.write(head("kubeflow.org/v2beta1", "MPIJob"))
-        self.assertEqual(
-            [(entry["file"], entry["line"]) for entry in self.skipped()], [("job.yaml", 1)]
-        )
 
     def test_references_and_other_objects_are_not(self):
         owner = "  ownerReferences:\n  - apiVersion: kubeflow.org/v2beta1\n    kind: MPIJob\n"

@@ -1,4 +1,7 @@
-/* Every rule is explained; its bad example raises it, and its good one raises nothing loud. */
+/*
+ * Every rule is explained; its bad example raises it, and its good one raises nothing loud. Both
+ * hold in a template too.
+ */
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,6 +14,7 @@
 
 #include "core/base/text.h"
 #include "core/document/json.h"
+#include "lint/check/check.h"
 #include "lint/check/context.h"
 #include "rules/catalog/catalog.h"
 
@@ -90,7 +94,7 @@ static const char *expand(struct arena *arena, enum example_frame frame, const c
 	return json_text(arena, job);
 }
 
-static finding_list lint_example(struct arena *arena, const struct rule *rule, const char *example)
+static finding_list lint_text(struct arena *arena, const struct rule *rule, const char *text)
 {
 	struct lint_config config = {0};
 	struct checker checker = {.config = &config, .tables = builtin_tables()};
@@ -102,13 +106,115 @@ static finding_list lint_example(struct arena *arena, const struct rule *rule, c
 		assert_true(
 			release_choose(&checker.setting.releases, sides.items[0], sides.items[1], &failure));
 	}
-	const char *text = expand(arena, rule->frame, example);
 	struct input input = {.path = "example.yaml",
 	                      .is_named = true,
 	                      .has_context = true,
 	                      .held = {text, strlen(text)}};
 	gather_context(arena, &checker, (input_list){&input, 1, 1});
 	return check_text(arena, &checker, &input, input.held).findings;
+}
+
+static finding_list lint_example(struct arena *arena, const struct rule *rule, const char *example)
+{
+	return lint_text(arena, rule, expand(arena, rule->frame, example));
+}
+
+static bool raises(finding_list findings, const struct rule *rule)
+{
+	EACH(finding, findings)
+		if (finding->rule == rule)
+			return true;
+	return false;
+}
+
+/* What a template does to one node of an example. */
+enum veil { PLACEHOLDER, INCLUDE, CONDITION, UNKNOWN_KEY, VEIL_COUNT };
+
+struct veiling {
+	struct arena *arena;
+	const struct node *node; /* or NULL for every image */
+	enum veil veil;
+	struct buffer text;
+};
+
+static void write_children(struct veiling *veiling, const struct node *parent, int indent)
+{
+	EACH_CHILD(node, parent) {
+		bool is_chosen = veiling->node ? node == veiling->node : text_equal(node->key, "image");
+		enum veil veil = is_chosen ? veiling->veil : VEIL_COUNT;
+		const char *key = json_text(veiling->arena, node_new_string(veiling->arena, node->key));
+		if (veil == INCLUDE) {
+			buffer_printf(&veiling->text, "{{- include \"it\" . | nindent %d }}\n", indent);
+			continue;
+		}
+		buffer_printf(&veiling->text, "%s%*s%s%s", veil == CONDITION ? "{{- if .it }}\n" : "",
+		              indent, "",
+		              !node->key            ? "-"
+		              : veil == UNKNOWN_KEY ? "{{ .it }}"
+		                                    : key,
+		              node->key ? ":" : "");
+		if (veil == PLACEHOLDER || !node->first) {
+			buffer_printf(&veiling->text, " %s\n",
+			              veil == PLACEHOLDER ? "{{ .it }}" : json_text(veiling->arena, node));
+		} else {
+			buffer_add_char(&veiling->text, '\n');
+			write_children(veiling, node, indent + 2);
+		}
+		buffer_add_text(&veiling->text, veil == CONDITION ? "{{- end }}\n" : "");
+	}
+}
+
+static const char *veiled(struct arena *arena, document_list documents, const struct node *node,
+                          enum veil veil)
+{
+	struct veiling veiling = {.arena = arena, .node = node, .veil = veil};
+	EACH(root, documents) {
+		buffer_add_text(&veiling.text, "---\n");
+		write_children(&veiling, root, 0);
+	}
+	return buffer_finish(&veiling.text, arena);
+}
+
+static int veil_each_below(const struct rule *rule, document_list documents,
+                           const struct node *parent)
+{
+	int alarms = 0;
+	EACH_CHILD(node, parent) {
+		for (enum veil veil = 0; veil < VEIL_COUNT; veil++) {
+			struct arena arena = {0};
+			finding_list findings = lint_text(&arena, rule, veiled(&arena, documents, node, veil));
+			EACH(finding, findings) {
+				if (finding->severity == SEVERITY_NOTE)
+					continue;
+				print_error("veil %d on %s raises %s: %s\n", veil, node_path(&arena, node),
+				            finding->rule->id, finding->message);
+				alarms++;
+			}
+			arena_release(&arena);
+		}
+		alarms += veil_each_below(rule, documents, node);
+	}
+	return alarms;
+}
+
+static document_list documents_of(struct arena *arena, const struct rule *rule, const char *example)
+{
+	const char *text = expand(arena, rule->frame, example);
+	return manifest_parse(arena, text, strlen(text)).documents;
+}
+
+/* A template that can print the good example must raise nothing. */
+static void check_in_templates(struct arena *arena, const struct rule *rule)
+{
+	document_list good = documents_of(arena, rule, rule->good);
+	int alarms = 0;
+	EACH(root, good)
+		alarms += veil_each_below(rule, good, root);
+	assert_int_equal(alarms, 0);
+	document_list bad = documents_of(arena, rule, rule->bad);
+	if (raises(lint_text(arena, rule, veiled(arena, bad, NULL, VEIL_COUNT)), rule) &&
+	    !raises(lint_text(arena, rule, veiled(arena, bad, NULL, PLACEHOLDER)), rule))
+		FAIL_WITH("the bad example passes once its images are placeholders\n");
 }
 
 static void test_rule(void **state)
@@ -120,13 +226,10 @@ static void test_rule(void **state)
 	assert_true(text_ends(rule->why, "."));
 	assert_false(text_empty(rule->bad) || text_empty(rule->good));
 
-	bool raised = false;
 	finding_list findings = lint_example(&arena, rule, rule->bad);
-	EACH(finding, findings) {
-		raised |= finding->rule == rule;
+	EACH(finding, findings)
 		assert_false(text_empty(finding->hint));
-	}
-	if (!raised)
+	if (!raises(findings, rule))
 		FAIL_WITH("the bad example raises %s\n",
 		          findings.count ? findings.items[0]->message : "nothing");
 
@@ -134,6 +237,7 @@ static void test_rule(void **state)
 	EACH(finding, findings)
 		if (finding->rule == rule || finding->severity > SEVERITY_NOTE)
 			FAIL_WITH("the good example raises %s: %s\n", finding->rule->id, finding->message);
+	check_in_templates(&arena, rule);
 	arena_release(&arena);
 }
 

@@ -1,4 +1,4 @@
-#include "lint/check/headings.h"
+#include "lint/template/headings.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#ifndef LINT_CHECK_HEADINGS_H
-#define LINT_CHECK_HEADINGS_H
+#ifndef LINT_TEMPLATE_HEADINGS_H
+#define LINT_TEMPLATE_HEADINGS_H
 
 /* Finds objects by their lines alone, in text that need not parse. */
 
