@@ -24,19 +24,19 @@ struct kind_info {
 	const char *versions; /* space-separated, the preferred one first */
 	const char *aliases;  /* what a user may type before the slash, the usual one first; or NULL */
 	bool namespaced;
-	bool custom; /* defined by a CRD, so it may not be installed */
+	bool custom;           /* defined by a CRD, so it may not be installed */
+	bool is_often_a_child; /* one that a known owner made is a part of that owner's work */
+
+	bool stays_in_namespace; /* those of other namespaces cannot bear on a job */
+	enum fetch_time fetch;
+	/* Whether those of other namespaces bear on a job, where that depends on the cluster. */
+	bool (*matters_elsewhere)(const struct snapshot *snapshot);
 
 	size_t size; /* of its struct */
 	/* Fills all but `meta`, which is filled by then. NULL if there is no more. */
 	void (*decode)(struct decoder *decoder, const struct node *node, struct object *object);
 	/* Whether rules or fixes may read the object's `source`. NULL for never. */
 	bool (*keeps_source)(const struct object *object);
-	bool is_often_a_child; /* one that a known owner made is a part of that owner's work */
-
-	enum fetch_time fetch;
-	bool stays_in_namespace; /* those of other namespaces cannot bear on a job */
-	/* Whether they can in this cluster, if that depends on it. */
-	bool (*matters_elsewhere)(const struct snapshot *snapshot);
 
 	const struct saved_fields *saved; /* NULL for a kind that is not saved this way */
 };
