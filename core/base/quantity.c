@@ -88,8 +88,10 @@ bool quantity_parse(const char *text, quantity *value)
 
 static double in_steps(quantity value, quantity step)
 {
-	quantity steps = value / step + (value % step > 0);
-	return (double)steps;
+	quantity steps = value / step;
+	steps += steps * step < value;
+	/* Converting 128 bits is slow. */
+	return steps == (int64_t)steps ? (double)(int64_t)steps : (double)steps;
 }
 
 double quantity_units(quantity value)

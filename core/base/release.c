@@ -143,10 +143,12 @@ struct version release_newest(enum project project)
 
 struct version release_nearest(enum project project, struct version version)
 {
-	const struct version *last = projects[project].minors;
-	while (version_known(last[1]) &&
-	       version_compare((struct version){last[1].major, last[1].minor, 0}, version) <= 0)
-		last++;
+	const struct version *last = &projects[project].minors[ARRAY_SIZE(projects[0].minors) - 1];
+	/* Every rule of every object asks, mostly for the newest, so the search starts there. */
+	while (last > projects[project].minors &&
+	       (!version_known(*last) || last->major > version.major ||
+	        (last->major == version.major && last->minor > version.minor)))
+		last--;
 	struct version first = {last->major, last->minor, 0};
 	if (version_compare(version, first) < 0)
 		return first;

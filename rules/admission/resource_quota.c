@@ -69,6 +69,11 @@ static bool all_state(container_span containers, const char *name)
 	return true;
 }
 
+bool quota_refuses(const struct amount *hard, quantity used, quantity wanted)
+{
+	return hard && wanted > 0 && used + wanted > hard->value;
+}
+
 const char *quota_unstated_name(const struct resource_quota *quota, const struct pod_spec *spec)
 {
 	if (spec->pod_requests.count || spec->pod_limits.count)

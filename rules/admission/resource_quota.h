@@ -11,6 +11,8 @@ resources quota_usage_of_pod(struct arena *arena, const struct pod_spec *spec);
 /* Whether the quota's scopes take in the pod. Scopes that it cannot judge do not. */
 bool quota_applies(struct arena *arena, const struct resource_quota *quota,
                    const struct pod_spec *spec);
+/* `hard` is one of its limits, or NULL for a name that it does not list. */
+bool quota_refuses(const struct amount *hard, quantity used, quantity wanted);
 /* A cpu or memory name that the quota limits and some container leaves out, or NULL. */
 const char *quota_unstated_name(const struct resource_quota *quota, const struct pod_spec *spec);
 /* "nvidia.com/gpu" for "requests.nvidia.com/gpu". */

@@ -165,7 +165,7 @@ static enum standing try_to_admit(struct world *world, struct workload_state *wo
 	const struct kueue *kueue = world->kueue;
 	struct flavor_search search = {&world->cycle,         world->snapshot,
 	                               kueue->release,        kueue->tree,
-	                               workload_state->queue, kueue_ignores_uncovered(kueue),
+	                               workload_state->queue, kueue_ignores_uncovered(kueue->config),
 	                               kueue->places_topology};
 	if (breaks_limit_range(world, workload_state))
 		return BREAKS_LIMIT_RANGE;

@@ -82,9 +82,9 @@ bool kueue_blocks_admission(const struct kueue *kueue)
 	return node_boolean(node_get(wait, "blockAdmission"), is_old_form);
 }
 
-bool kueue_ignores_uncovered(const struct kueue *kueue)
+bool kueue_ignores_uncovered(const struct node *config)
 {
-	return text_equal(node_text(kueue->config, "resources.quotaCheckStrategy"), "IgnoreUndeclared");
+	return text_equal(node_text(config, "resources.quotaCheckStrategy"), "IgnoreUndeclared");
 }
 
 static resources transformed(struct arena *arena, const struct node *config,
@@ -112,14 +112,14 @@ static resources transformed(struct arena *arena, const struct node *config,
 	return result;
 }
 
-resources kueue_role_total(struct world *world, const char *namespace, const struct role *role)
+resources kueue_role_total(struct arena *arena, const struct snapshot *snapshot,
+                           const struct node *config, const char *namespace,
+                           const struct role *role)
 {
-	struct arena *arena = world->arena;
 	resources counted = {0};
-	resources requests =
-		pod_requests(arena, limit_range_defaulted(arena, world->snapshot, namespace, role->spec,
-	                                              LIMITS_BY_KUEUE));
+	resources requests = pod_requests(
+		arena, limit_range_defaulted(arena, snapshot, namespace, role->spec, LIMITS_BY_KUEUE));
 	EACH_AT(amount, requests)
-		counted = resources_add(arena, counted, transformed(arena, world->kueue->config, amount));
+		counted = resources_add(arena, counted, transformed(arena, config, amount));
 	return resources_times(arena, counted, role->replicas);
 }

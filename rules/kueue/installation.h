@@ -32,8 +32,10 @@ enum answer kueue_manages_namespace(struct world *world, const char *namespace);
 bool kueue_takes_unlabelled_jobs(const struct kueue *kueue);
 /* Whether one admitted Workload that is not ready holds up all the others. */
 bool kueue_blocks_admission(const struct kueue *kueue);
-bool kueue_ignores_uncovered(const struct kueue *kueue);
+bool kueue_ignores_uncovered(const struct node *config);
 /* What the role's pods count for together, after LimitRanges, exclusions and transformations. */
-resources kueue_role_total(struct world *world, const char *namespace, const struct role *role);
+resources kueue_role_total(struct arena *arena, const struct snapshot *snapshot,
+                           const struct node *config, const char *namespace,
+                           const struct role *role);
 
 #endif

@@ -133,12 +133,17 @@ quantity quota_available(const struct quota_cell *cell)
 	return GREATER(0, kept - cell->used) + shared;
 }
 
+quantity quota_ceiling(const struct quota_cell *cell)
+{
+	return cell->subtree + cell->borrowing->value;
+}
+
 quantity quota_potential(const struct quota_cell *cell)
 {
 	if (!cell->parent)
 		return cell->subtree;
 	quantity reachable = quota_kept(cell) + quota_potential(cell->parent);
-	return cell->borrowing ? LESSER(reachable, cell->subtree + cell->borrowing->value) : reachable;
+	return cell->borrowing ? LESSER(reachable, quota_ceiling(cell)) : reachable;
 }
 
 /* Adds each flavor with an entry for the resource to `seen`, and if it is new to `lenders`. */

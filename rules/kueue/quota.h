@@ -45,6 +45,8 @@ void quota_charge(struct quota_cell *cell, quantity amount);
 quantity quota_kept(const struct quota_cell *cell);
 /* What it could use now; negative when it is over. */
 quantity quota_available(const struct quota_cell *cell);
+/* For a cell with a borrowing limit: what it could use however large its cohort were. */
+quantity quota_ceiling(const struct quota_cell *cell);
 /* What it could use if nothing else ran. */
 quantity quota_potential(const struct quota_cell *cell);
 

@@ -19,7 +19,9 @@ static struct workload_state *add_workload_state(struct world *world, struct job
 			quota_queue(world->kueue->tree, workload_state->local_queue->cluster_queue);
 	EACH_AT(role, roles)
 		PUSH(world->arena, workload_state->pod_sets,
-		     (struct pod_set){role, kueue_role_total(world, job_state->namespace, role)});
+		     (struct pod_set){role,
+		                      kueue_role_total(world->arena, world->snapshot, world->kueue->config,
+		                                       job_state->namespace, role)});
 	job_state->workload_state = workload_state;
 	PUSH(world->arena, world->kueue->workload_states, workload_state);
 	return workload_state;

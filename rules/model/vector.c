@@ -133,6 +133,15 @@ int vector_first_above(const struct vector *a, const struct vector *b)
 	return NO_DIMENSION;
 }
 
+uint64_t vector_uncovered(const struct vector *outer, const struct vector *inner)
+{
+	uint64_t uncovered = inner->scalars & ~outer->scalars;
+	EACH_DIMENSION(d, vector_keys(inner))
+		if (outer->at[d] < inner->at[d])
+			uncovered |= BIT(d);
+	return uncovered;
+}
+
 bool vector_within(const struct vector *a, const struct vector *b)
 {
 	return vector_first_above(a, b) == NO_DIMENSION;

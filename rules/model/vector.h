@@ -77,6 +77,8 @@ void vector_drop_zeros(struct vector *vector);
 
 /* The first dimension of `a` that is EPSILON or more above `b`'s, or NO_DIMENSION. */
 int vector_first_above(const struct vector *a, const struct vector *b);
+/* The dimensions in which `outer` has less, or lacks the key even where `inner` has 0. */
+uint64_t vector_uncovered(const struct vector *outer, const struct vector *inner);
 bool vector_within(const struct vector *a, const struct vector *b);
 bool vector_equal(const struct vector *a, const struct vector *b);
 /* Nothing but pods. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "rules/admission/limit_range.h"
 #include "rules/admission/priority.h"
 #include "rules/model/requests.h"
 #include "rules/operator/switches.h"
@@ -68,15 +69,12 @@ static resources sum_counted(struct arena *arena, const struct job *job, ranking
 static void derive_volcano_minimums(struct arena *arena, const struct job *job, ranking roles,
                                     struct version release, struct pod_group *group)
 {
-	int64_t task_sum = 0;
-	EACH_AT(role, job->roles) {
-		task_sum += role_minimum(role);
+	EACH_AT(role, job->roles)
 		group->min_task_member =
 			resources_add(arena, group->min_task_member,
 		                  resources_of(arena, role->name, role_minimum(role) * QUANTITY_ONE));
-	}
-	group->min_member = job->policy.min_available > 0 ? job->policy.min_available : task_sum;
-	if (volcano_switches(release) & BIT(MINIMUM_TAKES_EACH_TASK) && group->min_member >= task_sum)
+	if (volcano_switches(release) & BIT(MINIMUM_TAKES_EACH_TASK) &&
+	    group->min_member >= sum_of_role_minimums(job))
 		EACH_AT(ranked, roles)
 			ranked->counted = role_minimum(ranked->role);
 	count_first_pods(roles, group->min_member);
@@ -86,8 +84,6 @@ static void derive_volcano_minimums(struct arena *arena, const struct job *job, 
 static void derive_kubeflow_minimums(struct arena *arena, const struct job *job, ranking roles,
                                      struct version release, struct pod_group *group)
 {
-	group->min_member =
-		job->policy.min_available == UNSET ? job_pod_count(job) : job->policy.min_available;
 	group->min_resources = job->policy.min_resources;
 	if (group->min_resources.items ||
 	    !operator_has(job_project(job), release, COMPUTES_MIN_RESOURCES))
@@ -102,12 +98,25 @@ static void derive_kubeflow_minimums(struct arena *arena, const struct job *job,
 	group->min_resources = sum_counted(arena, job, roles, release);
 }
 
+static bool reads_policy(const struct job *job, struct version release)
+{
+	return job_always_has_group(job) ||
+	       operator_has(job_project(job), release, READS_SCHEDULING_POLICY);
+}
+
+int64_t derive_gang_size(const struct job *job, struct version release)
+{
+	int64_t written = reads_policy(job, release) ? job->policy.min_available : UNSET;
+	if (job_project(job) == PROJECT_VOLCANO)
+		return written > 0 ? written : sum_of_role_minimums(job);
+	return written == UNSET ? job_pod_count(job) : written;
+}
+
 struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *snapshot,
                                    const struct job *job, struct version release)
 {
 	struct job as_read = *job;
-	if (!job_always_has_group(job) &&
-	    !operator_has(job_project(job), release, READS_SCHEDULING_POLICY))
+	if (!reads_policy(job, release))
 		as_read.policy = (struct scheduling_policy){.min_available = UNSET};
 	job = &as_read;
 
@@ -128,6 +137,7 @@ struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *s
 		if (!group->priority_class &&
 		    operator_has(job_project(job), release, GROUP_TAKES_ROLE_PRIORITY))
 			group->priority_class = role->spec->priority_class;
+	group->min_member = derive_gang_size(job, release);
 	ranking roles = rank_roles(arena, snapshot, job);
 	if (job_project(job) == PROJECT_VOLCANO)
 		derive_volcano_minimums(arena, job, roles, release, group);
@@ -151,6 +161,13 @@ struct pod_spec *derive_pod_spec(struct arena *arena, const struct snapshot *sna
 	if (job->type->paths.scheduler_name && text_empty(spec->scheduler_name))
 		spec->scheduler_name = text_or(job->scheduler_name, "volcano");
 	return spec;
+}
+
+const struct pod_spec *derive_stored_spec(struct arena *arena, const struct snapshot *snapshot,
+                                          const struct job *job, const struct role *role)
+{
+	return limit_range_defaulted(arena, snapshot, job->meta.namespace,
+	                             derive_pod_spec(arena, snapshot, job, role), LIMITS_BY_API_SERVER);
 }
 
 const char *derive_dns_policy(const struct job *job, const struct role *role,
@@ -181,14 +198,4 @@ label_set derive_pod_labels(struct arena *arena, const struct job *job, const st
 		SPAN_APPEND(arena, labels,
 		            (struct label){pods->role_label, derive_role_name(arena, job, role)});
 	return labels;
-}
-
-int64_t gang_size(const struct job *job)
-{
-	if (job->policy.min_available > 0)
-		return job->policy.min_available;
-	int64_t size = 0;
-	EACH_AT(role, job->roles)
-		size += role_minimum(role);
-	return size;
 }

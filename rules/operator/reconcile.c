@@ -89,8 +89,8 @@ static struct hold check_object_quotas(struct world *world, const struct job_sta
 		EACH_AT(hard, account->quota->hard)
 			if (text_among(hard->name, "services count/services configmaps count/configmaps "
 			                           "secrets count/secrets count/jobs.batch") &&
-			    hard->value <
-			        QUANTITY_ONE + (is_new ? resources_get(account->quota->used, hard->name) : 0))
+			    quota_refuses(hard, is_new ? resources_get(account->quota->used, hard->name) : 0,
+			                  QUANTITY_ONE))
 				return (struct hold){
 					.reason = HOLD_OBJECT_QUOTA, .name = hard->name, .quota = account};
 	return go_on;
@@ -234,8 +234,7 @@ static struct hold check_quotas(struct world *world, const struct job_state *job
 		for (size_t i = usage.count; i--;) {
 			const struct amount *amount = &usage.items[i];
 			const struct amount *hard = resources_find(account->quota->hard, amount->name);
-			if (hard && amount->value &&
-			    resources_get(account->used, amount->name) + amount->value > hard->value)
+			if (quota_refuses(hard, resources_get(account->used, amount->name), amount->value))
 				return (struct hold){
 					.reason = HOLD_QUOTA, .role = role, .name = amount->name, .quota = account};
 		}

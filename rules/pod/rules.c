@@ -84,7 +84,7 @@ static void check_limit_ranges(struct pod_check *check)
 		return;
 	const char *namespace = review->job->meta.namespace;
 	const struct pod_spec *spec =
-		with_defaults(review, derive_pod_spec(review->arena, known, review->job, check->role));
+		derive_stored_spec(review->arena, known, review->job, check->role);
 	const struct limit_breach *breach =
 		limit_range_breach(review->arena, known, namespace, spec, LIMITS_BY_API_SERVER);
 	if (!breach)

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/kueue/admission.h"
+#include "rules/model/requests.h"
 
 enum census { EXISTING, PLACED };
 
@@ -36,21 +37,24 @@ static int64_t entry_minimum(const struct amount *entry)
 	return (int64_t)LESSER(quantity_units(entry->value), INT32_MAX);
 }
 
-/* minTaskMember is ignored when minMember is below its sum. */
-static resources role_minimums(const struct gang *gang)
+int64_t ignored_role_minimums(const struct pod_group *group)
 {
 	int64_t sum = 0;
-	EACH_AT(entry, gang->group->min_task_member)
+	EACH_AT(entry, group->min_task_member)
 		sum += entry_minimum(entry);
-	return gang->group->min_member < sum ? (resources){0} : gang->group->min_task_member;
+	return group->min_member < sum ? sum : 0;
+}
+
+static resources role_minimums(const struct gang *gang)
+{
+	return ignored_role_minimums(gang->group) ? (resources){0} : gang->group->min_task_member;
 }
 
 int64_t ignored_task_minimums(const struct job *job)
 {
-	int64_t sum = 0;
+	int64_t sum = sum_of_role_minimums(job);
 	bool any_is_meant = false;
 	EACH_AT(role, job->roles) {
-		sum += role_minimum(role);
 		/* The webhook fills in the replicas, and with one task there is nothing more to lose. */
 		any_is_meant |= role->min_available > 0 &&
 		                (job->roles.count > 1 || role->min_available != role->replicas);

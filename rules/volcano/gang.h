@@ -14,6 +14,8 @@ struct gang_shortfall {
 /* The sum of a Volcano Job's task minimums, if its minAvailable is lower and so voids them; else 0.
  */
 int64_t ignored_task_minimums(const struct job *job);
+/* The same for a group's minTaskMember and minMember. */
+int64_t ignored_role_minimums(const struct pod_group *group);
 /* The key that minTaskMember knows the pod by, or NULL. */
 const char *task_role_key(const struct task *task);
 /* What keeps the group from being valid. Volcano skips such a group without a word. */

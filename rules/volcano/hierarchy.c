@@ -65,10 +65,8 @@ static void check_covers(struct queue_sums *queue_sums, const struct vector *par
 {
 	if (!volcano_has(queue_sums->rules, TREE_SUMS_STOP_CLUSTER))
 		return;
-	EACH_DIMENSION(d, vector_keys(children)) {
-		/* A key that the parent lacks counts as a shortfall, even where the children have 0. */
-		if (parent->at[d] >= children->at[d] && vector_keys(parent) & BIT(d))
-			continue;
+	uint64_t uncovered = vector_uncovered(parent, children);
+	EACH_DIMENSION(d, uncovered) {
 		stop.defect = VOLCANO_SWITCH_COUNT;
 		stop.dimension = d;
 		stop.wanted = children->at[d];

@@ -152,14 +152,19 @@ bool volcano_groups_pods_of(const struct world *world, const char *scheduler_nam
 	       (controller->words_are_opaque && controller->ready_replicas);
 }
 
-const char *volcano_fallback_queue(const struct world *world, const char *namespace)
+const char *volcano_stored_queue(const struct snapshot *snapshot, struct version release,
+                                 const char *namespace)
 {
-	const struct volcano *volcano = world->volcano;
-	const struct object *object = snapshot_find(world->snapshot, KIND_NAMESPACE, NULL, namespace);
-	if (!volcano_setup_has(volcano->release, STORES_DEFAULT_QUEUE))
+	const struct object *object = snapshot_find(snapshot, KIND_NAMESPACE, NULL, namespace);
+	if (!volcano_setup_has(release, STORES_DEFAULT_QUEUE))
 		return NULL;
-	bool reads_namespace = object && volcano_has(&volcano->rules, NAMESPACE_NAMES_QUEUE);
+	bool reads_namespace = object && volcano_switches(release) & BIT(NAMESPACE_NAMES_QUEUE);
 	return text_or(reads_namespace ? label_value(object->annotations, VOLCANO_QUEUE_ANNOTATION)
 	                               : NULL,
 	               "default");
+}
+
+const char *volcano_fallback_queue(const struct world *world, const char *namespace)
+{
+	return volcano_stored_queue(world->snapshot, world->volcano->release, namespace);
 }

@@ -32,6 +32,8 @@ struct volcano_scheduler *volcano_for_gang(struct world *world, const struct gan
 /* Whether a controller that runs gives a group to pods that name this scheduler and no group. */
 bool volcano_groups_pods_of(const struct world *world, const char *scheduler_name);
 /* The queue that is stored in a group whose creator names none; NULL if it stays empty. */
+const char *volcano_stored_queue(const struct snapshot *snapshot, struct version release,
+                                 const char *namespace);
 const char *volcano_fallback_queue(const struct world *world, const char *namespace);
 
 #endif

@@ -1,5 +1,7 @@
 #include "rules/volcano/switches.h"
 
+#include <string.h>
+
 #include "core/base/text.h"
 
 static const char *const releases_with[VOLCANO_SWITCH_COUNT] = {
@@ -80,7 +82,13 @@ _Static_assert(VOLCANO_SWITCH_COUNT <= 64, "the switches are the bits of one wor
 
 uint64_t volcano_switches(struct version release)
 {
-	uint64_t switches = 0;
+	/* A run asks about one release for every job, and the ranges are slow to read. */
+	static _Thread_local struct version latest;
+	static _Thread_local uint64_t switches;
+	if (switches && !version_compare(release, latest))
+		return switches;
+	latest = release;
+	switches = 0;
 	release = release_nearest(PROJECT_VOLCANO, release);
 	for (int which = 0; which < VOLCANO_SWITCH_COUNT; which++)
 		if (version_within(release, releases_with[which]))
@@ -117,12 +125,13 @@ static bool is_counted(const struct volcano_rules *rules, const char *name)
 		return volcano_has(rules, COUNTS_PODS);
 	if (text_equal(name, "ephemeral-storage"))
 		return volcano_has(rules, COUNTS_EPHEMERAL_STORAGE);
+	if (!strchr(name, '/'))
+		return text_starts(name, "hugepages-") || text_starts(name, "attachable-volumes-");
 	if (text_starts(name, "count/"))
 		return volcano_has(rules, COUNTS_OBJECT_COUNTS);
 	if (text_starts(name, "volcano.sh/vgpu-memory") || text_equal(name, "volcano.sh/vgpu-cores"))
 		return !volcano_has(rules, IGNORES_VGPU);
-	return resource_is_extended(name) || text_starts(name, "hugepages-") ||
-	       text_starts(name, "attachable-volumes-") || text_contains(name, "kubernetes.io/");
+	return resource_is_extended(name) || text_contains(name, "kubernetes.io/");
 }
 
 struct vector volcano_vector(const struct volcano_rules *rules, resources amounts)

@@ -4,8 +4,8 @@
 #include "rules/admission/resource_quota.h"
 #include "rules/model/requests.h"
 
-static resources release_request(struct arena *arena, const struct volcano_rules *rules,
-                                 const struct pod_spec *spec)
+resources volcano_pod_request(struct arena *arena, const struct volcano_rules *rules,
+                              const struct pod_spec *spec)
 {
 	struct pod_spec counted = *spec;
 	if (!volcano_has(rules, COUNTS_POD_LEVEL_REQUESTS))
@@ -31,7 +31,7 @@ struct demand volcano_demand(struct volcano_scheduler *scheduler, struct pod_sha
 	if (!demand->items) {
 		const struct volcano_rules *rules = &scheduler->rules;
 		struct vector request =
-			volcano_vector(rules, release_request(world->arena, rules, shape->spec));
+			volcano_vector(rules, volcano_pod_request(world->arena, rules, shape->spec));
 		if (volcano_has(rules, COUNTS_PODS))
 			vector_set(&request, DIM_PODS, 1);
 		*demand = demand_of(world->arena, &request);

@@ -12,6 +12,8 @@ struct gang_usage {
 	struct vector elastic;
 };
 
+resources volcano_pod_request(struct arena *arena, const struct volcano_rules *rules,
+                              const struct pod_spec *spec);
 struct demand volcano_demand(struct volcano_scheduler *scheduler, struct pod_shape *shape);
 /* Pods that ask for nothing are left to backfill, which applies no queue test. */
 bool task_is_best_effort(struct volcano_scheduler *scheduler, const struct task *task);

@@ -17,6 +17,7 @@ def scheduler(*plugins, actions="enqueue, allocate", text=None):
     }
 
 
+NEVER_FITS = "scheduling gang-exceeds-queue-capability"
 HIERARCHY = scheduler({"name": "capacity", "enableHierarchy": True})
 
 
@@ -221,6 +222,30 @@ class JobsInQueues(RuleTest):
         self.expect(
             "error scheduling gang-exceeds-queue-capability", *objects, release="volcano=v1.8.1"
         )
+
+    def test_v1_4_loses_a_device_that_the_capability_omits(self):
+        plain = queue("imaging", capability={"cpu": 64, "memory": "256Gi"})
+        job = vcjob(task(limits={GPU: 1, "cpu": 1}), queue="imaging")
+        for release in ("volcano=v1.4.0", "volcano=v1.4.1"):
+            self.expect(f"warning {NEVER_FITS}", plain, job, release=release)
+            self.silent(plain, vcjob(task(limits={"cpu": 1}), queue="imaging"), release=release)
+        self.silent(plain, job, release="volcano=v1.5.0")
+
+    def test_a_parent_limits_only_where_there_is_a_tree(self):
+        tree = queue("physics", capability={GPU: 2}), queue("plasma", parent="physics")
+        job = vcjob(task(limits={GPU: 2}), queue="plasma")
+        self.expect(f"warning {NEVER_FITS}", *tree, job)
+        self.expect(f"error {NEVER_FITS}", HIERARCHY, *tree, job)
+        self.silent(HIERARCHY, *tree, vcjob(task(limits={GPU: 1}), queue="plasma"))
+
+    def test_the_root_queue_limits_the_queues_that_name_no_parent(self):
+        objects = HIERARCHY, queue("root", capability={GPU: 2}), queue("imaging")
+        job = vcjob(task(limits={GPU: 2}), queue="imaging")
+        self.expect(f"error {NEVER_FITS}", *objects, job, release="volcano=v1.13.1")
+
+    def test_a_huge_gang_is_not_taken_pod_by_pod(self):
+        job = vcjob(task(replicas=2**31 - 1, limits={GPU: 1}), queue="imaging")
+        self.expect(f"error {NEVER_FITS}", queue("imaging", capability={GPU: 8}), job)
 
     def test_sibling_names_are_no_slips(self):
         for defined, named in (

@@ -127,19 +127,15 @@ static void check_absent_queue(struct review *review, const struct node *name)
 	}
 }
 
-static pod_set_list pod_sets_of(struct review *review)
+static pod_set_list pod_sets_of(struct review *review, const struct node *config)
 {
-	struct arena *arena = review->arena;
 	pod_set_list sets = {0};
 	role_span roles = job_known_roles(review->job);
-	EACH_AT(role, roles) {
-		const struct pod_spec *spec = limit_range_defaulted(
-			arena, review->setting->known, review->object->namespace, role->spec, LIMITS_BY_KUEUE);
+	EACH_AT(role, roles)
 		if (role->replicas)
-			PUSH(arena, sets,
-			     (struct pod_set){
-					 role, resources_times(arena, pod_requests(arena, spec), role->replicas)});
-	}
+			PUSH(review->arena, sets,
+			     (struct pod_set){role, kueue_role_total(review->arena, review->setting->known,
+			                                             config, review->object->namespace, role)});
 	return sets;
 }
 
@@ -160,12 +156,14 @@ static struct assignment try_admission(struct review *review, const struct clust
 	struct quota_tree *tree = cohorts ? arena_copy(review->arena, cohorts, sizeof(*cohorts))
 	                                  : quota_tree_build(review->arena, trusted);
 	tree->arena = review->arena;
+	const struct node *config = kueue_survey(review)->config;
 	struct flavor_search search = {.arena = review->arena,
 	                               .snapshot = trusted,
 	                               .release = review_release(review, PROJECT_KUEUE),
-	                               .tree = tree};
+	                               .tree = tree,
+	                               .ignores_uncovered = kueue_ignores_uncovered(config)};
 	search.queue = quota_queue(search.tree, queue->meta.name);
-	return assign_flavors(&search, pod_sets_of(review));
+	return assign_flavors(&search, pod_sets_of(review, config));
 }
 
 static void report_uncovered(struct review *review, const struct cluster_queue *queue,
@@ -213,7 +211,7 @@ static enum severity excess_severity(struct review *review, const struct cluster
 {
 	if (!queue->parent)
 		return SEVERITY_ERROR;
-	if (cell->borrowing && needed > cell->nominal + cell->borrowing->value)
+	if (cell->borrowing && needed > quota_ceiling(cell))
 		return queue->groups.items[0].flavors.count == 1 ? SEVERITY_ERROR : SEVERITY_WARNING;
 	const object_list *members = map_get(&kueue_survey(review)->cohorts, queue->parent);
 	return members && members->count > 1 ? SEVERITY_WARNING : SEVERITY_NOTE;
@@ -288,8 +286,5 @@ void check_admission(struct review *review, const struct node *queue_name)
 	if (!queue || !is_complete(queue) || !node_is_sound(node_get(review->root, "spec")))
 		return;
 	check_topology_is_offered(review, queue);
-	/* That part of the configuration can drop, rename or scale what the pods request. */
-	bool requests_are_plain = !node_get(kueue_survey(review)->config, "resources");
-	if (requests_are_plain)
-		check_fit(review, queue);
+	check_fit(review, queue);
 }

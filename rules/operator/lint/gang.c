@@ -90,7 +90,7 @@ static void check_partial_gang(struct review *review, const struct node *minimum
 {
 	const struct job *job = review->job;
 	int64_t wanted = job->launcher_waits_for_workers ? workers : workers + 1;
-	if (!minimum || job->policy.min_available >= wanted)
+	if (!minimum || review_gang_size(review) >= wanted)
 		return;
 	const struct node *launcher =
 		node_first(node_find(review_role_node(review, job_role(job, job->type->launch.launcher)),
@@ -108,7 +108,7 @@ static void check_launcher_wait(struct review *review, int64_t workers)
 {
 	const struct job *job = review->job;
 	const struct node *policy = node_find(review->root, "spec.launcherCreationPolicy");
-	int64_t gang = job->policy.min_available == UNSET ? workers + 1 : job->policy.min_available;
+	int64_t gang = review_gang_size(review);
 	if (!text_equal(node_string(policy), "WaitForWorkersReady") || !node_is_sound(policy) ||
 	    !workers || gang <= workers || job->suspended ||
 	    label_value(job->meta.labels, KUEUE_QUEUE_LABEL) || !expects_gang(review))
@@ -156,7 +156,7 @@ void check_gang(struct review *review)
 	const struct node *minimum = node_get(policy, "minAvailable");
 	if (review_gang(review) == GANG_OFF || !pod_count_is_known(review) || !node_is_sound(minimum))
 		return;
-	if (job->policy.min_available > job_pod_count(job)) {
+	if (review_gang_size(review) > job_pod_count(job)) {
 		report_oversized_gang(review, minimum);
 		return;
 	}

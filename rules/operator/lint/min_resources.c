@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "rules/admission/resource_quota.h"
 #include "rules/model/requests.h"
-#include "rules/operator/derive.h"
 #include "rules/operator/lint/checks.h"
 #include "rules/operator/lint/survey.h"
 #include "rules/review/references.h"
@@ -91,8 +90,9 @@ void check_min_resources(struct review *review)
 	if (!check_resource_map(review, map, "it is not reserved") || !pod_count_is_known(review) ||
 	    !templates_are_sound(review))
 		return;
-	resources most = job_demand(review->arena, job);
-	resources least = least_demand(review->arena, job, gang_size(job));
+	request_batches requests = job_requests(review->arena, job);
+	resources most = total_demand(review->arena, requests);
+	resources least = least_demand(review->arena, requests, review_gang_size(review));
 	EACH_CHILD(entry, map) {
 		quantity written;
 		if (!node_is_sound(entry) || !quantity_of_node(entry, &written) ||

@@ -1,8 +1,8 @@
 /* ResourceQuotas, and the jobs that can never fit in them. */
 
 #include "core/base/text.h"
-#include "rules/admission/limit_range.h"
 #include "rules/admission/resource_quota.h"
+#include "rules/model/requests.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/lint/checks.h"
 #include "rules/operator/lint/survey.h"
@@ -92,7 +92,7 @@ static void report_excess(struct review *review, const struct resource_quota *qu
 	           (long long)job_pod_count(job), needed_text, limit->name, quota->meta.name,
 	           quantity_text(review->arena, resource, limit->value));
 	hint(review, "shrink the job, or raise the quota to %s", needed_text);
-	if (!*job->meta.namespace || gang_size(job) < job_pod_count(job) ||
+	if (!*job->meta.namespace || review_gang_size(review) < job_pod_count(job) ||
 	    job->type->pods.may_take_turns)
 		finding->severity = SEVERITY_WARNING;
 }
@@ -113,25 +113,24 @@ static void check_quota(struct review *review, const struct resource_quota *quot
 	const struct role *silent_role = NULL;
 	const char *unstated = NULL;
 	const struct node *node = NULL;
-	resources usage = {0};
+	request_batches charges = {0};
 	EACH_AT(role, review->job->roles) {
 		node = next_role_node(review, role, node);
 		const struct pod_spec *spec =
-			limit_range_defaulted(arena, review->setting->known, quota->meta.namespace,
-		                          derive_pod_spec(arena, review->setting->known, review->job, role),
-		                          LIMITS_BY_API_SERVER);
+			derive_stored_spec(arena, review->setting->known, review->job, role);
 		if (!role->replicas || !quota_applies(arena, quota, spec))
 			continue;
-		usage = resources_add(
-			arena, usage, resources_times(arena, quota_usage_of_pod(arena, spec), role->replicas));
+		PUSH(arena, charges,
+		     (struct request_batch){quota_usage_of_pod(arena, spec), role->replicas});
 		if (!unstated && node_is_sound(node)) {
 			unstated = quota_unstated_name(quota, spec);
 			silent_role = role;
 		}
 	}
+	resources usage = total_demand(arena, charges);
 	const struct amount *exceeded = NULL;
 	EACH_AT(limit, quota->hard)
-		if (resources_get(usage, limit->name) > GREATER(limit->value, 0) &&
+		if (quota_refuses(limit, 0, resources_get(usage, limit->name)) &&
 		    (!exceeded || resource_is_extended(quota_resource(limit->name))))
 			exceeded = limit;
 	if (exceeded)

@@ -1,6 +1,7 @@
 #include "rules/operator/lint/survey.h"
 
 #include "core/objects/volcano_objects.h"
+#include "rules/operator/derive.h"
 #include "rules/operator/gang_flag.h"
 #include "rules/operator/switches.h"
 #include "rules/operator/validation_switches.h"
@@ -68,4 +69,15 @@ const struct node *queue_node(const struct review *review)
 	return node_string(annotation) && reviewed_operator_has(review, READS_QUEUE_ANNOTATION)
 	           ? annotation
 	           : NULL;
+}
+
+struct version review_job_release(const struct review *review)
+{
+	enum project project = job_project(review->job);
+	return project == PROJECT_COUNT ? (struct version){0} : review_release(review, project);
+}
+
+int64_t review_gang_size(const struct review *review)
+{
+	return derive_gang_size(review->job, review_job_release(review));
 }

@@ -21,5 +21,8 @@ enum gang_scheduler review_gang(struct review *review);
 enum severity gang_severity(struct review *review);
 /* The string that names the job's Volcano queue, or NULL. */
 const struct node *queue_node(const struct review *review);
+/* That of the job's controller; zeroed for Kubernetes' own. */
+struct version review_job_release(const struct review *review);
+int64_t review_gang_size(const struct review *review);
 
 #endif

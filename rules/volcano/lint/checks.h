@@ -7,8 +7,11 @@
 #include "rules/review/examples.h"
 #include "rules/review/rule.h"
 
+#define GROUP_IN(queue, amounts) \
+	"---\n" EXAMPLE_POD_GROUP "  queue: " queue "\n  minResources: " amounts "\n"
+
 extern rule_set vcjob_rules, lifecycle_rules, dependency_rules, queue_rules, queue_tree_rules,
-	queue_effect_rules, queue_fit_rules, config_rules;
+	queue_effect_rules, queue_fit_rules, capability_rules, config_rules;
 
 /* Volcano Jobs */
 void check_vcjob(struct review *review);
@@ -26,6 +29,8 @@ void check_queue_effects(struct review *review);
 /* A job or a PodGroup against the queue that it goes to. */
 void check_job_queue(struct review *review);
 void check_pod_group(struct review *review);
+void check_job_capability(struct review *review);
+void check_group_capability(struct review *review);
 
 void check_scheduler_config(struct review *review);
 void check_scheduler_flags(struct review *review);

@@ -1,7 +1,8 @@
 /* Tasks of a Volcano Job that wait for other tasks. */
 
 #include "core/base/text.h"
-#include "rules/operator/derive.h"
+#include "rules/model/requests.h"
+#include "rules/operator/lint/survey.h"
 #include "rules/volcano/lint/checks.h"
 
 #define MASTER_AFTER(name) \
@@ -118,10 +119,10 @@ static bool is_held_back(const struct step *step)
 
 static void check_deadlock(struct review *review, struct plan plan)
 {
-	int64_t first_pods = 0, minimums = 0, gang = gang_size(review->job);
+	int64_t first_pods = 0, minimums = sum_of_role_minimums(review->job),
+			gang = review_gang_size(review);
 	const struct step *held = NULL;
 	EACH_AT(step, plan) {
-		minimums += role_minimum(step->task);
 		if (!is_held_back(step))
 			first_pods += step->task->replicas;
 		else if (!held || !role_minimum(held->task))

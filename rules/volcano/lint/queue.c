@@ -84,13 +84,17 @@ bool volcano_counts(const struct review *review, const char *resource)
 
 const struct amount *first_uncovered(const struct review *review, resources outer, resources inner)
 {
-	EACH_AT(amount, inner) {
-		const struct amount *limit = resources_find(outer, amount->name);
-		bool is_short = limit ? amount->value > limit->value
-		                      : amount->value > 0 || !text_among(amount->name, "cpu memory");
-		if (is_short && volcano_counts(review, amount->name))
-			return amount;
-	}
+	if (!inner.count)
+		return NULL;
+	struct dimensions dimensions = dimensions_new();
+	struct volcano_rules rules = {volcano_switches(review_release(review, PROJECT_VOLCANO)), 0,
+	                              &dimensions};
+	struct vector within = volcano_vector(&rules, inner), around = volcano_vector(&rules, outer);
+	uint64_t uncovered = vector_uncovered(&around, &within);
+	EACH_AT(amount, inner)
+		EACH_DIMENSION(d, uncovered)
+			if (text_equal(dimensions.names[d], amount->name))
+				return amount;
 	return NULL;
 }
 

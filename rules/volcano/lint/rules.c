@@ -6,8 +6,8 @@
 #include "rules/volcano/lint/checks.h"
 
 const struct rule *const *const volcano_rule_sets[] = {
-	vcjob_rules,        lifecycle_rules, dependency_rules, queue_rules, queue_tree_rules,
-	queue_effect_rules, queue_fit_rules, config_rules,     NULL,
+	vcjob_rules,        lifecycle_rules, dependency_rules, queue_rules,  queue_tree_rules,
+	queue_effect_rules, queue_fit_rules, capability_rules, config_rules, NULL,
 };
 
 static void check_group_labels(struct review *review)

@@ -50,16 +50,28 @@ bool is_scheduler_config(const struct label *entry)
 	return is_scheduler_config_key(entry->key);
 }
 
+static const struct scheduler_config *valid_config(struct arena *arena, const char *text,
+                                                   struct version release)
+{
+	struct scheduler_config config = scheduler_config_parse(arena, text, release);
+	return config.refusal ? NULL : arena_copy(arena, &config, sizeof(config));
+}
+
 static void survey_scheduler(struct arena *arena, const struct setting *setting,
                              struct volcano_survey *survey)
 {
+	static const char flat[] = "actions: enqueue, allocate\ntiers: [plugins: [name: proportion]]\n";
+	static const char with_tree[] = "actions: enqueue, allocate\n"
+									"tiers: [plugins: [{name: capacity, enableHierarchy: true}]]\n";
+	struct version release = release_or_newest(&setting->releases, PROJECT_VOLCANO);
 	const char *text = only_config(setting->known, is_scheduler_config);
-	if (!text)
+	if (text)
+		survey->scheduler = valid_config(arena, text, release);
+	if (survey->scheduler || !setting->known->shelves[KIND_QUEUE].objects.count)
 		return;
-	struct scheduler_config config =
-		scheduler_config_parse(arena, text, release_or_newest(&setting->releases, PROJECT_VOLCANO));
-	if (!config.refusal)
-		survey->scheduler = arena_copy(arena, &config, sizeof(config));
+	survey->flat = valid_config(arena, flat, release);
+	if (survey->families.count && volcano_switches(release) & BIT(HAS_HIERARCHY))
+		survey->with_tree = valid_config(arena, with_tree, release);
 }
 
 const struct volcano_survey *volcano_survey_make(struct arena *arena, const struct setting *setting)

@@ -21,8 +21,10 @@ struct volcano_survey {
 	struct map families;     /* by the parent's name */
 	struct map shares_ahead; /* by a child's name: those of its siblings that are applied first */
 	const struct scheduler_config *scheduler; /* NULL unless exactly one is known, and valid */
-	struct stop stop;                         /* what the queue tree does to the chosen release */
-	struct dimensions dimensions;             /* the stop's */
+	/* What stands in for it: the usual plugin, and if a queue has children the hierarchy. */
+	const struct scheduler_config *flat, *with_tree;
+	struct stop stop;             /* what the queue tree does to the chosen release */
+	struct dimensions dimensions; /* the stop's */
 };
 
 const struct volcano_survey *volcano_survey_make(struct arena *arena,
