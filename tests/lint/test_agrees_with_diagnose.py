@@ -1,4 +1,4 @@
-"""lint and `diagnose -f` on the same seeded random job and queues: neither may gainsay the other."""
+"""lint and `diagnose -f` agree on seeded random jobs, queues and quotas."""
 
 import random
 from collections import Counter

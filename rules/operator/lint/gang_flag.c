@@ -5,7 +5,6 @@
 #include "core/objects/component.h"
 #include "rules/operator/lint/checks.h"
 #include "rules/review/choices.h"
-#include "rules/review/known.h"
 
 #define OPERATOR_WITH(flag) \
 	"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: mpi-operator}\nspec:\n" \

@@ -122,6 +122,8 @@ static struct finding *report_misfit(struct review *review, const struct idle_mi
 		hint(review,
 		     "shrink the job, raise the capability of \"%s\", or lower the guarantees below it",
 		     queue->meta.name);
+	else if (!listed)
+		hint(review, "add at least %s %s to the queue's capability", amount, name);
 	else
 		hint(review, "shrink the job, or raise the queue's capability to %s %s", amount, name);
 	finding->severity = misfit->fits_a_small_cluster ? SEVERITY_WARNING : gang_severity(review);
