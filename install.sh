@@ -147,6 +147,16 @@ install_control_plane() {
 		die "micromamba could not install Kubernetes" "mend what it reports above, or set LAB_BIN"
 }
 
+install_helm() {
+	has lab:helm && return
+	has_program micromamba || die "helm is missing" "install it or micromamba, or set LAB_BIN"
+	echo "Installing Helm into $cache/lab"
+	[ -d "$cache/lab/conda-meta" ] && verb=install || verb=create
+	micromamba "$verb" --yes --prefix "$cache/lab" --override-channels --channel conda-forge \
+		kubernetes-helm >/dev/null ||
+		die "micromamba could not install Helm" "mend what it reports above, or set LAB_BIN"
+}
+
 install_dependencies() {
 	case $1 in
 	build) sets=build ;;
@@ -159,7 +169,7 @@ install_dependencies() {
 	install_packages "$sets"
 	case $sets in *test*) install_python_tools import:yaml,jsonschema program:pre-commit ;; esac
 	case $sets in *style*) install_python_tools program:ruff program:mypy ;; esac
-	case $sets in *lab*) install_control_plane ;; esac
+	case $sets in *lab*) install_control_plane; install_helm ;; esac
 }
 
 choose_folders() {

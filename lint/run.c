@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "core/base/file.h"
+#include "core/base/text.h"
+#include "lint/baseline.h"
 #include "lint/check/context.h"
 #include "lint/check/diagnostic.h"
-#include "lint/files/inputs.h"
 #include "lint/fix/fix.h"
 #include "rules/schema/choice.h"
 #include "rules/schema/import.h"
@@ -109,6 +110,42 @@ static void check_input(void *context, struct worker *worker, size_t index)
 	keep_outcome(run, worker, input, text, &checked);
 }
 
+/* A file of the context is faulted only for what the checked files do to it. */
+static void check_effect(void *context, struct worker *worker, size_t index)
+{
+	struct lint_run *run = context;
+	struct input *input = &run->result.inputs.items[index];
+	if (!input->is_context || keeps_to_itself(input) ||
+	    config_excludes(run->config, input->real_path))
+		return;
+	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
+	if (!text.bytes)
+		return;
+	struct checked now = check_text(&worker->scratch, &run->checker, input, text);
+	if (!now.findings.count)
+		return;
+	struct checked apart = check_text(&worker->scratch, run->of_context, input, text);
+	keep_new_findings(&worker->scratch, &now, &apart);
+	keep_diagnostics(&worker->kept, &worker->scratch, &now, input);
+	input->is_empty = false;
+}
+
+static void check_effects(struct lint_run *run)
+{
+	input_list context = {0};
+	bool has_effect = false;
+	EACH_AT(input, run->result.inputs) {
+		has_effect |= input->has_context && !input->is_context;
+		if (input->is_context)
+			PUSH(run->arena, context, *input);
+	}
+	if (!has_effect || !context.count)
+		return;
+	run->of_context = arena_copy(run->arena, &run->checker, sizeof(run->checker));
+	gather_context(run->arena, run->of_context, context);
+	threads_run(&run->threads, run->result.inputs.count, check_effect, run);
+}
+
 static bool holds(const struct buffer *file, struct text_range text)
 {
 	return file->length == text.length && memcmp(file->data, text.bytes, text.length) == 0;
@@ -188,7 +225,38 @@ static void note_empty_input(struct arena *arena, struct lint_result *result)
 	result->lacks_documents = true;
 }
 
-bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure)
+static bool use_baseline(struct lint_run *run, struct failure *failure)
+{
+	struct lint_result *result = &run->result;
+	const char *path = text_or(run->new_baseline, run->config->baseline);
+	if (run->new_baseline && !baseline_write(run->arena, path, result, failure))
+		return false;
+	return !path || baseline_apply(run->arena, path, result, failure);
+}
+
+/* Without the annotation, a finding is at a line of a text that nobody sees. */
+static void note_untraced(struct arena *arena, struct lint_result *result)
+{
+	EACH_AT(input, result->inputs)
+		if (input->rendered_from && input->diagnostics.count && !input->sources.count)
+			string_list_add_once(
+				arena, &result->notes,
+				"with \"buildMetadata: [originAnnotations]\" in the kustomization, "
+				"findings name the files that they come from");
+}
+
+static void keep_failing(struct lint_result *result)
+{
+	EACH_AT(input, result->inputs) {
+		size_t kept = 0;
+		EACH_AT(diagnostic, input->diagnostics)
+			if (diagnostic->severity >= result->failing)
+				input->diagnostics.items[kept++] = *diagnostic;
+		input->diagnostics.count = kept;
+	}
+}
+
+bool lint_paths(struct lint_run *run, const struct sources *sources, struct failure *failure)
 {
 	const struct lint_config *config = run->config;
 	struct lint_result *result = &run->result;
@@ -197,7 +265,7 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 	run->checker.setting.gang_scheduler = config->gang_scheduler;
 	if (!load_tables(run, failure))
 		return false;
-	find_inputs(run->arena, config, paths, result);
+	find_inputs(run->arena, config, sources, result);
 	for (size_t pass = 0; pass < MOST_PASSES; pass++) {
 		size_t fixes = fixes_to_context(result->inputs);
 		threads_run(&run->threads, result->inputs.count, scan_input, run);
@@ -208,11 +276,18 @@ bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure
 	}
 	if (run->mode == FIX_FILES)
 		write_inputs(run);
+	check_effects(run);
+	result->notes = stand_in_notes(run->arena, run->checker.tables, &config->releases);
+	if (!use_baseline(run, failure))
+		return false;
 	add_up(result);
+	result->is_quiet = run->is_quiet;
 	result->strict = config->strict;
 	result->failing = config->strict ? SEVERITY_WARNING : SEVERITY_ERROR;
-	result->notes = stand_in_notes(run->arena, run->checker.tables, &config->releases);
 	note_empty_input(run->arena, result);
+	note_untraced(run->arena, result);
+	if (run->is_quiet)
+		keep_failing(result);
 	return true;
 }
 

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "lint/check/check.h"
+#include "lint/files/inputs.h"
 #include "lint/threads.h"
 
 enum fix_mode {
@@ -14,20 +15,24 @@ enum fix_mode {
 	FIX_FILES,
 };
 
-/* Set the first three members. The result lasts until lint_release. */
+/* Set the first five members. The result lasts until lint_release. */
 struct lint_run {
 	struct arena *arena;
 	const struct lint_config *config;
 	enum fix_mode mode;
+	const char *new_baseline; /* where to write one, or NULL */
+	bool is_quiet;            /* leave only what fails the run */
 	struct lint_result result;
 	struct checker checker;
+	struct checker *of_context; /* knows only the context's objects; NULL if the rest have none */
 	struct tables *given_tables;
 	struct threads threads;
 	atomic_size_t scanned_bytes;
 };
 
-/* Fails only if a CRD cannot be loaded. A file that cannot be read or written has its `trouble`. */
-bool lint_paths(struct lint_run *run, string_list paths, struct failure *failure);
+/* Fails only over a CRD or the baseline. A file that cannot be read or written has its `trouble`.
+ */
+bool lint_paths(struct lint_run *run, const struct sources *sources, struct failure *failure);
 void lint_release(struct lint_run *run);
 
 #endif

@@ -203,6 +203,8 @@ static bool children_equal(const struct node *a, const struct node *b)
 
 bool node_equal(const struct node *a, const struct node *b)
 {
+	if (a && b && a->flags & b->flags & (NODE_ASSUMED | NODE_EMBEDS))
+		return true;
 	if (!a || !b || a->type != b->type || a->count != b->count)
 		return a == b;
 	switch (a->type) {
@@ -213,8 +215,7 @@ bool node_equal(const struct node *a, const struct node *b)
 	case NODE_FLOAT:
 		return a->real == b->real;
 	case NODE_STRING:
-	case NODE_UNKNOWN:
-		return a->flags & b->flags & NODE_EMBEDS || text_equal(a->text, b->text);
+		return text_equal(a->text, b->text);
 	default:
 		return children_equal(a, b);
 	}

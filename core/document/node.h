@@ -95,7 +95,7 @@ const char *node_path(struct arena *arena, const struct node *node);
 const char *node_pointer(struct arena *arena, const struct node *node);
 /* The pointer, one key or index further down. */
 const char *pointer_below(struct arena *arena, const char *pointer, const char *step);
-/* The same values; the order of a map's members does not matter, nor the text of NODE_EMBEDS. */
+/* The same values, in any order of a map's members. Two assumed or embedding ones are the same. */
 bool node_equal(const struct node *a, const struct node *b);
 
 struct node *node_new(struct arena *arena, enum node_type type);

@@ -5,6 +5,7 @@
 #include "lint/check/branches.h"
 #include "lint/check/context.h"
 #include "lint/check/skipped.h"
+#include "lint/check/trials.h"
 #include "rules/schema/rules.h"
 
 struct text_check {
@@ -128,14 +129,16 @@ static void check_reading(struct text_check *check, const struct reading *readin
 	skip_unread(&check->skipper, reading);
 }
 
-static void apply_levels(const struct lint_config *config, finding_list *findings)
+/* Rendered text takes the settings of the file that it came from. */
+static void apply_settings(struct text_check *check, finding_list *findings, bool has_levels)
 {
+	const struct lint_config *config = check->file.checker->config;
 	size_t kept = 0;
 	EACH(finding, *findings) {
-		const struct rule_level *level = config_level(config, finding->rule);
-		if (level)
-			finding->severity = level->severity;
-		if (!level || !level->off)
+		const struct origin *origin = origin_at(check->checked.origins, finding->at.line);
+		const char *real = origin ? origin->real_path : check->input->real_path;
+		if (!(origin && config_excludes(config, real)) &&
+		    (!has_levels || config_adjust(config, real, finding)))
 			findings->items[kept++] = finding;
 	}
 	findings->count = kept;
@@ -199,7 +202,23 @@ struct checked check_text(struct arena *arena, const struct checker *checker,
 		checked->refusals += finding->stage == AT_APPLY && finding->severity == SEVERITY_ERROR;
 	checked->counts.ignored = apply_ignores(arena, manifest, &checked->findings) +
 	                          settle_skipped(&check.skipper, manifest);
-	apply_levels(checker->config, &checked->findings);
+	checked->origins = origins_of(arena, input, checked->readings);
+	apply_settings(&check, &checked->findings, true);
+	apply_settings(&check, &checked->skipped, false);
 	SORT(checked->findings, by_position);
 	return *checked;
+}
+
+void keep_new_findings(struct arena *arena, struct checked *checked, const struct checked *other)
+{
+	struct map known = index_findings(arena, other->findings);
+	size_t kept = 0;
+	EACH(finding, checked->findings) {
+		const struct finding *same = same_finding(arena, &known, finding);
+		if (!same || same->severity < finding->severity)
+			checked->findings.items[kept++] = finding;
+	}
+	checked->findings.count = kept;
+	checked->skipped.count = 0;
+	checked->counts = (struct counts){0};
 }

@@ -4,7 +4,7 @@
 
 #include "core/base/escape.h"
 #include "core/base/text.h"
-#include "lint/files/lines.h"
+#include "lint/files/inputs.h"
 #include "rules/schema/rules.h"
 
 /* In bytes, so that a line with its number and two ellipses fits a terminal. */
@@ -53,7 +53,35 @@ static void add_excerpt(struct arena *kept, struct arena *scratch, line_list lin
 		arena_printf(kept, "%s%s", piece(scratch, marked, end), end < line->end ? "..." : "");
 }
 
-/* An alias repeats a mistake that was written once. */
+/* Past the key or the scalar; for anything else, the end of the line's text. */
+static struct position end_of(line_list lines, const struct finding *finding, struct position start)
+{
+	const struct node *node = finding->node;
+	if (node && !node->first && node->end.line > start.line && node->at.line == start.line &&
+	    node->at.column == start.column)
+		return node->end;
+	const char *at = lines_locate(lines, start), *end = marked_end(lines, finding, at);
+	for (end = end > at ? end : line_at(lines, start.line)->end; at < end; at++)
+		start.column += (*at & 0xC0) != 0x80;
+	return start;
+}
+
+/* As node_path, but from the object's kind and name, and with the names of a list's items. */
+static const char *subject_of(struct arena *arena, const struct node *node)
+{
+	if (!node)
+		return "";
+	const struct node *name = node_find(node, "metadata.name");
+	if (!node->parent || (!node->key && name && node_get(node, "kind")))
+		return arena_printf(arena, "%s/%s", text_or(node_text(node, "kind"), ""),
+		                    text_or(name ? name->text : NULL, ""));
+	const char *above = subject_of(arena, node->parent);
+	name = node_get(node, "name");
+	return node->key ? arena_printf(arena, "%s.%s", above, node->key)
+	                 : arena_printf(arena, "%s[%s]", above, text_or(name ? name->text : NULL, ""));
+}
+
+/* An alias or a second variant repeats a mistake that was written once. */
 static bool repeats(const struct finding *finding, const struct finding *previous)
 {
 	if (!previous || finding->rule != previous->rule || finding->at.line != previous->at.line ||
@@ -79,10 +107,34 @@ static struct diagnostic describe(struct arena *kept, struct arena *scratch,
 		.severity = finding->severity,
 		.stage = finding->stage,
 		.at = {GREATER(finding->at.line, 1), GREATER(finding->at.column, 1)},
+		.subject = arena_strdup(kept, subject_of(scratch, finding->node)),
 		.path = arena_strdup(kept, node_path(scratch, finding->node)),
 		.message = arena_strdup(kept, finding->message),
 		.hint = arena_strdup(kept, text_or(finding->hint, "")),
 	};
+}
+
+static void keep_skipped(struct arena *kept, const struct checked *checked, struct input *input)
+{
+	input->skipped.count = 0;
+	EACH(entry, checked->skipped) {
+		const struct origin *origin = origin_at(checked->origins, entry->at.line);
+		PUSH(kept, input->skipped,
+		     (struct skipped){origin ? arena_strdup(kept, origin->name) : input_name(input),
+		                      entry->at.line - (origin ? origin->first - 1 : 0),
+		                      arena_strdup(kept, entry->message)});
+	}
+}
+
+static void place(struct arena *kept, struct tracer *tracer, const struct checked *checked,
+                  const struct finding *finding, struct diagnostic *diagnostic)
+{
+	const struct origin *origin = origin_at(checked->origins, finding->at.line);
+	if (!origin)
+		return;
+	trace_finding(tracer, origin, finding, diagnostic);
+	diagnostic->file = arena_strdup(kept, origin->name);
+	diagnostic->hint = arena_strdup(kept, diagnostic->hint);
 }
 
 void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct checked *checked,
@@ -91,14 +143,14 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 	input->counts = checked->counts;
 	input->diagnostics.count = 0;
 	input->is_empty = input->is_named && is_plain_manifest(input) && !checked->counts.documents;
-	input->skipped.count = 0;
-	EACH(entry, checked->skipped)
-		PUSH(kept, input->skipped,
-		     (struct skipped){entry->at.line, arena_strdup(kept, entry->message)});
+	keep_skipped(kept, checked, input);
+	EACH_AT(origin, checked->origins)
+		PUSH(kept, input->sources, arena_strdup(kept, origin->name));
 	if (!checked->findings.count)
 		return;
 	line_list lines = lines_of(scratch, checked->manifest.text, checked->manifest.length);
 	const struct finding *previous = NULL;
+	struct tracer tracer = {.arena = scratch};
 	for (size_t i = 0; i < checked->findings.count; i++) {
 		const struct finding *finding = checked->findings.items[i];
 		if (repeats(finding, previous))
@@ -106,6 +158,9 @@ void keep_diagnostics(struct arena *kept, struct arena *scratch, const struct ch
 		previous = finding;
 		struct diagnostic diagnostic = describe(kept, scratch, finding);
 		diagnostic.finding = i;
+		diagnostic.file = input_name(input);
+		diagnostic.end = end_of(lines, finding, diagnostic.at);
+		place(kept, &tracer, checked, finding, &diagnostic);
 		if (input->diagnostics.count == MOST_FINDINGS) {
 			diagnostic.rule = &rule_limit_exceeded;
 			diagnostic.severity = rule_limit_exceeded.severity;

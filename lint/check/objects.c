@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "lint/check/context.h"
 #include "lint/check/invisible_findings.h"
+#include "lint/check/json_patch.h"
 #include "lint/check/trials.h"
 #include "lint/files/kustomize.h"
 #include "rules/catalog/catalog.h"
@@ -52,6 +53,12 @@ static void check_object(struct objects_check *check, struct node *root)
 	bool is_partial = is_partial_object(check->piece, root);
 	if (is_partial)
 		open_up(root);
+	if (root->type == NODE_LIST && check->piece->target &&
+	    check_json_patch(check->arena, file->checker, check->piece->target, root,
+	                     &outcome->findings)) {
+		PUSH(check->arena, outcome->checked, root);
+		return;
+	}
 	if (root->flags & (NODE_TEMPLATED | NODE_OPEN) && has_unknown_identity(root)) {
 		PUSH(check->arena, outcome->others, root);
 		return;

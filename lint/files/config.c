@@ -4,7 +4,6 @@
 
 #include "core/base/text.h"
 #include "core/document/manifest.h"
-#include "lint/files/paths.h"
 #include "rules/catalog/catalog.h"
 
 #define CONFIG_VERSION "1"
@@ -17,10 +16,10 @@ struct reader {
 	const struct node *current; /* where a failure is reported */
 };
 
-const char *config_find(struct arena *arena)
+const char *config_find(struct arena *arena, const char *start)
 {
-	const char *real = path_real(arena, ".");
-	for (const char *folder = "."; real; folder = path_join(arena, folder, "..")) {
+	const char *real = path_real(arena, start);
+	for (const char *folder = start; real; folder = path_join(arena, folder, "..")) {
 		const char *path = path_join(arena, folder, CONFIG_FILE_NAME);
 		if (path_exists(path))
 			return path;
@@ -72,6 +71,18 @@ const char *rule_id_like(const char *typed)
 	return suggestion.best;
 }
 
+static bool add_level(struct arena *arena, struct lint_config *config, const struct rule *rule,
+                      const char *level, struct failure *failure)
+{
+	int chosen = choose("severity", level, "note warning error off", failure);
+	if (chosen >= 0)
+		PUSH(arena, config->levels,
+		     (struct rule_level){.rule = rule,
+		                         .off = chosen > SEVERITY_ERROR,
+		                         .severity = (enum severity)LESSER(chosen, SEVERITY_ERROR)});
+	return chosen >= 0;
+}
+
 bool config_set_level(struct arena *arena, struct lint_config *config, const char *rule_id,
                       const char *level, struct failure *failure)
 {
@@ -82,28 +93,45 @@ bool config_set_level(struct arena *arena, struct lint_config *config, const cha
 		return meant ? fail_hint(failure, "did you mean \"%s\"?", meant)
 		             : fail_hint(failure, "\"kubectl mpijob explain rules\" lists them");
 	}
-	int chosen = choose("severity", level, "note warning error off", failure);
-	if (chosen >= 0)
-		PUSH(arena, config->levels,
-		     (struct rule_level){rule, chosen > SEVERITY_ERROR,
-		                         (enum severity)LESSER(chosen, SEVERITY_ERROR)});
-	return chosen >= 0;
+	return add_level(arena, config, rule, level, failure);
 }
 
-const struct rule_level *config_level(const struct lint_config *config, const struct rule *rule)
+static bool any_matches(pattern_list patterns, const char *real)
 {
-	const struct rule_level *found = NULL;
-	EACH_AT(level, config->levels)
-		if (level->rule == rule)
-			found = level;
-	return found;
+	EACH_AT(pattern, patterns)
+		if (path_matches(pattern, real))
+			return true;
+	return false;
+}
+
+bool config_adjust(const struct lint_config *config, const char *real, struct finding *finding)
+{
+	bool is_off = false;
+	EACH_AT(level, config->levels) {
+		if ((level->rule && level->rule != finding->rule) ||
+		    (level->paths.count && !any_matches(level->paths, real)))
+			continue;
+		is_off = level->off || (is_off && !level->rule);
+		finding->severity =
+			level->rule ? level->severity : LESSER(finding->severity, level->severity);
+	}
+	return !is_off;
+}
+
+static struct path_pattern pattern_in(struct arena *arena, const char *folder, const char *text)
+{
+	return (struct path_pattern){text_or(path_real(arena, folder), "/"), text};
 }
 
 void config_exclude(struct arena *arena, struct lint_config *config, const char *folder,
                     const char *pattern)
 {
-	PUSH(arena, config->exclusions,
-	     (struct exclusion){text_or(path_real(arena, folder), "/"), pattern});
+	PUSH(arena, config->exclusions, pattern_in(arena, folder, pattern));
+}
+
+bool config_excludes(const struct lint_config *config, const char *real)
+{
+	return any_matches(config->exclusions, real);
 }
 
 static bool expect(struct reader *reader, const struct node *node, enum node_type type,
@@ -152,14 +180,19 @@ static bool read_strict(struct reader *reader, const struct node *node)
 	return expect(reader, node, NODE_BOOL, "strict: true");
 }
 
+static const char *level_of(const struct node *node)
+{
+	return node_boolean(node, true) ? node->text : "off";
+}
+
 static bool read_severities(struct reader *reader, const struct node *node)
 {
 	if (!expect(reader, node, NODE_MAP, "severities: {repeated-key: error}"))
 		return false;
 	EACH_CHILD(member, node) {
 		reader->current = member;
-		const char *level = node_boolean(member, true) ? member->text : "off";
-		if (!config_set_level(reader->arena, reader->config, member->key, level, reader->failure))
+		if (!config_set_level(reader->arena, reader->config, member->key, level_of(member),
+		                      reader->failure))
 			return false;
 	}
 	return true;
@@ -209,13 +242,65 @@ static bool read_paths(struct reader *reader, const struct node *node)
 	return true;
 }
 
+static bool read_baseline(struct reader *reader, const struct node *node)
+{
+	if (!expect(reader, node, NODE_STRING, "baseline: .mpijob-baseline.json"))
+		return false;
+	reader->config->baseline = path_join(reader->arena, reader->folder, node->text);
+	return true;
+}
+
+#define OVERRIDE_EXAMPLE "overrides: [{paths: [examples], severities: {repeated-key: off}}]"
+
+static bool read_override(struct reader *reader, const struct node *item)
+{
+	struct lint_config *config = reader->config;
+	const struct node *paths = node_get(item, "paths"), *ceiling = node_get(item, "atMost");
+	const struct node *severities = node_get(item, "severities");
+	if (!expect(reader, item, NODE_MAP, OVERRIDE_EXAMPLE))
+		return false;
+	EACH_CHILD(member, item) {
+		reader->current = member;
+		if (choose("setting", member->key, "paths atMost severities", reader->failure) < 0)
+			return false;
+	}
+	string_list texts = {0};
+	if (paths && !read_texts(reader, paths, &texts))
+		return false;
+	reader->current = texts.count && ceiling ? ceiling : item;
+	if (!texts.count) {
+		fail(reader->failure, "the override names no paths");
+		return fail_hint(reader->failure, "write it as " OVERRIDE_EXAMPLE);
+	}
+	size_t first = config->levels.count;
+	if ((ceiling && !add_level(reader->arena, config, NULL, level_of(ceiling), reader->failure)) ||
+	    (severities && !read_severities(reader, severities)))
+		return false;
+	pattern_list patterns = {0};
+	EACH(text, texts)
+		PUSH(reader->arena, patterns, pattern_in(reader->arena, reader->folder, text));
+	for (size_t i = first; i < config->levels.count; i++)
+		config->levels.items[i].paths = patterns;
+	return true;
+}
+
+static bool read_overrides(struct reader *reader, const struct node *node)
+{
+	if (!expect(reader, node, NODE_LIST, OVERRIDE_EXAMPLE))
+		return false;
+	EACH_CHILD(item, node)
+		if (!read_override(reader, item))
+			return false;
+	return true;
+}
+
 static bool read_settings(struct reader *reader, const struct node *root)
 {
 	static const char keys[] =
-		"version releases gangScheduler strict severities exclude context crds";
+		"version releases gangScheduler strict severities exclude context crds baseline overrides";
 	static bool (*const readers[])(struct reader *, const struct node *) = {
-		read_version,    read_releases, read_gang_scheduler, read_strict,
-		read_severities, read_exclude,  read_paths,          read_paths};
+		read_version, read_releases, read_gang_scheduler, read_strict,   read_severities,
+		read_exclude, read_paths,    read_paths,          read_baseline, NULL};
 	const struct node *version = node_get(root, "version");
 	if (!expect(reader, root, NODE_MAP, "lines of KEY: VALUE") ||
 	    (version && !read_version(reader, version)))
@@ -223,10 +308,11 @@ static bool read_settings(struct reader *reader, const struct node *root)
 	EACH_CHILD(member, root) {
 		reader->current = member;
 		int key = choose("setting", member->key, keys, reader->failure);
-		if (key < 0 || (member->type != NODE_NULL && !readers[key](reader, member)))
+		if (key < 0 || (member->type != NODE_NULL && readers[key] && !readers[key](reader, member)))
 			return false;
 	}
-	return true;
+	/* Last, wherever they are written, so that they override the severities. */
+	return !node_get(root, "overrides") || read_overrides(reader, node_get(root, "overrides"));
 }
 
 static bool read_manifest(struct reader *reader, const struct manifest *manifest)

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -18,42 +17,13 @@ struct finder {
 	struct lint_result *result;
 	struct map real_folders, seen;
 	struct patch_index patches;
+	const char *stdin_name;
 	bool in_context;
 };
 
-/* As in .gitignore: a pattern with no slash matches at any depth, and a folder with all in it. */
-static bool pattern_matches(struct arena *scratch, const char *pattern, const char *path)
-{
-	bool anchored = text_starts(pattern, "/") || text_starts(pattern, "./");
-	pattern += anchored ? strcspn(pattern, "/") : 0;
-	string_list wanted = text_split(scratch, pattern, "/"), steps = text_split(scratch, path, "/");
-	/* Which numbers of steps the pattern so far can match. */
-	bool *reached = NEW_ARRAY(scratch, bool, steps.count + 1);
-	for (size_t i = 0; i <= steps.count; i++)
-		reached[i] = i == 0 || (!anchored && wanted.count == 1);
-	EACH(part, wanted) {
-		if (text_equal(part, "**")) {
-			for (size_t i = 1; i <= steps.count; i++)
-				reached[i] |= reached[i - 1];
-			continue;
-		}
-		for (size_t i = steps.count; i > 0; i--)
-			reached[i] = reached[i - 1] && fnmatch(part, steps.items[i - 1], 0) == 0;
-		reached[0] = false;
-	}
-	return wanted.count && memchr(reached, true, steps.count + 1);
-}
-
 static bool is_excluded(struct finder *finder, const char *real)
 {
-	struct arena scratch = {0};
-	bool excluded = false;
-	EACH_AT(exclusion, finder->config->exclusions) {
-		const char *inner = path_within(exclusion->folder, real);
-		excluded = excluded || (inner && pattern_matches(&scratch, exclusion->pattern, inner));
-	}
-	arena_release(&scratch);
-	excluded = excluded && !finder->in_context;
+	bool excluded = !finder->in_context && config_excludes(finder->config, real);
 	finder->result->excluded += excluded;
 	return excluded;
 }
@@ -68,7 +38,7 @@ static struct input *add_input(struct finder *finder, const char *path)
 }
 
 /* One realpath a folder, and one a link, is enough to tell the same file under two names. */
-static void add_file(struct finder *finder, const char *path, bool is_link, bool is_named)
+static struct input *add_file(struct finder *finder, const char *path, bool is_link, bool is_named)
 {
 	const char *folder = path_folder(finder->arena, path), *slash = strrchr(path, '/');
 	const char *real_folder = map_get(&finder->real_folders, folder);
@@ -80,7 +50,7 @@ static void add_file(struct finder *finder, const char *path, bool is_link, bool
 	const char *place = path_join(finder->arena, real_folder, slash ? slash + 1 : path);
 	const char *real = is_link ? text_or(path_real(finder->arena, path), place) : place;
 	if (map_get(&finder->seen, real) || is_excluded(finder, place))
-		return;
+		return NULL;
 	map_put(finder->arena, &finder->seen, real, real);
 	if (is_link)
 		patch_index_add(finder->arena, &finder->patches, path_folder(finder->arena, real));
@@ -88,20 +58,37 @@ static void add_file(struct finder *finder, const char *path, bool is_link, bool
 	input->real_path = real;
 	input->is_named = is_named;
 	input->is_patch = map_get(&finder->patches.files, real);
+	input->patch_target = map_get(&finder->patches.targets, real);
+	return input;
 }
 
+/* An editor's unsaved text takes the place of the file that it names. */
 static void add_stream(struct finder *finder, const char *path)
 {
 	if (map_get(&finder->seen, path))
 		return;
 	map_put(finder->arena, &finder->seen, path, path);
 	struct buffer buffer = {0};
-	struct input *input = add_input(finder, path);
-	input->is_named = input->is_stream = true;
-	input->held = input_read(finder->arena, input, &buffer);
-	if (input->held.bytes)
-		input->held.bytes = buffer_finish(&buffer, finder->arena);
+	struct input stream = {.path = path};
+	const char *name = text_equal(path, "-") ? finder->stdin_name : NULL;
+	struct input *input = name ? add_file(finder, name, true, true) : add_input(finder, path);
+	stream.held = input_read(finder->arena, &stream, &buffer);
+	if (input) {
+		input->is_named = input->is_stream = true;
+		input->trouble = stream.trouble;
+		input->held = stream.held;
+		if (input->held.bytes)
+			input->held.bytes = buffer_finish(&buffer, finder->arena);
+	}
 	buffer_release(&buffer);
+}
+
+static void add_rendering(struct finder *finder, const struct rendering *rendering)
+{
+	struct input *input = add_input(finder, rendering->name);
+	input->is_named = input->is_stream = true;
+	input->rendered_from = rendering->folder;
+	input->held = (struct text_range){rendering->text, strlen(rendering->text)};
 }
 
 struct entry {
@@ -169,12 +156,15 @@ static void add_path(struct finder *finder, const char *path)
 		add_file(finder, path, is_link, true);
 }
 
-void find_inputs(struct arena *arena, const struct lint_config *config, string_list operands,
-                 struct lint_result *result)
+void find_inputs(struct arena *arena, const struct lint_config *config,
+                 const struct sources *sources, struct lint_result *result)
 {
-	struct finder finder = {.arena = arena, .config = config, .result = result};
-	EACH(operand, operands)
-		add_path(&finder, operand);
+	struct finder finder = {
+		.arena = arena, .config = config, .result = result, .stdin_name = sources->stdin_name};
+	EACH(path, sources->paths)
+		add_path(&finder, path);
+	EACH_AT(rendering, sources->renderings)
+		add_rendering(&finder, rendering);
 	finder.in_context = true;
 	EACH(path, config->context_paths)
 		add_path(&finder, path);

@@ -1,6 +1,7 @@
 #include "lint/files/kustomize.h"
 
 #include "core/base/text.h"
+#include "core/document/json.h"
 #include "core/document/manifest.h"
 #include "lint/files/paths.h"
 
@@ -10,8 +11,13 @@ static void add_listed(struct arena *arena, struct patch_index *index, const cha
 	EACH_CHILD(item, list) {
 		const char *name = text_or(node_string(item), node_text(item, "path"));
 		const char *real = name ? path_real(arena, path_join(arena, folder, name)) : NULL;
-		if (real)
-			map_put(arena, &index->files, real, real);
+		if (!real)
+			continue;
+		map_put(arena, &index->files, real, real);
+		const char *target =
+			node_get(item, "target") ? json_text(arena, node_get(item, "target")) : NULL;
+		if (target)
+			map_put(arena, &index->targets, real, json_parse(arena, target, strlen(target)));
 	}
 }
 
@@ -30,6 +36,7 @@ void patch_index_add(struct arena *arena, struct patch_index *index, const char 
 			continue;
 		EACH(root, manifest.documents) {
 			add_listed(arena, index, real_folder, node_get(root, "patches"));
+			add_listed(arena, index, real_folder, node_get(root, "patchesJson6902"));
 			add_listed(arena, index, real_folder, node_get(root, "patchesStrategicMerge"));
 		}
 	}

@@ -6,9 +6,10 @@
 #include "core/base/map.h"
 #include "core/document/node.h"
 
-/* Both maps are keyed by real paths. */
+/* All are keyed by real paths. */
 struct patch_index {
 	struct map folders, files;
+	struct map targets; /* of the files that have one: its node */
 };
 
 /* Adds the patches that the kustomizations in and above a folder list. */

@@ -30,7 +30,7 @@ void report_github(const struct lint_result *result)
 	EACH_AT(input, result->inputs) {
 		EACH_AT(diagnostic, input->diagnostics) {
 			printf("::%s file=", commands[diagnostic->severity]);
-			print_escaped(input_name(input), "%:,", false);
+			print_escaped(diagnostic->file, "%:,", false);
 			printf(",line=%d,col=%d,title=%s::", diagnostic->at.line, diagnostic->at.column,
 			       diagnostic->rule->id);
 			print_escaped(diagnostic->message, "%", false);
@@ -39,8 +39,10 @@ void report_github(const struct lint_result *result)
 			putchar('\n');
 		}
 		EACH_AT(skipped, input->skipped) {
+			if (!shows_skipped(result))
+				break;
 			printf("::%s file=", result->strict ? "error" : "notice");
-			print_escaped(input_name(input), "%:,", false);
+			print_escaped(skipped->file, "%:,", false);
 			printf(",line=%d,title=skipped::", skipped->line);
 			print_escaped(skipped->reason, "%", false);
 			putchar('\n');
@@ -72,7 +74,7 @@ static enum outcome outcome_of(const struct lint_result *result, const struct in
 static void print_findings(const struct input *input)
 {
 	EACH_AT(diagnostic, input->diagnostics) {
-		print_xml("", input_name(input));
+		print_xml("", diagnostic->file);
 		printf(":%d:%d: %s: ", diagnostic->at.line, diagnostic->at.column,
 		       severity_name(diagnostic->severity));
 		print_xml("", diagnostic->message);
@@ -81,7 +83,7 @@ static void print_findings(const struct input *input)
 		putchar('\n');
 	}
 	EACH_AT(skipped, input->skipped) {
-		print_xml("", input_name(input));
+		print_xml("", skipped->file);
 		printf(":%d: ", skipped->line);
 		print_xml("skipped: ", skipped->reason);
 		putchar('\n');
@@ -115,7 +117,7 @@ static void print_test_case(const struct input *input, enum outcome outcome)
 
 static bool is_test_case(const struct input *input)
 {
-	return !input->is_context || input->trouble;
+	return !input->is_context || input->trouble || input->diagnostics.count;
 }
 
 /* A file is a test case. */

@@ -5,11 +5,9 @@
 
 #include "core/base/text.h"
 #include "core/document/json.h"
-#include "lint/files/inputs.h"
 #include "lint/report/report.h"
 
-typedef struct node *finding_writer(struct arena *arena, const struct input *input,
-                                    const struct diagnostic *diagnostic);
+typedef struct node *finding_writer(struct arena *arena, const struct diagnostic *diagnostic);
 
 static struct node *add_map(struct arena *arena, struct node *parent, const char *key)
 {
@@ -33,7 +31,7 @@ static void print_findings(const struct lint_result *result, finding_writer *wri
 	putchar('[');
 	EACH_AT(input, result->inputs) {
 		EACH_AT(diagnostic, input->diagnostics) {
-			printf("%s%s", separator, json_text(&scratch, write(&scratch, input, diagnostic)));
+			printf("%s%s", separator, json_text(&scratch, write(&scratch, diagnostic)));
 			separator = ",\n";
 			arena_reset(&scratch);
 		}
@@ -42,13 +40,14 @@ static void print_findings(const struct lint_result *result, finding_writer *wri
 	arena_release(&scratch);
 }
 
-static struct node *json_finding(struct arena *arena, const struct input *input,
-                                 const struct diagnostic *diagnostic)
+static struct node *json_finding(struct arena *arena, const struct diagnostic *diagnostic)
 {
 	struct node *item = node_new(arena, NODE_MAP);
-	node_add_text(arena, item, "file", input_name(input));
+	node_add_text(arena, item, "file", diagnostic->file);
 	add_number(arena, item, "line", (size_t)diagnostic->at.line);
 	add_number(arena, item, "column", (size_t)diagnostic->at.column);
+	add_number(arena, item, "endLine", (size_t)diagnostic->end.line);
+	add_number(arena, item, "endColumn", (size_t)diagnostic->end.column);
 	node_add_text(arena, item, "severity", severity_name(diagnostic->severity));
 	node_add_text(arena, item, "rule", diagnostic->rule->id);
 	node_add_text(arena, item, "stage", lint_stage_name(diagnostic->stage));
@@ -70,6 +69,7 @@ static struct node *json_summary(struct arena *arena, const struct lint_result *
 	add_number(arena, summary, "notes", result->by_severity[SEVERITY_NOTE]);
 	add_number(arena, summary, "fixed", result->fixes);
 	add_number(arena, summary, "ignored", result->counts.ignored);
+	add_number(arena, summary, "baselined", result->baselined);
 	add_number(arena, summary, "otherDocuments", result->counts.other_documents);
 	add_number(arena, summary, "templates", result->counts.templates);
 	add_number(arena, summary, "patches", result->counts.patches);
@@ -89,7 +89,7 @@ static void print_skipped(struct arena *arena, const struct lint_result *result)
 	EACH_AT(input, result->inputs) {
 		EACH_AT(skipped, input->skipped) {
 			struct node *item = node_new(arena, NODE_MAP);
-			node_add_text(arena, item, "file", input_name(input));
+			node_add_text(arena, item, "file", skipped->file);
 			add_number(arena, item, "line", (size_t)skipped->line);
 			node_add_text(arena, item, "reason", skipped->reason);
 			printf("%s%s", separator, json_text(arena, item));
@@ -144,28 +144,28 @@ static void add_message(struct arena *arena, struct node *parent, const char *ke
 }
 
 /* Returns its region. */
-static struct node *add_location(struct arena *arena, struct node *item, const struct input *input,
-                                 int line)
+static struct node *add_location(struct arena *arena, struct node *item, const char *file, int line)
 {
 	struct node *location = add_map(arena, add_list(arena, item, "locations"), NULL);
 	struct node *physical = add_map(arena, location, "physicalLocation");
 	node_add_text(arena, add_map(arena, physical, "artifactLocation"), "uri",
-	              file_uri(arena, input_name(input)));
+	              file_uri(arena, file));
 	struct node *region = add_map(arena, physical, "region");
 	add_number(arena, region, "startLine", (size_t)line);
 	return region;
 }
 
-static struct node *sarif_result(struct arena *arena, const struct input *input,
-                                 const struct diagnostic *diagnostic)
+static struct node *sarif_result(struct arena *arena, const struct diagnostic *diagnostic)
 {
 	struct node *item = node_new(arena, NODE_MAP);
 	node_add_text(arena, item, "ruleId", diagnostic->rule->id);
 	node_add_text(arena, item, "level", severity_name(diagnostic->severity));
 	add_message(arena, item, "message",
 	            arena_printf(arena, "%s\nhint: %s", diagnostic->message, diagnostic->hint));
-	struct node *region = add_location(arena, item, input, diagnostic->at.line);
+	struct node *region = add_location(arena, item, diagnostic->file, diagnostic->at.line);
 	add_number(arena, region, "startColumn", (size_t)diagnostic->at.column);
+	add_number(arena, region, "endLine", (size_t)diagnostic->end.line);
+	add_number(arena, region, "endColumn", (size_t)diagnostic->end.column);
 	node_add_text(arena, add_map(arena, item, "properties"), "stage",
 	              lint_stage_name(diagnostic->stage));
 	return item;
@@ -223,7 +223,7 @@ static struct node *sarif_invocation(struct arena *arena, const struct lint_resu
 	EACH_AT(input, result->inputs)
 		EACH_AT(skipped, input->skipped)
 			add_location(arena, add_notification(arena, notifications, "warning", skipped->reason),
-			             input, skipped->line);
+			             skipped->file, skipped->line);
 	EACH(note, result->notes)
 		add_notification(arena, notifications, "note", note);
 	return invocation;

@@ -17,5 +17,7 @@ void report_diff(const struct lint_result *result);
 
 /* The last lines of the text format. `fixed` is the verb for what --fix or --diff did. */
 void print_summary(const struct lint_result *result, const char *fixed, FILE *stream);
+/* Whether the formats for people list the skipped jobs. */
+bool shows_skipped(const struct lint_result *result);
 
 #endif

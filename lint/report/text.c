@@ -10,7 +10,7 @@
 #include "lint/fix/diff.h"
 #include "lint/report/report.h"
 
-enum { HINT_INDENT = 3, WRAP_INDENT = 4, MOST_SKIPPED_SHOWN = 5 };
+enum { HINT_INDENT = 3, WRAP_INDENT = 4, MOST_SKIPPED_SHOWN = 5, MOST_REPEATS_SHOWN = 4 };
 
 static enum tone tone_of(enum severity severity)
 {
@@ -36,9 +36,12 @@ static void add_excerpt(struct page *page, const struct diagnostic *diagnostic)
 	page_end_line(page);
 }
 
-static void add_diagnostic(struct page *page, const char *file, const struct diagnostic *diagnostic)
+/* `repeats` are the other places of the same note. */
+static void add_diagnostic(struct arena *arena, struct page *page,
+                           const struct diagnostic *diagnostic, string_list repeats)
 {
-	page_add(page, TONE_STRONG, "%s:%d:%d: ", file, diagnostic->at.line, diagnostic->at.column);
+	page_add(page, TONE_STRONG, "%s:%d:%d: ", diagnostic->file, diagnostic->at.line,
+	         diagnostic->at.column);
 	page_add(page, tone_of(diagnostic->severity), "%s: ", severity_name(diagnostic->severity));
 	page_wrap(page, TONE_STRONG, WRAP_INDENT, "%s", diagnostic->message);
 	page_wrap(page, TONE_FAINT, WRAP_INDENT, " [%s]", diagnostic->rule->id);
@@ -49,6 +52,14 @@ static void add_diagnostic(struct page *page, const char *file, const struct dia
 	page_add(page, TONE_NOTE, "hint: ");
 	page_wrap(page, TONE_PLAIN, page->column, "%s", diagnostic->hint);
 	page_end_line(page);
+	if (repeats.count) {
+		page_pad(page, HINT_INDENT);
+		page_add(page, TONE_NOTE, "also: ");
+		page_wrap(page, TONE_PLAIN, page->column, "%s%s",
+		          text_join(arena, repeats, " and ", MOST_REPEATS_SHOWN),
+		          repeats.count > MOST_REPEATS_SHOWN ? ", which -o json lists" : "");
+		page_end_line(page);
+	}
 	page_end_line(page);
 }
 
@@ -87,6 +98,8 @@ static const char *outcome(struct arena *arena, const struct lint_result *result
 
 void print_summary(const struct lint_result *result, const char *fixed, FILE *stream)
 {
+	if (result->is_quiet && !result->fixes && !(result->strict && result->lacks_documents))
+		return;
 	struct arena scratch = {0};
 	struct page page = page_for(stream);
 	string_list passed = {0};
@@ -95,6 +108,7 @@ void print_summary(const struct lint_result *result, const char *fixed, FILE *st
 	add_count(&scratch, &passed, result->counts.patches, "kustomize patch");
 	add_count(&scratch, &passed, result->excluded, "excluded path");
 	add_count(&scratch, &passed, result->counts.ignored, "ignored finding");
+	add_count(&scratch, &passed, result->baselined, "baseline finding");
 	EACH(note, result->notes)
 		add_line(&page, TONE_NOTE, note);
 	if (result->fixes)
@@ -119,12 +133,19 @@ void print_summary(const struct lint_result *result, const char *fixed, FILE *st
 	arena_release(&scratch);
 }
 
+bool shows_skipped(const struct lint_result *result)
+{
+	return !result->is_quiet || result->strict;
+}
+
 static void print_skipped(const struct lint_result *result, FILE *stream)
 {
+	if (!shows_skipped(result))
+		return;
 	struct page page = page_for(stream);
 	EACH_AT(input, result->inputs) {
 		EACH_AT(skipped, input->skipped) {
-			page_add(&page, TONE_STRONG, "%s:%d: ", input_name(input), skipped->line);
+			page_add(&page, TONE_STRONG, "%s:%d: ", skipped->file, skipped->line);
 			page_add(&page, result->strict ? TONE_BAD : TONE_WARNING, "skipped: ");
 			size_t left = input->skipped.count - (size_t)(skipped - input->skipped.items);
 			bool folds = left > 1 && input->skipped.count - left == MOST_SKIPPED_SHOWN;
@@ -142,15 +163,52 @@ static void print_skipped(const struct lint_result *result, FILE *stream)
 	page_print(&page, stream);
 }
 
+/* Notes of one rule that give the same advice are one entry, in the place of the first. */
+struct fold {
+	const struct diagnostic *first;
+	string_list repeats;
+};
+
+static struct fold *fold_of(struct arena *arena, struct map *folds,
+                            const struct diagnostic *diagnostic)
+{
+	const char *key = arena_printf(arena, "%s %s", diagnostic->rule->id, diagnostic->hint);
+	struct fold *fold = map_get(folds, key);
+	if (!fold) {
+		fold = NEW(arena, struct fold);
+		fold->first = diagnostic;
+		map_put(arena, folds, key, fold);
+	}
+	return fold;
+}
+
 void report_text(const struct lint_result *result)
 {
 	const struct page blank = page_for(stdout);
+	struct arena scratch = {0};
+	struct map folds = {0};
+	EACH_AT(input, result->inputs) {
+		EACH_AT(note, input->diagnostics) {
+			struct fold *fold =
+				note->severity == SEVERITY_NOTE ? fold_of(&scratch, &folds, note) : NULL;
+			if (fold && fold->first != note)
+				PUSH(&scratch, fold->repeats,
+				     arena_printf(&scratch, "%s:%d", note->file, note->at.line));
+		}
+	}
 	EACH_AT(input, result->inputs) {
 		struct page page = blank;
-		EACH_AT(diagnostic, input->diagnostics)
-			add_diagnostic(&page, input_name(input), diagnostic);
+		EACH_AT(diagnostic, input->diagnostics) {
+			const struct fold alone = {.first = diagnostic};
+			const struct fold *fold = diagnostic->severity == SEVERITY_NOTE
+			                              ? fold_of(&scratch, &folds, diagnostic)
+			                              : &alone;
+			if (fold->first == diagnostic)
+				add_diagnostic(&scratch, &page, diagnostic, fold->repeats);
+		}
 		page_print(&page, stdout);
 	}
+	arena_release(&scratch);
 	print_skipped(result, stdout);
 	print_summary(result, "fixed", stdout);
 }

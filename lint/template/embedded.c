@@ -14,6 +14,7 @@ static struct piece piece_within(const struct piece *outer)
 {
 	struct piece piece = *outer;
 	piece.language = LANGUAGE_YAML;
+	piece.target = NULL;
 	piece.depth++;
 	piece.is_unfinished = true;
 	return piece;
@@ -63,7 +64,8 @@ static struct piece piece_between(struct arena *arena, const struct piece *outer
 
 static void add_if_it_holds_object(struct arena *arena, struct piece piece, piece_list *pieces)
 {
-	if (strstr(piece.text, "kind") && headings_of(arena, piece.text, piece.length).count)
+	if (piece.target ||
+	    (strstr(piece.text, "kind") && headings_of(arena, piece.text, piece.length).count))
 		PUSH(arena, *pieces, piece);
 }
 
@@ -220,8 +222,11 @@ void add_strings(struct arena *arena, const struct piece *piece, line_list *line
 		if (is_record_key(child->key))
 			continue;
 		add_strings(arena, piece, lines, child, pieces);
-		if ((child->type != NODE_STRING && child->type != NODE_UNKNOWN) ||
-		    !text_contains(child->text, "kind") || child->flags & NODE_ALIASED)
+		if ((child->type != NODE_STRING && child->type != NODE_UNKNOWN) || !child->text)
+			continue;
+		const struct node *target =
+			text_equal(child->key, "patch") ? node_get(node, "target") : NULL;
+		if ((!target && !strstr(child->text, "kind")) || child->flags & NODE_ALIASED)
 			continue;
 		*lines = lines->count ? *lines : lines_of(arena, piece->text, piece->length);
 		struct piece string = piece_within(piece);
@@ -232,6 +237,7 @@ void add_strings(struct arena *arena, const struct piece *piece, line_list *line
 		}
 		string.is_partial |= is_patch_text(child);
 		size_t count = pieces->count;
+		string.target = target;
 		add_if_it_holds_object(arena, string, pieces);
 		/* The piece now stands for the string, so that a fix to it changes nothing else. */
 		if (pieces->count > count)

@@ -94,7 +94,7 @@ static void add_actions(struct masker *masker, action_list actions, const bool *
 			add_hole(masker, first, index);
 		if (first->type == ACTION_INSERTION)
 			PUSH(masker->arena, masker->mask.insertions,
-			     (struct insertion){first->line, 0, first->least, first->most});
+			     (struct insertion){first->line, 0, first->least, first->most, first});
 		while (actions.items[index].type >= ACTION_DEFINE &&
 		       actions.items[index].type != ACTION_END && !taken[index])
 			index = (size_t)actions.items[index].closer;

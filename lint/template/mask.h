@@ -11,6 +11,7 @@
 struct insertion {
 	int after, before; /* the nearest lines with content; `after` may be its own */
 	int least, most;   /* as in struct action */
+	const struct action *action;
 };
 
 struct masked_line {

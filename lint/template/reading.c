@@ -77,7 +77,7 @@ static void read_piece(struct reader *reader, struct piece piece)
 		add_here_documents(arena, &piece, &reading.inner);
 	if (piece.language == LANGUAGE_YAML && !is_script(arena, &piece, reading.inner)) {
 		reading.inner.count = 0;
-		if (!piece.depth || starts_as_manifest(arena, &piece))
+		if (!piece.depth || piece.target || starts_as_manifest(arena, &piece))
 			read_yaml(arena, &reading);
 	}
 	if (piece.depth == DEEPEST_PIECE)
@@ -94,6 +94,7 @@ reading_list read_pieces(struct arena *arena, const struct input *input,
 	struct piece file = {.text = decoded->text,
 	                     .length = decoded->length,
 	                     .language = input->type.language,
+	                     .target = input->patch_target,
 	                     .is_partial = input->is_patch,
 	                     .is_unfinished = input->type.is_template,
 	                     .is_prose = input->type.language == LANGUAGE_MARKDOWN};

@@ -7,10 +7,13 @@
 #include "core/base/text.h"
 #include "core/document/scalar.h"
 #include "core/document/yaml_tree.h"
-#include "lint/template/values.h"
+#include "lint/template/supplied.h"
 
 /* What a placeholder is in a container's command, where the launch rules know of variables. */
 #define COMMAND_VARIABLE "${_}"
+
+/* No object has more, and looking through a longer map for each insertion would be slow. */
+enum { MOST_FIELDS = 64 };
 
 struct filling {
 	const char *text;
@@ -165,9 +168,24 @@ static size_t first_insertion(const struct mask *mask, int line)
 	return low;
 }
 
+/* A list may be as far left as its key. What is amid its items, or named after it, is for it. */
+static bool is_for_list_of(const struct insertion *insertion, const struct node *map)
+{
+	const struct node *list = NULL;
+	for (const struct node *member = map->count <= MOST_FIELDS ? map->first : NULL;
+	     member && member->key_at.line <= insertion->after; member = member->next)
+		list = member;
+	if (!list || (list->type != NODE_LIST && list->type != NODE_NULL) || list->flags & NODE_FLOW)
+		return false;
+	return (insertion->before && insertion->before <= last_line(list)) ||
+	       (*list->key && action_mentions(insertion->action, list->key + 1));
+}
+
 static bool lands_in(const struct insertion *insertion, const struct node *node)
 {
 	int column = node->at.column - 1;
+	if (node->type == NODE_MAP && is_for_list_of(insertion, node))
+		return false;
 	if (node->type >= NODE_LIST) {
 		column = node->first && node->first->key ? node->first->key_at.column - 1 : column;
 		return node->flags & NODE_FLOW ? insertion->after < node->end.line

@@ -14,6 +14,7 @@
 
 /* Someone at a terminal may have to log in through a browser. */
 enum { UNATTENDED_SECONDS = 60, INTERACTIVE_SECONDS = 300 };
+enum { OUTPUT_MAX_BYTES = 1024 * 1024 };
 
 static bool input_is_free(const struct arguments *arguments)
 {
@@ -148,7 +149,7 @@ bool exec_plugin_run(struct arena *arena, const struct connection *connection,
 {
 	const struct node *exec = node_get(connection->config.user, "exec");
 	const char *command = node_text(exec, "command"), *problem = NULL;
-	struct process process = {0};
+	struct process process = {.output_limit = OUTPUT_MAX_BYTES};
 	if (!is_well_formed(exec, failure) ||
 	    !kuberc_allows(arena, connection->arguments, command, failure) ||
 	    !prepare(arena, connection, exec, &process, failure))

@@ -16,7 +16,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/cluster/net/clock.h"
 
-enum { OUTPUT_MAX_BYTES = 1024 * 1024, READ_STEP = 4096, EXIT_POLL_MILLISECONDS = 2 };
+enum { MEBIBYTE = 1024 * 1024, READ_STEP = 4096, EXIT_POLL_MILLISECONDS = 2 };
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has none */
 
@@ -77,9 +77,9 @@ static int spawn(struct arena *arena, const struct process *process, const int e
 	return error;
 }
 
-static bool read_to_end(int descriptor, double deadline, struct buffer *output)
+static bool read_to_end(int descriptor, double deadline, size_t limit, struct buffer *output)
 {
-	while (output->length <= OUTPUT_MAX_BYTES) {
+	while (output->length <= limit) {
 		double left = deadline - clock_now();
 		if (left <= 0)
 			return false;
@@ -105,17 +105,19 @@ static bool wait_until(pid_t pid, double deadline, int *status)
 }
 
 /* Returns the problem, or NULL. */
-static const char *collect(struct arena *arena, pid_t pid, int descriptor, double time_limit,
-                           struct buffer *output)
+static const char *collect(struct arena *arena, pid_t pid, int descriptor,
+                           const struct process *process, struct buffer *output)
 {
-	double deadline = clock_now() + time_limit;
+	double deadline = clock_now() + process->time_limit;
 	int status = 0;
-	if (!read_to_end(descriptor, deadline, output) || !wait_until(pid, deadline, &status)) {
+	if (!read_to_end(descriptor, deadline, process->output_limit, output) ||
+	    !wait_until(pid, deadline, &status)) {
 		kill(pid, SIGKILL);
 		waitpid(pid, NULL, 0);
-		return output->length > OUTPUT_MAX_BYTES
-		           ? "printed more than 1 MiB"
-		           : arena_printf(arena, "did not finish within %gs", time_limit);
+		return output->length > process->output_limit
+		           ? arena_printf(arena, "printed more than %zu MiB",
+		                          process->output_limit / MEBIBYTE)
+		           : arena_printf(arena, "did not finish within %gs", process->time_limit);
 	}
 	if (WIFSIGNALED(status))
 		return arena_printf(arena, "was ended by signal %d", WTERMSIG(status));
@@ -133,7 +135,7 @@ const char *process_run(struct arena *arena, const struct process *process, cons
 	if (ends[1] >= 0)
 		close(ends[1]);
 	*problem = error ? arena_printf(arena, "could not be started: %s", strerror(error))
-	                 : collect(arena, pid, ends[0], process->time_limit, &output);
+	                 : collect(arena, pid, ends[0], process, &output);
 	if (ends[0] >= 0)
 		close(ends[0]);
 	const char *text = buffer_finish(&output, arena);

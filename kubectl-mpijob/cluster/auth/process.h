@@ -11,7 +11,8 @@ struct process {
 	string_list words;     /* the program's path, then its arguments */
 	string_list variables; /* NAME=VALUE, on top of our own; the last of a name wins */
 	bool shares_input;
-	double time_limit; /* seconds */
+	double time_limit;   /* seconds */
+	size_t output_limit; /* bytes, in whole MiB */
 };
 
 /* The program that a shell would run for the command, or NULL. */

@@ -1,4 +1,4 @@
-#include "lint/template/values.h"
+#include "lint/template/supplied.h"
 
 #include <string.h>
 

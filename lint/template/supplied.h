@@ -1,5 +1,5 @@
-#ifndef LINT_TEMPLATE_VALUES_H
-#define LINT_TEMPLATE_VALUES_H
+#ifndef LINT_TEMPLATE_SUPPLIED_H
+#define LINT_TEMPLATE_SUPPLIED_H
 
 /* The values that --set and --env-file give to placeholders. */
 
