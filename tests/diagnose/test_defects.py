@@ -272,7 +272,7 @@ class Enqueue(Defects):
             built.submit(vcjob())
             return built
 
-        self.check_defect(cluster("v1.14.4"), 5100, ("blocked", "waiting"), holder="other")
+        self.check_defect(cluster("v1.14.4"), 5100, holder="other")
         self.check(cluster("v1.15.1"), "starts")
 
     def test_a_group_that_a_later_plugin_rejects_keeps_its_reservation(self):

@@ -84,7 +84,7 @@ class Targets(Scenario):
             item["metadata"]["ownerReferences"][0] |= {"apiVersion": "ray.io/v1", "kind": "RayJob"}
         group = cluster.every("PodGroup")[0]["metadata"]["name"]
         for target in (f"podgroup/{group}", "pod/train-worker-0"):
-            self.check(cluster, "blocked", ("queue-capability", "queue-deserved"), target)
+            self.check(cluster, "blocked", "queue-capability", target)
 
     def test_workloads_with_and_without_a_known_owner(self):
         cluster = kueue_cluster()
@@ -117,7 +117,7 @@ class Targets(Scenario):
         cluster.run(mpijob())
         cluster.remove("MPIJob")
         cluster.add(mpijob())
-        self.assertNotEqual(self.diagnose(cluster)["verdict"], "running")
+        self.judge(self.diagnose(cluster), "waiting", "pod-rejected", object="Job/train-launcher")
 
 
 class Lists(Scenario):

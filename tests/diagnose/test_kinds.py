@@ -75,13 +75,12 @@ class TrainingOperator(Scenario):
 
     def test_the_added_init_container_exceeds_the_queue(self):
         cluster = training_cluster(queue(capability={"ephemeral-storage": "1Gi"}))
-        causes = "queue-capability", "queue-deserved"
-        self.predict(cluster, v1_job(), "blocked", causes, resource="ephemeral-storage")
+        self.predict(cluster, v1_job(), "blocked", "queue-capability", resource="ephemeral-storage")
 
     def test_a_name_too_long_for_a_label(self):
         self.predict(training_cluster(), v1_job(name="x" * 60), "starts")
         job = v1_job(name="x" * 64)
-        self.predict(training_cluster(), job, "blocked", ("invalid-job", "pod-rejected"))
+        self.predict(training_cluster(), job, "blocked", "invalid-job")
 
     def test_a_pytorch_job_in_the_default_queue(self):
         cluster, job = (
@@ -159,13 +158,14 @@ class MpiOperator(Scenario):
         pods = cluster.submit(job, "Running")
         for pod in pods[:2] + pods[4:]:
             cluster.bind(pod)
-        self.check(cluster, "blocked", ("queue-capability", "queue-deserved"), resource=GPU)
+        self.check(cluster, "blocked", "queue-capability", resource=GPU)
 
     def test_a_capability_lowered_after_enqueue(self):
         cluster = volcano_cluster(queue(capability=amounts(gpu=2)))
         cluster.submit(mpijob(queue="research"), "Inqueue")
-        causes = "queue-capability", "queue-deserved"
-        self.check(cluster, "blocked", causes, stage="allocate", object="Queue/research")
+        self.check(
+            cluster, "blocked", "queue-capability", stage="allocate", object="Queue/research"
+        )
 
     def test_the_holder_is_in_another_namespace(self):
         cluster = volcano_cluster(queue(capability=amounts(memory=40)))

@@ -145,7 +145,7 @@ class PickingUp(Scenario):
     def test_a_job_that_runs_on_another_cluster(self):
         cluster = kueue_cluster()
         cluster.admit(job(run_policy={"managedBy": "kueue.x-k8s.io/multikueue"}))
-        self.assertNotEqual(self.diagnose(cluster)["verdict"], "blocked")
+        self.assertIn("MultiKueue", self.judge(self.diagnose(cluster), "unknown")["unread"][0])
 
 
 class Flavors(Scenario):
@@ -215,7 +215,8 @@ class Flavors(Scenario):
             machine["metadata"]["labels"] |= {"pool": "a100", "rack": f"r{index}"}
         message = f'{WORKER}topology "racks" allows to fit only 2 out of 3 pod(s)'
         answer = self.diagnose(held(cluster, message, workers=3, worker=template(metadata=rack)))
-        self.assertNotEqual(answer["verdict"], "starts")
+        self.assertEqual(answer["verdict"], "blocked")
+        self.assertEqual(ids(answer["causes"]), ["nodes-full", "nodes-too-small"])
         self.assertIn("only 2 out of 3", json.dumps(answer["evidence"]))
 
     def test_a_flavor_without_the_topology_that_the_pods_require(self):
@@ -268,7 +269,10 @@ class Quota(Scenario):
 
         self.predict(cluster("Never"), job(queue_name="theirs"), "waiting", "kueue-quota")
         answer = self.predict(cluster("Any"), job(queue_name="theirs"), "starts")
-        self.assertIn("preempts", ids(answer["warnings"]))
+        self.assertEqual(
+            [(warning["id"], warning["message"]) for warning in answer["warnings"]],
+            [("preempts", "Kueue makes room for it by evicting others, such as MPIJob ml/other")],
+        )
 
     def test_v1beta1_spells_the_cohort_differently(self):
         def cluster(**spec):
@@ -318,7 +322,7 @@ class TheLine(Scenario):
         cluster.every("Workload")[0]["status"]["conditions"].append(waiting)
         message = "waiting for all admitted workloads to be in PodsReady condition"
         held(cluster, message, "Waiting", workers=1)
-        self.check(cluster, ("waiting", "blocked"), "head-of-line", holder="other")
+        self.check(cluster, "blocked", "head-of-line", holder="other")
 
 
 class AfterReservation(Scenario):
@@ -329,12 +333,10 @@ class AfterReservation(Scenario):
         check["status"] = {"conditions": [condition("Active")]}
         strategy = {"admissionChecks": [{"name": "budget"}]}
         cluster = kueue_cluster(check, cluster_queue(admissionChecksStrategy=strategy))
-        self.assertNotEqual(self.ask(cluster.snapshot(), "-f", job())["verdict"], "starts")
+        self.predict(cluster, job(), "blocked", "admission-check")
         states = [{"name": "budget", "state": "Pending", "message": ""}]
         cluster.reserve(job())["status"]["admissionChecks"] = states
-        self.check(
-            cluster, ("blocked", "waiting"), "admission-check", object="AdmissionCheck/budget"
-        )
+        self.check(cluster, "blocked", "admission-check", object="AdmissionCheck/budget")
 
     def test_a_deactivated_workload(self):
         cluster = kueue_cluster()

@@ -1,6 +1,10 @@
 """Invariants of the models, on seeded random clusters."""
 
+import json
 import random
+import re
+import tempfile
+from pathlib import Path
 
 from cluster_builder import Cluster, volcano_cluster
 from cluster_objects import (
@@ -8,6 +12,7 @@ from cluster_objects import (
     GPU,
     PROPORTION,
     QUEUE_LABEL,
+    STOCK_TIER,
     TREE,
     amounts,
     cluster_queue,
@@ -19,13 +24,18 @@ from cluster_objects import (
     number,
     present,
     queue,
+    resource_quota,
+    scheduler_config,
+    task,
     template,
+    vcjob,
 )
 from scenario import Scenario, ids, merged, namespace_only, queue_patches, summary
 
 SEEDS = [*range(60), 208]
 RELEASES = ["v1.5.1", "v1.8.2", "v1.9.1", "v1.10.0", "v1.11.2", "v1.12.2", "v1.14.4", "v1.15.1"]
 RESOURCES = ["cpu", "memory", GPU]
+TAINT = {"key": "dedicated", "value": "inference", "effect": "NoSchedule"}
 QUEUES = ["research", "vision", "speech"]
 
 
@@ -96,14 +106,47 @@ def random_kueue(seed):
     return cluster
 
 
-def gist(job, causes=None):
-    return job["verdict"], [(c["id"], c["object"], c["resource"]) for c in job["causes"][:causes]]
+def random_nodes(seed):
+    """Services, taints and a namespace's quota, under kube-scheduler or a Volcano that evicts."""
+    chance = random.Random(seed)
+    cluster, options = Cluster(4).mpi_operator(), {}
+    if chance.random() < 0.5:
+        actions = "enqueue, allocate, backfill, preempt, reclaim"
+        cluster = volcano_cluster(config=scheduler_config(STOCK_TIER[1:], actions=actions))
+        options = {"queue": "research"}
+        service = vcjob("serve", queue="default", tasks=[task(replicas=6, minAvailable=1)])
+        for pod in cluster.run(service):
+            pod["spec"]["restartPolicy"] = "Always"
+        cluster.items.remove(service)
+    else:
+        cluster.occupy(*chance.sample(["gpu-0", "gpu-1", "gpu-2"], 2), ends=chance.random() < 0.5)
+    last = cluster.get("Node", "gpu-3")["spec"]
+    last |= chance.choice([{}, {"unschedulable": True}, {"taints": [TAINT]}])
+    if chance.random() < 0.3:
+        cluster.add(resource_quota({f"requests.{GPU}": str(chance.randint(4, 12))}))
+    for name in [f"job-{index}" for index in range(chance.randint(0, 2))] + ["train"]:
+        cluster.add(random_job(chance, name, **options))
+    return cluster
+
+
+def first_cause(job):
+    """All but the details, some of which are worked out only for a job that is asked about."""
+    return [cause | {"details": None, "decisive": None} for cause in job["causes"][:1]]
+
+
+def gist(job):
+    return job["verdict"], [(c["id"], c["object"], c["resource"]) for c in job["causes"]]
 
 
 class Properties(Scenario):
     def clusters(self):
         for seed in SEEDS:
             yield seed, random_kueue(seed) if seed % 4 == 0 else random_volcano(seed)
+
+    def all_clusters(self):
+        yield from self.clusters()
+        for seed in range(30):
+            yield f"nodes {seed}", random_nodes(seed)
 
     def queues(self, cluster):
         return self.document("explain", "queues", "--from", cluster.snapshot())["queues"]
@@ -149,10 +192,48 @@ class Properties(Scenario):
         self.assertGreater(started, 10)
 
     def test_the_list_agrees_with_each_single_diagnosis(self):
-        for seed, cluster in self.clusters():
-            for job in self.document("diagnose", "-A", "--from", cluster.snapshot())["jobs"]:
-                single = self.ask(cluster.snapshot(), job["name"], "-n", job["namespace"])
-                self.assertEqual(gist(job, 1), gist(single, 1), (seed, job["name"]))
+        seen = set()
+        for seed, cluster in self.all_clusters():
+            source = "--from", cluster.snapshot()
+            jobs = self.document("diagnose", "-A", *source)["jobs"]
+            listed = {job["name"]: job for job in jobs}
+            for metadata in (item["metadata"] for item in cluster.every("MPIJob")):
+                name, namespace = metadata["name"], metadata["namespace"]
+                (single,) = self.document("diagnose", name, "-n", namespace, *source)["jobs"]
+                job = listed.pop(name, {"verdict": "running", "causes": []})
+                self.assertEqual(job["verdict"], single["verdict"], (seed, name))
+                self.assertEqual(first_cause(job), first_cause(single), (seed, name))
+                seen |= {job["verdict"], *ids(job["causes"])}
+            self.assertEqual(listed, {}, seed)
+        verdicts = {"running", "starts", "waiting", "blocked", "unknown"}
+        causes = {"kueue-quota", "head-of-line", "namespace-quota", "queue-capability"}
+        causes |= {"queue-deserved", "no-matching-node", "nodes-too-small", "nodes-full"}
+        self.assertEqual((verdicts | causes) - seen, set())
+
+    def test_a_saved_snapshot_replays_the_same_answer(self):
+        questions = [["diagnose", "-A"], ["explain", "mpijob/train", "-n", "ml"]]
+        with tempfile.TemporaryDirectory() as folder:
+            saved, again = Path(folder, "saved.json"), Path(folder, "again.json")
+            for seed, cluster in self.all_clusters():
+                snapshot = cluster.snapshot()
+                self.document("diagnose", "-A", "--from", snapshot, "--save", saved)
+                self.document("diagnose", "-A", "--from", saved, "--save", again)
+                self.assertEqual(json.loads(again.read_text()), json.loads(saved.read_text()), seed)
+                for words in questions:
+                    first, replayed = (
+                        self.document(*words, "--from", s) for s in (snapshot, saved)
+                    )
+                    self.assertEqual(replayed, first, (seed, words))
+
+    def test_no_stage_that_is_ticked_shows_a_shortfall(self):
+        shortfalls = 0
+        for seed, cluster in self.all_clusters():
+            said = self.invoke("explain", "mpijob/train", "-n", "ml", "--from", cluster.snapshot())
+            for stage in re.split(r"(?m)^  (?=[✓✗?])", said.stdout.split("\n\n")[1]):
+                is_short = re.search(r"(?m)\d\w* short$", stage)
+                shortfalls += bool(is_short)
+                self.assertFalse(is_short and stage.startswith("✓"), f"{seed}\n{said.stdout}")
+        self.assertGreater(shortfalls, 20)
 
     def test_a_checked_queue_patch_starts_the_job(self):
         tried = 0

@@ -212,7 +212,7 @@ class Room(Scenario):
         cluster = volcano_cluster()
         cluster.occupy(*ALL_NODES)
         cluster.every("Pod")[0]["metadata"]["deletionTimestamp"] = "2026-12-25T12:00:30Z"
-        self.assertIn(self.diagnose(placed(cluster=cluster))["verdict"], ("waiting", "starts"))
+        self.judge(self.diagnose(placed(cluster=cluster)), "waiting", "nodes-full", resource=GPU)
 
     def test_a_packing_that_first_fit_misses_is_not_called_impossible(self):
         cluster = volcano_cluster(nodes=0)
@@ -220,13 +220,16 @@ class Room(Scenario):
         sizes = {"large": (2, 3), "small": (4, 2)}
         tasks = [task(name, count, template(gpu, 1, 1)) for name, (count, gpu) in sizes.items()]
         answer = self.ask(cluster.snapshot(), "-f", vcjob(tasks=tasks))
-        self.assertIn(answer["verdict"], ("starts", "unknown"))
+        self.assertEqual(answer["verdict"], "unknown")
+        self.assertEqual(
+            answer["unread"], ["whether some other packing of its pods fits the nodes"]
+        )
 
     def test_a_free_pod_must_leave_the_only_node_of_another(self):
         tasks = [task("free", 3, template(4)), task("tied", 1, template(4))]
         tasks[1]["template"]["spec"]["nodeSelector"] = {HOST: "gpu-0"}
         answer = self.ask(volcano_cluster().snapshot(), "-f", vcjob(tasks=tasks))
-        self.assertIn(answer["verdict"], ("starts", "unknown"))
+        self.judge(answer, "starts")
 
 
 class DefaultScheduler(Scenario):
@@ -290,7 +293,7 @@ class Coscheduling(Scenario):
 
     def test_min_resources_above_the_cluster(self):
         cluster = self.cluster(mpijob(policy={"minResources": amounts(gpu=20)}))
-        self.check(cluster, "blocked", ("nodes-too-small", "cluster-overcommitted"), resource=GPU)
+        self.check(cluster, "blocked", "nodes-too-small", resource=GPU)
 
     def test_full_nodes(self):
         cluster = self.cluster(mpijob(workers=3))

@@ -62,7 +62,7 @@ class InvalidJobs(Scenario):
 
     def test_an_api_version_that_is_not_served(self):
         answer = self.ask(Cluster().mpi_operator().snapshot(), "-f", mpijob(version="v1"))
-        self.judge(answer, "blocked", ("invalid-job", "operator-down"))
+        self.judge(answer, "blocked", "invalid-job")
 
     def test_suspended_jobs_of_other_kinds(self):
         cluster = Cluster().training_operator()

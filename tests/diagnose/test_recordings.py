@@ -29,7 +29,6 @@ class Clusters(Scenario):
         truth = load(path.with_name("truth.json"))
         cause = truth.get("cause")
         fields = {k: truth[k] for k in ("object", "resource", "upstream", "holder") if k in truth}
-        cause = tuple(cause) if isinstance(cause, list) else cause
         job = self.check_snapshot(load(path), truth["verdict"], cause, truth["target"], **fields)
         if not cause:
             self.assertEqual("gang-scheduling-off" in ids(job["warnings"]), "warning" in truth)

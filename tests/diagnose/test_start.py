@@ -111,7 +111,7 @@ class Containers(Scenario):
                 for pod in cluster.every("Pod", "train-worker"):
                     set_container_state(pod, state)
                     pod["status"]["phase"] = phase
-                self.check(cluster, ("blocked", "failed"), "container-error")
+                self.check(cluster, "blocked", "container-error")
 
 
 class Launchers(Scenario):

@@ -1,4 +1,4 @@
-"""One cycle of Volcano: votes, plugins, the line ahead, eviction, and finding its release."""
+"""One cycle of Volcano: votes, plugins, the line ahead, and finding its release."""
 
 import json
 
@@ -36,10 +36,23 @@ def submitted(*queues, job=None, phase="Pending", **options):
 
 
 class Votes(Scenario):
+    def test_a_share_that_is_too_small_is_not_hidden_by_the_capability(self):
+        cluster = volcano_cluster(capped(12), queue("peer", weight=3))
+        cluster.submit(
+            mpijob("rival", 8, worker=template(nodeSelector=NOWHERE), queue="peer"), "Inqueue"
+        )
+        cluster.submit(vcjob("other", 4), "Inqueue", pods=0)
+        cluster.submit(mpijob(workers=3, queue="research"))
+        causes = self.diagnose(cluster)["causes"]
+        self.assertEqual(
+            [(cause["stage"], cause["id"]) for cause in causes if cause["object"]],
+            [("enqueue", "queue-capability"), ("allocate", "queue-deserved")],
+        )
+
     def test_overcommit_in_an_earlier_tier_hides_the_queue_test(self):
         config = scheduler_config(["overcommit"], ["predicates", "proportion"])
         cluster = submitted(capped(2), config=config, phase="Inqueue")
-        self.check(cluster, "blocked", ("queue-capability", "queue-deserved"), stage="allocate")
+        self.check(cluster, "blocked", "queue-capability", stage="allocate")
 
     def test_the_first_plugin_to_reject_comes_first(self):
         cluster = submitted(capped(8), job=mpijob(workers=10, queue="research"))
@@ -63,9 +76,8 @@ class Votes(Scenario):
 
         self.check(cluster("v1.6.0"), "blocked", "scheduler-down", target="vcjob/train")
         self.check(cluster("v1.7.0"), "starts", target="vcjob/train")
-        causes = "queue-capability", "queue-deserved"
         small = cluster("v1.15.1", capped(2))
-        self.check(small, "blocked", causes, target="vcjob/train", stage="allocate")
+        self.check(small, "blocked", "queue-capability", target="vcjob/train", stage="allocate")
 
     def test_no_allocate_action(self):
         config = scheduler_config(STOCK_TIER, actions="enqueue, backfill")
@@ -300,39 +312,6 @@ class Gangs(Scenario):
         cluster = submitted()
         cluster.stop("volcano-controllers")
         self.check(cluster, "starts", target="mpijob/train")
-
-
-class Eviction(Scenario):
-    def full_cluster(self, action, holder_queue, minimum, **queue_spec):
-        config = scheduler_config(
-            ["drf", "predicates", "proportion"], actions=f"enqueue, allocate, {action}"
-        )
-        cluster = volcano_cluster(queue("peer", **queue_spec), config=config)
-        cluster.add(priority_class("high", 100))
-        tasks = [task(replicas=8, minAvailable=minimum)]
-        cluster.run(vcjob("other", queue=holder_queue, tasks=tasks))
-        urgent = vcjob(pod=template(priorityClassName="high"), priorityClassName="high")
-        cluster.submit(urgent, "Inqueue")
-        return self.diagnose(cluster, target="vcjob/train")
-
-    def test_preempt_is_judged_by_what_the_gang_plugin_protects(self):
-        can, cannot = (self.full_cluster("preempt", "research", minimum) for minimum in (2, 8))
-        self.assertIn("could make room", self.eviction_words(can)[0])
-        self.assertNotEqual(self.eviction_words(can), self.eviction_words(cannot))
-
-    def test_reclaim_is_judged_by_whether_the_queue_is_reclaimable(self):
-        can, cannot = (
-            self.full_cluster("reclaim", "peer", 2, reclaimable=r) for r in (True, False)
-        )
-        self.assertIn("could make room", self.eviction_words(can)[0])
-        self.assertNotEqual(self.eviction_words(can), self.eviction_words(cannot))
-
-    def test_eviction_is_not_mentioned_where_it_is_not_configured(self):
-        self.assertEqual(self.eviction_words(self.full_cluster("backfill", "research", 2)), [])
-
-    @staticmethod
-    def eviction_words(job):
-        return [line for cause in job["causes"] for line in cause["details"] if "evict" in line]
 
 
 class Installation(Scenario):

@@ -274,7 +274,7 @@ class LiveTest(unittest.TestCase):
         self.load(HELD)
         self.grant("member", "rolebinding")
         job = self.job(HELD, user="member")
-        self.assertIn(job["verdict"], ("unknown", "waiting"))
+        self.assertEqual(job["verdict"], "unknown")
         self.assertIn("queues.scheduling.volcano.sh", str(job["unread"]))
         self.assert_replays(HELD, user="member")
         self.load("healthy-gang-job")

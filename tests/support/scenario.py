@@ -53,10 +53,6 @@ def listed(*items):
     return {"apiVersion": "v1", "kind": "List", "items": list(items)}
 
 
-def choices(value):
-    return value if isinstance(value, tuple) else (value,)
-
-
 def ids(entries):
     return [entry["id"] for entry in entries]
 
@@ -120,7 +116,7 @@ LOST_IN_SAVING = (
 
 
 class Scenario(unittest.TestCase):
-    """`target` is the job that is asked about. An expected value may be a tuple of right ones."""
+    """`target` is the job that is asked about."""
 
     target = "mpijob/train"
 
@@ -154,7 +150,7 @@ class Scenario(unittest.TestCase):
 
     def judge(self, job, verdict, cause=None, view="", holder=None, **fields):
         said = f"{view}: {summary(job)}"
-        self.assertIn(job["verdict"], choices(verdict), said)
+        self.assertEqual(job["verdict"], verdict, said)
         if not cause:
             if job["verdict"] != "unknown":
                 self.assertEqual(job["causes"], [], said)
@@ -162,7 +158,7 @@ class Scenario(unittest.TestCase):
         self.assertTrue(job["causes"], said)
         first = job["causes"][0]
         for name, value in {"id": cause, **fields}.items():
-            self.assertIn(first[name], choices(value), f"{name} {said}")
+            self.assertEqual(first[name], value, f"{name} {said}")
         if holder:
             holders = [entry["name"] for entry in first["holders"]]
             self.assertNotIn(job["name"], holders, said)
@@ -192,7 +188,7 @@ class Scenario(unittest.TestCase):
         if unknown:
             self.assertTrue(partial["unread"], said)
         else:
-            self.assertIn(partial["verdict"], choices(verdict), said)
-        if cause and (not unknown or (shown and set(choices(cause)) <= SHOWN_IN_NAMESPACE)):
-            self.assertIn((ids(partial["causes"]) or [None])[0], choices(cause), said)
+            self.assertEqual(partial["verdict"], verdict, said)
+        if cause and (not unknown or (shown and cause in SHOWN_IN_NAMESPACE)):
+            self.assertEqual((ids(partial["causes"]) or [None])[0], cause, said)
         return job
