@@ -8,11 +8,13 @@ bool shared_tally(struct world *world, const void *scope, int dimension, struct 
 	if (*tally)
 		return false;
 	*tally = NEW(arena, struct tally);
-	*map_slot_bytes(arena, &world->of_cycle, arena_copy(arena, key, sizeof(key)), sizeof(key)) = *tally;
+	*map_slot_bytes(arena, &world->of_cycle, arena_copy(arena, key, sizeof(key)), sizeof(key)) =
+		*tally;
 	return true;
 }
 
-static struct holding *holding_of(struct world *world, struct tally *tally, const struct job_state *job_state)
+static struct holding *holding_of(struct world *world, struct tally *tally,
+                                  const struct job_state *job_state)
 {
 	struct holding *holding = map_get_at(&tally->by_job, job_state);
 	if (!holding) {
@@ -24,7 +26,8 @@ static struct holding *holding_of(struct world *world, struct tally *tally, cons
 	return holding;
 }
 
-void tally_add(struct world *world, struct tally *tally, const struct job_state *job_state, double units)
+void tally_add(struct world *world, struct tally *tally, const struct job_state *job_state,
+               double units)
 {
 	if (units > 0)
 		holding_of(world, tally, job_state)->amount += units;
@@ -39,7 +42,8 @@ void tally_add_pods(struct world *world, struct tally *tally, task_list tasks, i
 {
 	EACH(task, tasks)
 		if (task_holds_room(task))
-			tally_add(world, tally, task->job_state, dimension_units(dimension, demand_amount(task->shape->demand, dimension)));
+			tally_add(world, tally, task->job_state,
+			          dimension_units(dimension, demand_amount(task->shape->demand, dimension)));
 }
 
 const struct tally *tally_of_one(struct world *world, const struct job_state *job_state)

@@ -27,7 +27,8 @@ struct tally {
  * True if it is new, and must be filled.
  */
 bool shared_tally(struct world *world, const void *scope, int dimension, struct tally **tally);
-void tally_add(struct world *world, struct tally *tally, const struct job_state *job_state, double units);
+void tally_add(struct world *world, struct tally *tally, const struct job_state *job_state,
+               double units);
 void tally_add_queue(struct world *world, struct tally *tally, struct holding holding);
 /* Adds those of the pods that hold room. */
 void tally_add_pods(struct world *world, struct tally *tally, task_list tasks, int dimension);

@@ -7,16 +7,16 @@
  * and that lasts until the next cycle. A system with more to tell wraps the record in its own.
  */
 
+#include "core/objects/component.h"
 #include "rules/model/cause_ids.h"
 #include "rules/model/holders.h"
-#include "core/objects/component.h"
 
 /* Controllers, schedulers and probes react within seconds; what lasts this long is stuck. */
 enum { PATIENCE_SECONDS = 120 };
 
 enum outlook {
 	MAY_CLEAR, /* as other work ends; the drain tells */
-	PASSING, /* it may yet clear by itself, without any other work ending */
+	PASSING,   /* it may yet clear by itself, without any other work ending */
 	PERMANENT, /* nothing that ends or was left unread can clear it */
 };
 
@@ -37,7 +37,7 @@ struct shortage {
 
 struct holders {
 	enum holding_kind {
-		HELD_IN_USE, /* by jobs */
+		HELD_IN_USE,       /* by jobs */
 		HELD_BEYOND_SHARE, /* by the jobs of a queue that has more than it deserves */
 		HELD_AS_GUARANTEE, /* by queues */
 		HELD_AS_SHARE,
@@ -47,14 +47,14 @@ struct holders {
 
 struct refusal {
 	const struct job_state *job_state; /* the one that is stopped or evicted */
-	enum cause_id cause; /* the gate */
+	enum cause_id cause;               /* the gate */
 	enum stage stage;
-	const char *rule; /* the plugin, policy or lint rule that decided, or NULL */
+	const char *rule;          /* the plugin, policy or lint rule that decided, or NULL */
 	struct object_name object; /* the thing to look at */
 	struct shortage shortage;
 	LIST(struct holders) holders;
 	enum outlook outlook;
-	unsigned waiver; /* what to waive to get past the gate; 0 if nothing can be */
+	unsigned waiver;    /* what to waive to get past the gate; 0 if nothing can be */
 	const char *report; /* the cluster's message, if it was read from that and not recomputed */
 	size_t evicted_pods;
 };
@@ -63,12 +63,16 @@ struct refusal {
 struct object_name name_of(const struct object *object);
 struct object_name name_of_deployment(const struct deployment *deployment);
 /* Of a gate that is about the job itself. */
-struct refusal refusal_of_job(const struct job_state *job_state, enum cause_id cause, enum stage stage, enum outlook outlook);
-void add_holders(struct world *world, struct refusal *refusal, enum holding_kind how, const struct tally *tally);
+struct refusal refusal_of_job(const struct job_state *job_state, enum cause_id cause,
+                              enum stage stage, enum outlook outlook);
+void add_holders(struct world *world, struct refusal *refusal, enum holding_kind how,
+                 const struct tally *tally);
 /* The victim loses that many pods, under that rule. */
-struct refusal eviction_of(const struct job_state *victim, enum stage stage, const char *rule, size_t pods);
+struct refusal eviction_of(const struct job_state *victim, enum stage stage, const char *rule,
+                           size_t pods);
 /* Its group has fewer pods than it needs, whichever scheduler counts them. */
-struct refusal incomplete_gang(const struct world *world, const struct job_state *job_state, const struct gang *gang);
+struct refusal incomplete_gang(const struct world *world, const struct job_state *job_state,
+                               const struct gang *gang);
 
 static inline enum outlook permanent_if(bool is_permanent)
 {

@@ -15,7 +15,8 @@ static const char *find_phrase(const char *message, const char *phrase)
 	size_t length = strlen(phrase);
 	for (const char *at = message; at && (at = strstr(at, phrase)); at++) {
 		const char *end = at + length;
-		bool starts_in_word = at > message && is_word_character(*at) && (is_word_character(at[-1]) || at[-1] == '.');
+		bool starts_in_word =
+			at > message && is_word_character(*at) && (is_word_character(at[-1]) || at[-1] == '.');
 		bool ends_in_word = is_word_character(end[-1]) && is_word_character(end[*end == '.']);
 		if (!starts_in_word && !ends_in_word)
 			return at;
@@ -46,11 +47,18 @@ const char *word_after(struct arena *arena, const char *message, const char *mar
 	return arena_strndup(arena, at, length - (length && at[length - 1] == '.'));
 }
 
-struct refusal reported_refusal(struct world *world, const struct job_state *job_state, enum stage stage, const struct report_row *row, const char *message)
+struct refusal reported_refusal(struct world *world, const struct job_state *job_state,
+                                enum stage stage, const struct report_row *row, const char *message)
 {
-	struct refusal refusal = {.job_state = job_state, .cause = row->cause, .stage = stage, .outlook = row->outlook, .report = message};
+	struct refusal refusal = {.job_state = job_state,
+	                          .cause = row->cause,
+	                          .stage = stage,
+	                          .outlook = row->outlook,
+	                          .report = message};
 	if (row->resource_after)
-		refusal.shortage.resource = word_after(&world->cycle, row->resource_comes_first ? message : find_phrase(message, row->phrase), row->resource_after);
+		refusal.shortage.resource = word_after(
+			&world->cycle, row->resource_comes_first ? message : find_phrase(message, row->phrase),
+			row->resource_after);
 	return refusal;
 }
 
@@ -91,33 +99,31 @@ struct event_search {
 static void search_events(struct event_search *search, const struct object *object)
 {
 	struct world *world = search->world;
-	if (!object || object->proposed ||
-	    !world->snapshot->shelves[KIND_EVENT].objects.count)
+	if (!object || object->proposed || !world->snapshot->shelves[KIND_EVENT].objects.count)
 		return;
 	const event_list *events =
-		map_get(events_by_name(world),
-	            event_key(&world->cycle, object->namespace, object->name));
+		map_get(events_by_name(world), event_key(&world->cycle, object->namespace, object->name));
 	for (size_t i = 0; events && i < events->count; i++) {
 		const struct event *event = events->items[i];
 		bool is_about =
 			text_equal(event->about_kind, kind_info(object->kind)->name) &&
 			(!event->about_uid || !object->uid || text_equal(event->about_uid, object->uid));
 		if (is_about && text_among(event->reason, search->reasons) &&
-		    (search->phrase ? message_says(event->message, search->phrase) : event->message != NULL) &&
+		    (search->phrase ? message_says(event->message, search->phrase)
+		                    : event->message != NULL) &&
 		    (!search->newest || event->last_seen > search->newest->last_seen))
 			search->newest = event;
 	}
 }
 
-const struct event *latest_event(struct world *world, const struct job_state *job_state, const char *reasons,
-                                 const char *phrase)
+const struct event *latest_event(struct world *world, const struct job_state *job_state,
+                                 const char *reasons, const char *phrase)
 {
 	struct event_search search = {world, reasons, phrase, NULL};
 	if (job_state->subject->proposed)
 		return NULL;
 	search_events(&search, job_state->subject);
-	search_events(&search, snapshot_child_job(&world->cycle, world->snapshot,
-	                                          job_state->job));
+	search_events(&search, snapshot_child_job(&world->cycle, world->snapshot, job_state->job));
 	EACH(gang, job_state->gangs)
 		search_events(&search, &gang->group->meta);
 	EACH(task, job_state->tasks)

@@ -14,7 +14,7 @@ struct report_row {
 	enum cause_id cause;
 	enum outlook outlook;
 	const char *resource_after; /* what stands before the name of the resource, or NULL */
-	bool resource_comes_first; /* before the phrase */
+	bool resource_comes_first;  /* before the phrase */
 	const char *meaning;
 };
 
@@ -22,7 +22,9 @@ struct report_row {
 bool message_says(const char *message, const char *phrase);
 /* The first row whose phrase the message has, or NULL. */
 const struct report_row *find_report(const struct report_row *rows, const char *message);
-struct refusal reported_refusal(struct world *world, const struct job_state *job_state, enum stage stage, const struct report_row *row, const char *message);
+struct refusal reported_refusal(struct world *world, const struct job_state *job_state,
+                                enum stage stage, const struct report_row *row,
+                                const char *message);
 /* NULL if the message lacks the marker. */
 const char *word_after(struct arena *arena, const char *message, const char *marker);
 
@@ -30,6 +32,7 @@ const char *word_after(struct arena *arena, const char *message, const char *mar
  * The newest event on the job or its children with one of the space-separated reasons, and with the
  * phrase unless that is NULL.
  */
-const struct event *latest_event(struct world *world, const struct job_state *job_state, const char *reasons, const char *phrase);
+const struct event *latest_event(struct world *world, const struct job_state *job_state,
+                                 const char *reasons, const char *phrase);
 
 #endif

@@ -99,8 +99,8 @@ struct job_state {
 	gang_list gangs;
 	struct workload_state *workload_state; /* Kueue's view of it, or NULL */
 	struct hold *hold;                     /* why its controller creates no more, or NULL */
-	refusal_list evictions; /* of others, so that it could start */
-unsigned waived;
+	refusal_list evictions;                /* of others, so that it could start */
+	unsigned waived;
 	int started; /* the round in which it started, or NOT_STARTED */
 	bool ended;
 	bool is_parked;       /* see backlog.h */
@@ -144,8 +144,8 @@ struct world_hooks {
 
 struct world {
 	struct arena *arena;
-	struct arena cycle; /* emptied at the start of each scheduling cycle */
-struct map of_cycle; /* likewise: the tallies and indexes that all refusals share */
+	struct arena cycle;  /* emptied at the start of each scheduling cycle */
+	struct map of_cycle; /* likewise: the tallies and indexes that all refusals share */
 	const struct snapshot *snapshot;
 	const struct premises *premises;
 	const struct world_hooks *hooks;

@@ -32,12 +32,14 @@ static bool term_matches(const struct world *world, const struct pod_term *term,
 }
 
 static const struct node_state *whereabouts(const struct packing *packing, const struct task *task,
-                                            const struct task *other, const struct node_filter *filter)
+                                            const struct task *other,
+                                            const struct node_filter *filter)
 {
 	if (other->trial_node)
 		return other->trial_node;
 	/* On empty nodes the job's own pods are all placed anew. */
-bool counts = sees_bound_pods(packing, filter) && !(packing->on_empty && other->job_state == task->job_state);
+	bool counts = sees_bound_pods(packing, filter) &&
+	              !(packing->on_empty && other->job_state == task->job_state);
 	return counts ? other->node_state : NULL;
 }
 
@@ -55,9 +57,12 @@ static task_list with_those_on_trial(const struct packing *packing, task_list pl
 	return all;
 }
 
-static task_list pods_to_count(const struct packing *packing, selector pods, const struct node_filter *filter)
+static task_list pods_to_count(const struct packing *packing, selector pods,
+                               const struct node_filter *filter)
 {
-	return with_those_on_trial(packing, sees_bound_pods(packing, filter) ? placed_candidates(packing->world, pods) : (task_list){0});
+	return with_those_on_trial(packing, sees_bound_pods(packing, filter)
+	                                        ? placed_candidates(packing->world, pods)
+	                                        : (task_list){0});
 }
 
 static struct constraint over_domains(const struct packing *packing, struct constraint constraint)
@@ -89,10 +94,11 @@ static void find_fewest(struct constraint *constraint)
 		constraint->fewest = LESSER(constraint->fewest, constraint->counts[domain]);
 }
 
-static void add_terms(const struct packing *packing, const struct task *task, const struct node_filter *filter, constraint_list *constraints)
+static void add_terms(const struct packing *packing, const struct task *task,
+                      const struct node_filter *filter, constraint_list *constraints)
 {
 	struct world *world = packing->world;
-bool attracts = filter == &pod_affinity_filter;
+	bool attracts = filter == &pod_affinity_filter;
 	pod_term_span terms = attracts ? task->shape->spec->affinity : task->shape->spec->anti_affinity;
 	EACH_AT(term, terms) {
 		struct constraint constraint = {.filter = filter,
@@ -126,8 +132,9 @@ static void add_repellers(const struct packing *packing, const struct task *task
 	const struct tenancy *last_tenancy = NULL;
 	bool matches = false;
 	EACH(other, repellers) {
-		const struct node_state *node_state = whereabouts(packing, task, other, &pod_anti_affinity_filter);
-EACH_AT(term, other->shape->spec->anti_affinity) {
+		const struct node_state *node_state =
+			whereabouts(packing, task, other, &pod_anti_affinity_filter);
+		EACH_AT(term, other->shape->spec->anti_affinity) {
 			/* Equal terms are pooled at one address, and most repellers have the same. */
 			if (term != last || other->job_state->tenancy != last_tenancy ||
 			    term->match_label_keys.count)
@@ -142,8 +149,8 @@ EACH_AT(term, other->shape->spec->anti_affinity) {
 				at++;
 			if (at == constraints->count)
 				PUSH(packing->arena, *constraints,
-				     over_domains(packing,
-				                  (struct constraint){.filter = &pod_anti_affinity_filter, .key = term->topology_key}));
+				     over_domains(packing, (struct constraint){.filter = &pod_anti_affinity_filter,
+				                                               .key = term->topology_key}));
 			count_pod(packing->arena, &constraints->items[at], node_state);
 		}
 	}
@@ -162,8 +169,9 @@ static size_t eligible_domains(const struct packing *packing, const struct task 
                                const struct spread *spread, const struct domains *domains)
 {
 	struct node_policy policy = {
-		.filters = (text_equal(spread->affinity_policy, "Ignore") ? 0 : filter_bit(&selector_filter)) |
-	               (text_equal(spread->taints_policy, "Honor") ? filter_bit(&taint_filter) : 0)};
+		.filters =
+			(text_equal(spread->affinity_policy, "Ignore") ? 0 : filter_bit(&selector_filter)) |
+			(text_equal(spread->taints_policy, "Honor") ? filter_bit(&taint_filter) : 0)};
 	const node_state_list *node_states =
 		matching_nodes(&(struct node_query){packing->world, &policy, task});
 	if (node_states->count == packing->world->node_states.count)
@@ -201,31 +209,43 @@ static struct constraint spread_constraint(const struct packing *packing, const 
 	return constraint;
 }
 
-static void add_affinity(const struct packing *packing, const struct task *task, constraint_list *constraints)
+static void add_affinity(const struct packing *packing, const struct task *task,
+                         constraint_list *constraints)
 {
 	add_terms(packing, task, &pod_affinity_filter, constraints);
 }
 
-static void add_anti_affinity(const struct packing *packing, const struct task *task, constraint_list *constraints)
+static void add_anti_affinity(const struct packing *packing, const struct task *task,
+                              constraint_list *constraints)
 {
 	add_terms(packing, task, &pod_anti_affinity_filter, constraints);
 	add_repellers(packing, task, constraints);
 }
 
-static void add_spreads(const struct packing *packing, const struct task *task, constraint_list *constraints)
+static void add_spreads(const struct packing *packing, const struct task *task,
+                        constraint_list *constraints)
 {
 	EACH_AT(spread, task->shape->spec->spreads)
 		PUSH(packing->arena, *constraints, spread_constraint(packing, task, spread));
 }
 
 const struct node_filter pod_affinity_filter = {
-.key = "pod affinity", .cause = CAUSE_NO_MATCHING_NODE, .cleared_by = CLEARED_BY_TIME, .add_constraints = add_affinity,
+	.key = "pod affinity",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.cleared_by = CLEARED_BY_TIME,
+	.add_constraints = add_affinity,
 };
 const struct node_filter pod_anti_affinity_filter = {
-.key = "pod anti-affinity", .cause = CAUSE_NO_MATCHING_NODE, .cleared_by = CLEARED_BY_EVICTION, .add_constraints = add_anti_affinity,
+	.key = "pod anti-affinity",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.cleared_by = CLEARED_BY_EVICTION,
+	.add_constraints = add_anti_affinity,
 };
 const struct node_filter spread_filter = {
-.key = "topology spread", .cause = CAUSE_NO_MATCHING_NODE, .cleared_by = CLEARED_BY_EVICTION, .add_constraints = add_spreads,
+	.key = "topology spread",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.cleared_by = CLEARED_BY_EVICTION,
+	.add_constraints = add_spreads,
 };
 
 constraint_list constraints_for(const struct packing *packing, const struct task *task)
@@ -274,7 +294,8 @@ void constraints_note_placed(struct arena *arena, constraint_list constraints,
 const char *constraints_open_key(constraint_list constraints)
 {
 	EACH_AT(constraint, constraints)
-		if (constraint->filter == &pod_affinity_filter && constraint->counts_itself && !constraint->total)
+		if (constraint->filter == &pod_affinity_filter && constraint->counts_itself &&
+		    !constraint->total)
 			return constraint->key;
 	return NULL;
 }

@@ -19,8 +19,8 @@ struct constraint {
 };
 
 typedef struct constraint_list {
- struct constraint *items;
- size_t count, capacity;
+	struct constraint *items;
+	size_t count, capacity;
 } constraint_list;
 
 /* What pods like `task` must respect, given those that are bound or on trial. */

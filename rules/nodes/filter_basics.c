@@ -31,7 +31,6 @@ bool node_is_selected(const struct node_state *node_state, const struct pod_spec
 	return !spec->node_terms.items;
 }
 
-
 static bool is_seen(const struct node_query *query, const struct node_state *node_state)
 {
 	const struct node_scope *scope = query->policy->scope;
@@ -39,7 +38,9 @@ static bool is_seen(const struct node_query *query, const struct node_state *nod
 }
 
 const struct node_filter scope_filter = {
-.key = "scope", .cause = CAUSE_NO_MATCHING_NODE, .suits = is_seen,
+	.key = "scope",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.suits = is_seen,
 };
 
 static bool offers_resources(const struct node_query *query, const struct node_state *node_state)
@@ -59,7 +60,10 @@ static struct filter_inputs resources_asked(const struct task *task)
 }
 
 const struct node_filter resource_filter = {
-.key = "resources", .cause = CAUSE_NO_MATCHING_NODE, .suits = offers_resources, .inputs = resources_asked,
+	.key = "resources",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.suits = offers_resources,
+	.inputs = resources_asked,
 };
 
 static bool is_selected(const struct node_query *query, const struct node_state *node_state)
@@ -70,11 +74,15 @@ static bool is_selected(const struct node_query *query, const struct node_state 
 static struct filter_inputs selectors(const struct task *task)
 {
 	const struct pod_spec *spec = task->shape->spec;
-	return (struct filter_inputs){(uintptr_t)spec->node_selector.items, (uintptr_t)spec->node_terms.items};
+	return (struct filter_inputs){(uintptr_t)spec->node_selector.items,
+	                              (uintptr_t)spec->node_terms.items};
 }
 
 const struct node_filter selector_filter = {
-.key = "selectors", .cause = CAUSE_NO_MATCHING_NODE, .suits = is_selected, .inputs = selectors,
+	.key = "selectors",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.suits = is_selected,
+	.inputs = selectors,
 };
 
 static bool is_in_group(const struct node_query *query, const struct node_state *node_state)
@@ -83,7 +91,9 @@ static bool is_in_group(const struct node_query *query, const struct node_state 
 }
 
 const struct node_filter node_group_filter = {
-.key = "node groups", .cause = CAUSE_NO_MATCHING_NODE, .suits = is_in_group,
+	.key = "node groups",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.suits = is_in_group,
 };
 
 static struct filter_inputs tolerations(const struct task *task)
@@ -99,7 +109,10 @@ static bool is_open(const struct node_query *query, const struct node_state *nod
 }
 
 const struct node_filter cordon_filter = {
-.key = "cordons", .cause = CAUSE_NO_MATCHING_NODE, .suits = is_open, .inputs = tolerations,
+	.key = "cordons",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.suits = is_open,
+	.inputs = tolerations,
 };
 
 static bool is_tolerated(const struct node_query *query, const struct node_state *node_state)
@@ -108,5 +121,8 @@ static bool is_tolerated(const struct node_query *query, const struct node_state
 }
 
 const struct node_filter taint_filter = {
-.key = "taints", .cause = CAUSE_NO_MATCHING_NODE, .suits = is_tolerated, .inputs = tolerations,
+	.key = "taints",
+	.cause = CAUSE_NO_MATCHING_NODE,
+	.suits = is_tolerated,
+	.inputs = tolerations,
 };

@@ -10,5 +10,7 @@ static struct object_name missing_claim(const struct node_query *query)
 }
 
 const struct node_filter claim_filter = {
-.key = "claim", .cause = CAUSE_VOLUME_MISSING, .lacks = missing_claim,
+	.key = "claim",
+	.cause = CAUSE_VOLUME_MISSING,
+	.lacks = missing_claim,
 };

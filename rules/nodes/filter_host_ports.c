@@ -12,7 +12,8 @@ bool ports_clash(const struct pod_spec *a, const struct pod_spec *b)
 	return false;
 }
 
-static bool ports_are_free(const struct packing *packing, const struct task *task, const struct node_state *node_state)
+static bool ports_are_free(const struct packing *packing, const struct task *task,
+                           const struct node_state *node_state)
 {
 	const struct pod_spec *spec = task->shape->spec;
 	if (!spec->host_ports.count)
@@ -27,5 +28,8 @@ static bool ports_are_free(const struct packing *packing, const struct task *tas
 }
 
 const struct node_filter host_port_filter = {
-.key = "a host port", .cause = CAUSE_NODES_FULL, .cleared_by = CLEARED_BY_EVICTION, .has_room = ports_are_free,
+	.key = "a host port",
+	.cause = CAUSE_NODES_FULL,
+	.cleared_by = CLEARED_BY_EVICTION,
+	.has_room = ports_are_free,
 };

@@ -1,18 +1,10 @@
 #include "rules/nodes/filters.h"
 
 const struct node_filter *const node_filters[] = {
-	&claim_filter,
-	&scope_filter,
-	&resource_filter,
-	&selector_filter,
-	&node_group_filter,
-	&cordon_filter,
-	&taint_filter,
-	&pod_affinity_filter,
-	&pod_anti_affinity_filter,
-	&spread_filter,
-	&host_port_filter,
-	NULL,
+	&claim_filter,    &scope_filter,        &resource_filter,
+	&selector_filter, &node_group_filter,   &cordon_filter,
+	&taint_filter,    &pod_affinity_filter, &pod_anti_affinity_filter,
+	&spread_filter,   &host_port_filter,    NULL,
 };
 
 uint64_t filter_bit(const struct node_filter *filter)
@@ -32,13 +24,14 @@ struct missing_object missing_object(const struct node_query *query)
 {
 	EACH_FILTER(filter, query->policy) {
 		struct object_name object = filter->lacks ? filter->lacks(query) : (struct object_name){0};
-if (object.name)
-return (struct missing_object){filter, object};
+		if (object.name)
+			return (struct missing_object){filter, object};
 	}
 	return (struct missing_object){0};
 }
 
-const struct node_filter *filter_against(const struct node_query *query, const struct node_state *node_state)
+const struct node_filter *filter_against(const struct node_query *query,
+                                         const struct node_state *node_state)
 {
 	EACH_FILTER(filter, query->policy)
 		if (filter->suits && !filter->suits(query, node_state))
@@ -74,7 +67,8 @@ const node_state_list *matching_nodes(const struct node_query *query)
 	const node_state_list *node_states = map_get_bytes(&world->candidates, &key, size);
 	if (!node_states) {
 		node_states = find_matching_nodes(query);
-		*map_slot_bytes(world->arena, &world->candidates, arena_copy(world->arena, &key, size), size) = (void *)node_states;
+		*map_slot_bytes(world->arena, &world->candidates, arena_copy(world->arena, &key, size),
+		                size) = (void *)node_states;
 	}
 	return node_states;
 }

@@ -118,7 +118,8 @@ static bool lacks_ports(const struct packing *packing, batch_list batches, struc
 	struct map usable = {0};
 	size_t pods = 0, node_states = 0;
 	EACH_AT(batch, batches) {
-		if (!(packing->policy->filters & filter_bit(&host_port_filter)) || !clashes_with_all(rivals, batch))
+		if (!(packing->policy->filters & filter_bit(&host_port_filter)) ||
+		    !clashes_with_all(rivals, batch))
 			continue;
 		PUSH(packing->arena, rivals, *batch);
 		pods += batch->tasks.count;
@@ -135,7 +136,7 @@ static bool lacks_ports(const struct packing *packing, batch_list batches, struc
 		return false;
 	measure(misfit, rivals.items, packing->on_empty);
 	misfit->proven = misfit->jointly = true;
-misfit->blocker.filter = &host_port_filter;
+	misfit->blocker.filter = &host_port_filter;
 	misfit->wanted = pods;
 	misfit->fitting = node_states;
 	return true;
@@ -170,7 +171,7 @@ static bool matches_nothing(struct packing packing, task_list tasks, struct misf
 			continue;
 		misfit->proven = true;
 		if (against)
-misfit->blocker = (struct blocker){against->filter, against->key};
+			misfit->blocker = (struct blocker){against->filter, against->key};
 		measure(misfit, batch, true);
 		return true;
 	}
@@ -197,7 +198,8 @@ static struct misfit search(struct arena *arena, struct world *world,
 	return full;
 }
 
-struct misfit find_misfit(struct world *world, const struct node_policy *policy, task_list pending, task_list whole)
+struct misfit find_misfit(struct world *world, const struct node_policy *policy, task_list pending,
+                          task_list whole)
 {
 	struct arena scratch = {0};
 	struct misfit misfit = search(&scratch, world, policy, pending, whole);

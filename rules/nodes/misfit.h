@@ -13,13 +13,13 @@ struct misfit {
 	const node_state_list *node_states; /* those that match it */
 	size_t wanted, fitting;             /* pods like it */
 	size_t nodes_with_room;
-	int dimension;                    /* the one that is short, or NO_DIMENSION */
-	double needed, free, most_free;   /* of it: by the pods, on those nodes, and on the best one */
-	struct blocker blocker; /* a rule between pods that costs room */
+	int dimension;                  /* the one that is short, or NO_DIMENSION */
+	double needed, free, most_free; /* of it: by the pods, on those nodes, and on the best one */
+	struct blocker blocker;         /* a rule between pods that costs room */
 };
 
 /* `pending` must be placed now; `whole` adds the pods that run, for the test on empty nodes. */
-struct misfit find_misfit(struct world *world,
-                          const struct node_policy *policy, task_list pending, task_list whole);
+struct misfit find_misfit(struct world *world, const struct node_policy *policy, task_list pending,
+                          task_list whole);
 
 #endif

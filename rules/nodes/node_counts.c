@@ -31,7 +31,8 @@ bool suits_node_out_of_scope(const struct node_query *query)
 	everywhere.scope = NULL;
 	EACH(node_state, query->world->node_states)
 		if (scope && !scope_selects(scope, node_state) &&
-		    !filter_against(&(struct node_query){query->world, &everywhere, query->task}, node_state))
+		    !filter_against(&(struct node_query){query->world, &everywhere, query->task},
+		                    node_state))
 			return true;
 	return false;
 }

@@ -48,7 +48,8 @@ size_t node_slots(const struct node_state *node_state, const struct pod_shape *s
 	return (size_t)slots;
 }
 
-static bool takes_one(struct attempt *attempt, const struct batch *batch, constraint_list constraints, const struct node_state *node_state)
+static bool takes_one(struct attempt *attempt, const struct batch *batch,
+                      constraint_list constraints, const struct node_state *node_state)
 {
 	if (!node_slots(node_state, batch->shape, attempt->packing.on_empty))
 		return false;
@@ -58,7 +59,8 @@ static bool takes_one(struct attempt *attempt, const struct batch *batch, constr
 		return false;
 	}
 	EACH_FILTER(filter, attempt->packing.policy) {
-		if (!filter->has_room || filter->has_room(&attempt->packing, batch->tasks.items[0], node_state))
+		if (!filter->has_room ||
+		    filter->has_room(&attempt->packing, batch->tasks.items[0], node_state))
 			continue;
 		/* A constraint says more, so it is the one to name. */
 		if (!attempt->refused_by.filter)
@@ -232,7 +234,7 @@ static node_state_list nodes_sparing(const struct packing *packing, const struct
                                      const struct batch *other)
 {
 	LIST(struct costed_node) costed = {0};
-const struct node_query others = {packing->world, packing->policy, other->tasks.items[0]};
+	const struct node_query others = {packing->world, packing->policy, other->tasks.items[0]};
 	EACH(node_state, *batch->node_states) {
 		size_t cost = 0;
 		if (!filter_against(&others, node_state)) {
@@ -295,14 +297,16 @@ static bool pack_tasks(struct attempt *attempt, task_list tasks)
 	const struct packing *packing = &attempt->packing;
 	const struct pod_shape *tested = NULL;
 	EACH(task, tasks) {
-		if (task->shape != tested && missing_object(&(struct node_query){packing->world, packing->policy, task}).filter)
+		if (task->shape != tested &&
+		    missing_object(&(struct node_query){packing->world, packing->policy, task}).filter)
 			return false;
 		tested = task->shape;
 	}
 	return pack(attempt, batches_of(packing, tasks));
 }
 
-placement_list find_placements(struct arena *arena, struct world *world, const struct node_policy *policy, task_list tasks)
+placement_list find_placements(struct arena *arena, struct world *world,
+                               const struct node_policy *policy, task_list tasks)
 {
 	struct attempt attempt = {.packing = {.arena = arena, .world = world, .policy = policy}};
 	placement_list placements = {0};

@@ -19,7 +19,7 @@ typedef LIST(struct batch) batch_list;
 /* A filter that turns down a node which matches and has the resources. */
 struct blocker {
 	const struct node_filter *filter; /* NULL if there is none */
-	const char *topology_key; /* of its constraint, or NULL */
+	const char *topology_key;         /* of its constraint, or NULL */
 };
 
 struct attempt {
@@ -44,7 +44,8 @@ struct placement {
 typedef LIST(struct placement) placement_list;
 
 /* Where place_together would put the tasks; empty if nowhere. Binds nothing. */
-placement_list find_placements(struct arena *arena, struct world *world, const struct node_policy *policy, task_list tasks);
+placement_list find_placements(struct arena *arena, struct world *world,
+                               const struct node_policy *policy, task_list tasks);
 /* Binds all the tasks, or none. */
 bool place_together(struct world *world, const struct node_policy *policy, task_list tasks);
 /* Binds one, if there is room. */

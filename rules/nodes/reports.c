@@ -48,17 +48,22 @@ static const struct report_row about_volumes[] = {
 const char *scheduler_message(struct arena *arena, const struct job_state *job_state)
 {
 	EACH(task, job_state->tasks) {
-		const struct condition *unplaced = task->pod && !task->pod->node_name ? object_condition(&task->pod->meta, "PodScheduled") : NULL;
+		const struct condition *unplaced = task->pod && !task->pod->node_name
+		                                       ? object_condition(&task->pod->meta, "PodScheduled")
+		                                       : NULL;
 		const char *message = unplaced ? unplaced->message : NULL;
 		if (text_empty(message) || find_report(commonplaces, message))
 			continue;
 		const struct report_row *aside = find_report(asides, message);
-		return arena_strndup(arena, message, aside ? (size_t)(strstr(message, aside->phrase) - message) : strlen(message));
+		return arena_strndup(arena, message,
+		                     aside ? (size_t)(strstr(message, aside->phrase) - message)
+		                           : strlen(message));
 	}
 	return NULL;
 }
 
-bool reported_node_refusal(struct world *world, const struct job_state *job_state, struct refusal *refusal)
+bool reported_node_refusal(struct world *world, const struct job_state *job_state,
+                           struct refusal *refusal)
 {
 	const char *message = scheduler_message(&world->cycle, job_state);
 	const struct report_row *row = find_report(refusals, message);

@@ -75,7 +75,7 @@ void world_settle(struct world *world)
 	for (int cycle = 0; cycle < MOST_CYCLES; cycle++) {
 		size_t before = world->changes;
 		arena_reset(&world->cycle);
-world->of_cycle = (struct map){0};
+		world->of_cycle = (struct map){0};
 		kueue_cycle(world);
 		operators_reconcile(world);
 		EACH(type, world->scheduler_types)

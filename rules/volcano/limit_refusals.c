@@ -22,7 +22,7 @@ static bool exceeds_capability(const struct account *account, const struct test_
 static bool share_is_capped(const struct session *session, const struct account *account,
                             const struct test_row *row, int d)
 {
-	return vector_keys(&account->real_capability) & BIT(d) &&
+	return d != NO_DIMENSION && vector_keys(&account->real_capability) & BIT(d) &&
 	       account->real_capability.at[d] < session->total.at[d] &&
 	       exceeds_capability(account, row, d);
 }

@@ -62,7 +62,8 @@ static void add_node_groups(struct volcano_scheduler *scheduler, const struct ga
 
 static uint64_t filters_without_predicates(void)
 {
-	return filter_bit(&claim_filter) | filter_bit(&scope_filter) | filter_bit(&resource_filter) | filter_bit(&node_group_filter);
+	return filter_bit(&claim_filter) | filter_bit(&scope_filter) | filter_bit(&resource_filter) |
+	       filter_bit(&node_group_filter);
 }
 
 struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, const struct gang *gang)
@@ -75,7 +76,7 @@ struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, cons
 		{&host_port_filter, "predicate.NodePortsEnable"},
 		{&taint_filter, "predicate.TaintTolerationEnable"},
 		{&pod_affinity_filter, "predicate.PodAffinityEnable"},
-{&pod_anti_affinity_filter, "predicate.PodAffinityEnable"},
+		{&pod_anti_affinity_filter, "predicate.PodAffinityEnable"},
 		{&spread_filter, "predicate.PodTopologySpreadEnable"},
 	};
 	const struct plugin *plugin = volcano_plugin(scheduler, "predicates", "enablePredicate");
@@ -92,7 +93,8 @@ struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, cons
 	return policy;
 }
 
-static bool share_a_node(struct world *world, const struct node_policy *policy, const struct task *a, const struct task *b)
+static bool share_a_node(struct world *world, const struct node_policy *policy,
+                         const struct task *a, const struct task *b)
 {
 	const struct node_query first = {world, policy, a}, second = {world, policy, b};
 	const node_state_list *node_states = matching_nodes(&first);
@@ -114,8 +116,7 @@ bool shared_failures_leave_no_node(struct volcano_scheduler *scheduler,
 	EACH(task, tasks) {
 		if (task_role_key(task) || task_is_best_effort(scheduler, task))
 			continue;
-		if (first && task->shape != first->shape &&
-		    !share_a_node(world, policy, first, task))
+		if (first && task->shape != first->shape && !share_a_node(world, policy, first, task))
 			return volcano_suffers(rules, PODS_SHARE_NODE_FAILURES);
 		first = first ? first : task;
 	}

@@ -52,9 +52,9 @@ struct cause {
 	size_t more_holders;
 	LIST(struct remedy) remedies;
 	enum outlook outlook;
-	bool is_lasting;   /* it is still there once all the work that ends has ended */
-	bool is_reported;  /* taken from an event or a condition, not recomputed */
-	};
+	bool is_lasting;  /* it is still there once all the work that ends has ended */
+	bool is_reported; /* taken from an event or a condition, not recomputed */
+};
 typedef LIST(struct cause *) cause_list;
 
 struct fix {

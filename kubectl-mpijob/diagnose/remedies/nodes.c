@@ -24,8 +24,8 @@ void propose_toleration(struct findings *findings, struct cause *cause, const st
 static void propose_uncordoning(struct findings *findings, struct cause *cause,
                                 const struct node_refusal *refused)
 {
-const struct misfit *misfit = &refused->misfit;
-struct remedy remedy = {.actor = BY_ADMINISTRATOR,
+	const struct misfit *misfit = &refused->misfit;
+	struct remedy remedy = {.actor = BY_ADMINISTRATOR,
 	                        .is_guess = misfit->reason != MISFIT_NO_MATCH};
 	string_list names = {0};
 	size_t slots = misfit->fitting;
@@ -46,8 +46,9 @@ struct remedy remedy = {.actor = BY_ADMINISTRATOR,
 static void propose_matching(struct findings *findings, struct cause *cause,
                              const struct node_refusal *refused)
 {
-const struct task *task = refused->query.task;
-const struct node_state *tainted = refused->closest.filter == &taint_filter ? refused->closest.first_out : NULL;
+	const struct task *task = refused->query.task;
+	const struct node_state *tainted =
+		refused->closest.filter == &taint_filter ? refused->closest.first_out : NULL;
 	const struct taint *taint =
 		tainted ? untolerated_taint(tainted->node->taints, task->shape->spec->tolerations) : NULL;
 	struct near_label near = find_near_label(findings->world, task->shape);
@@ -70,7 +71,8 @@ const struct node_state *tainted = refused->closest.filter == &taint_filter ? re
 	              node_new_string(findings->arena, near.found.value));
 }
 
-void propose_for_misfit(struct findings *findings, struct cause *cause, const struct node_refusal *refused)
+void propose_for_misfit(struct findings *findings, struct cause *cause,
+                        const struct node_refusal *refused)
 {
 	const struct misfit *misfit = &refused->misfit;
 	const struct role *role = misfit->task->role;
@@ -80,11 +82,13 @@ void propose_for_misfit(struct findings *findings, struct cause *cause, const st
 		return;
 	}
 	if (role && misfit->fitting)
-		propose_fewer_pods(findings, cause, role, role->replicas - (int64_t)GREATER(misfit->wanted - misfit->fitting, 1));
+		propose_fewer_pods(findings, cause, role,
+		                   role->replicas - (int64_t)GREATER(misfit->wanted - misfit->fitting, 1));
 	if (misfit->reason == MISFIT_FULL && cause->resource)
 		propose_setting_aside(findings, cause, shortage_lacking(&refused->refusal.shortage));
 	if (!misfit->fitting && refused->most_free > 0 && findings->job_state->job)
-		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each", say_amount(findings, cause->resource, refused->most_free));
+		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each",
+		           say_amount(findings, cause->resource, refused->most_free));
 }
 
 void propose_wider_scope(struct findings *findings, struct cause *cause,

@@ -10,7 +10,8 @@ static bool is_listed(const struct findings *findings, const struct cause *cause
 	return false;
 }
 
-struct cause *add_cause(struct findings *findings, const struct refusal *refusal, const char *format, ...)
+struct cause *add_cause(struct findings *findings, const struct refusal *refusal,
+                        const char *format, ...)
 {
 	struct object_name object = refusal->object;
 	struct cause *cause = NEW(findings->arena, struct cause);
@@ -18,7 +19,8 @@ struct cause *add_cause(struct findings *findings, const struct refusal *refusal
 	va_start(arguments, format);
 	*cause = (struct cause){.id = refusal->cause,
 	                        .stage = refusal->stage,
-	                        .object = object.name ? reference_to(findings, object.kind, object.name) : NULL,
+	                        .object = object.name ? reference_to(findings, object.kind, object.name)
+	                                              : NULL,
 	                        .resource = arena_strdup(findings->arena, refusal->shortage.resource),
 	                        .message = arena_vprintf(findings->arena, format, arguments),
 	                        .outlook = refusal->outlook,

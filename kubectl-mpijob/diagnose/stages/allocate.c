@@ -115,8 +115,7 @@ static void examine_gates(struct findings *findings)
 	           "have the controller that set the gate remove it, or submit the job without it");
 }
 
-/* A group that is over its queue's capability at enqueue is over it again when its pods are tried.
- */
+/* A group that is over a capability at enqueue is over it again when its pods are tried. */
 static bool repeats_enqueue(const struct findings *findings, const struct limit_refusal *refused)
 {
 	EACH(known, findings->diagnosis->causes)

@@ -61,7 +61,9 @@ static int by_importance(const void *left, const void *right)
 	const struct ranked_holding *a = left, *b = right;
 	if (a->stays != b->stays)
 		return COMPARE(b->stays, a->stays);
-	return a->holding->amount != b->holding->amount ? COMPARE(b->holding->amount, a->holding->amount) : COMPARE(a->order, b->order);
+	return a->holding->amount != b->holding->amount
+	           ? COMPARE(b->holding->amount, a->holding->amount)
+	           : COMPARE(a->order, b->order);
 }
 
 /* Sorted once, however many jobs share the tally. */
@@ -72,7 +74,8 @@ static const ranking *ranking_of(struct world *world, const struct tally *tally)
 		return ranked;
 	ranked = NEW(&world->cycle, ranking);
 	EACH(holding, tally->entries)
-		PUSH(&world->cycle, *ranked, (struct ranked_holding){holding, ranked->count, job_stays(holding->job_state)});
+		PUSH(&world->cycle, *ranked,
+		     (struct ranked_holding){holding, ranked->count, job_stays(holding->job_state)});
 	SORT(*ranked, by_importance);
 	map_put_at(&world->cycle, &world->of_cycle, tally, ranked);
 	return ranked;
@@ -81,23 +84,29 @@ static const ranking *ranking_of(struct world *world, const struct tally *tally)
 static void name_jobs(struct findings *findings, struct cause *cause, const struct tally *tally)
 {
 	const ranking *ranked = ranking_of(findings->world, tally);
-	size_t others = ranked->count - (map_get_at(&tally->by_job, findings->job_state) != NULL), named = 0;
+	size_t others = ranked->count - (map_get_at(&tally->by_job, findings->job_state) != NULL),
+		   named = 0;
 	for (size_t i = 0; i < ranked->count && named < MOST_HOLDERS; i++) {
 		const struct holding *holding = ranked->items[i].holding;
 		if (holding->job_state == findings->job_state)
 			continue;
-		PUSH(findings->arena, cause->holders, holder_of(findings, holding->job_state, holding->amount));
+		PUSH(findings->arena, cause->holders,
+		     holder_of(findings, holding->job_state, holding->amount));
 		named++;
 	}
 	cause->more_holders += others - named;
 }
 
-static const char *share_text(struct findings *findings, const struct holding *holding, const char *resource)
+static const char *share_text(struct findings *findings, const struct holding *holding,
+                              const char *resource)
 {
-	return say(findings, "weight %" PRId64 ", asks for %s, uses %s", holding->share.weight, say_number(findings, resource, holding->share.asked), say_number(findings, resource, holding->share.used));
+	return say(findings, "weight %" PRId64 ", asks for %s, uses %s", holding->share.weight,
+	           say_number(findings, resource, holding->share.asked),
+	           say_number(findings, resource, holding->share.used));
 }
 
-static void name_queues(struct findings *findings, struct cause *cause, const struct holders *holders)
+static void name_queues(struct findings *findings, struct cause *cause,
+                        const struct holders *holders)
 {
 	size_t named = 0;
 	for (; named < holders->tally->entries.count && cause->holders.count < MOST_HOLDERS; named++) {
@@ -107,7 +116,9 @@ static void name_queues(struct findings *findings, struct cause *cause, const st
 		                     .name = holding->queue->name,
 		                     .title = object_title(findings->arena, holding->queue),
 		                     .amount = holding->amount,
-		                     .state = holders->how == HELD_AS_SHARE ? share_text(findings, holding, cause->resource) : "guaranteed, used or not"});
+		                     .state = holders->how == HELD_AS_SHARE
+		                                  ? share_text(findings, holding, cause->resource)
+		                                  : "guaranteed, used or not"});
 	}
 	cause->more_holders += holders->tally->entries.count - named;
 }

@@ -14,8 +14,10 @@ static const char *blocked_text(struct findings *findings, const struct misfit *
 		return "no way was found to place all its pods at once";
 	const char *blocker = blocker_text(findings, misfit->blocker);
 	if (misfit->jointly)
-		return say(findings, "%s leaves room for %zu of the %zu pods that take it", blocker, misfit->fitting, misfit->wanted);
-	return say(findings, "%s leaves room for %zu of its %zu %s%s", blocker, misfit->fitting, misfit->wanted, task_noun(findings, misfit->task), plural(misfit->wanted));
+		return say(findings, "%s leaves room for %zu of the %zu pods that take it", blocker,
+		           misfit->fitting, misfit->wanted);
+	return say(findings, "%s leaves room for %zu of its %zu %s%s", blocker, misfit->fitting,
+	           misfit->wanted, task_noun(findings, misfit->task), plural(misfit->wanted));
 }
 
 static const char *shortage_text(struct findings *findings, const struct node_refusal *refused)
@@ -23,9 +25,11 @@ static const char *shortage_text(struct findings *findings, const struct node_re
 	const struct misfit *misfit = &refused->misfit;
 	const struct shortage *shortage = &refused->refusal.shortage;
 	const char *noun = task_noun(findings, misfit->task), *resource = shortage->resource;
-	bool when_empty = misfit->reason == MISFIT_TOO_SMALL, is_enough_in_all = shortage_lacking(shortage) <= 0;
+	bool when_empty = misfit->reason == MISFIT_TOO_SMALL,
+		 is_enough_in_all = shortage_lacking(shortage) <= 0;
 	if (misfit->jointly && is_enough_in_all)
-		return say(findings, "its %ss fit, but leave too little %s for the other pods", noun, resource);
+		return say(findings, "its %ss fit, but leave too little %s for the other pods", noun,
+		           resource);
 	if (!misfit->jointly && refused->most_free < refused->each && (when_empty || is_enough_in_all))
 		return say(findings,
 		           when_empty ? "a %s needs %s and the largest matching node has %s"
@@ -35,7 +39,8 @@ static const char *shortage_text(struct findings *findings, const struct node_re
 	if (!is_enough_in_all)
 		return say(findings, "it needs %s %s%s and the matching nodes have %s%s",
 		           say_number(findings, resource, shortage->wanted),
-		           !when_empty && count_tasks(findings->job_state->tasks, TASK_BOUND) ? "more " : "",
+		           !when_empty && count_tasks(findings->job_state->tasks, TASK_BOUND) ? "more "
+		                                                                              : "",
 		           resource, say_number(findings, resource, shortage->free),
 		           when_empty ? " in all" : " free");
 	return say(findings, "the matching nodes %s %zu of its %zu %s%s of %s",
@@ -49,7 +54,9 @@ static struct cause *lack_room(struct findings *findings, const struct node_refu
 	const struct shortage *shortage = &refused->refusal.shortage;
 	const char *resource = shortage->resource;
 	bool is_full = misfit->reason == MISFIT_FULL;
-	struct cause *cause = add_cause(findings, &refused->refusal, "%s", resource ? shortage_text(findings, refused) : blocked_text(findings, misfit));
+	struct cause *cause =
+		add_cause(findings, &refused->refusal, "%s",
+	              resource ? shortage_text(findings, refused) : blocked_text(findings, misfit));
 	if (!is_full && refused->may_take_turns)
 		add_gap(findings, &findings->diagnosis->unread,
 		        "whether its pods need each other, or can run one after another", NULL);
@@ -71,15 +78,22 @@ static struct cause *lack_room(struct findings *findings, const struct node_refu
 	return cause;
 }
 
-void add_missing_object_cause(struct findings *findings, const struct refusal *refusal, const struct node_filter *filter, const char *noun)
+void add_missing_object_cause(struct findings *findings, const struct refusal *refusal,
+                              const struct node_filter *filter, const char *noun)
 {
 	struct object_name missing = refusal->object;
 	const char *namespace = findings->job_state->namespace;
-	const char *near = snapshot_near_name(findings->world->snapshot, missing.kind, namespace, missing.name);
-	struct cause *cause = add_cause(findings, refusal, "its %s mounts the %s \"%s\", which does not exist", noun, filter->key, missing.name);
+	const char *near =
+		snapshot_near_name(findings->world->snapshot, missing.kind, namespace, missing.name);
+	struct cause *cause =
+		add_cause(findings, refusal, "its %s mounts the %s \"%s\", which does not exist", noun,
+	              filter->key, missing.name);
 	if (near)
-		add_remedy(findings, cause, BY_OWNER, "submit it again with the %s \"%s\"", filter->key, near);
-	add_remedy(findings, cause, BY_OWNER, "create the %s in namespace \"%s\", or submit the job without it", kind_info(missing.kind)->name, namespace);
+		add_remedy(findings, cause, BY_OWNER, "submit it again with the %s \"%s\"", filter->key,
+		           near);
+	add_remedy(findings, cause, BY_OWNER,
+	           "create the %s in namespace \"%s\", or submit the job without it",
+	           kind_info(missing.kind)->name, namespace);
 }
 
 static void report_placement(struct findings *findings)
@@ -88,12 +102,15 @@ static void report_placement(struct findings *findings)
 	if (!reported_node_refusal(findings->world, findings->job_state, &refusal))
 		return;
 	if (refusal.cause == CAUSE_NODES_FULL)
-		add_cause(findings, &refusal, "the scheduler reports that no node has enough %s free", text_or(refusal.shortage.resource, "room"));
+		add_cause(findings, &refusal, "the scheduler reports that no node has enough %s free",
+		          text_or(refusal.shortage.resource, "room"));
 	else
-		add_cause(findings, &refusal, "the scheduler reports that no node passes its selectors and tolerations");
+		add_cause(findings, &refusal,
+		          "the scheduler reports that no node passes its selectors and tolerations");
 }
 
-bool examine_placement(struct findings *findings, const struct node_policy *policy, task_list pending)
+bool examine_placement(struct findings *findings, const struct node_policy *policy,
+                       task_list pending)
 {
 	struct world *world = findings->world;
 	EACH(task, pending) {
@@ -113,7 +130,9 @@ bool examine_placement(struct findings *findings, const struct node_policy *poli
 		report_placement(findings);
 		return false;
 	}
-	struct cause *cause = refused.misfit.reason == MISFIT_NO_MATCH ? add_no_match_cause(findings, &refused) : lack_room(findings, &refused);
+	struct cause *cause = refused.misfit.reason == MISFIT_NO_MATCH
+	                          ? add_no_match_cause(findings, &refused)
+	                          : lack_room(findings, &refused);
 	if (findings->in_depth) {
 		cause->heading = node_counts_text(findings, &refused);
 		propose_for_misfit(findings, cause, &refused);
@@ -150,13 +169,17 @@ static void note_placements(struct findings *findings, placement_list placements
 	SORT(nodes, by_name);
 	add_note(findings, STAGE_ALLOCATE, "%s %s", is_real ? "placed on" : "would fit on",
 	         text_join(findings->arena, nodes, " and ", 4));
-	add_working(findings, (struct working){STAGE_ALLOCATE, is_real ? "placement" : "one placement that fits", table});
+	add_working(
+		findings,
+		(struct working){STAGE_ALLOCATE, is_real ? "placement" : "one placement that fits", table});
 }
 
-void note_possible_placement(struct findings *findings, const struct node_policy *policy, task_list pending)
+void note_possible_placement(struct findings *findings, const struct node_policy *policy,
+                             task_list pending)
 {
 	if (findings->in_depth)
-		note_placements(findings, find_placements(&findings->world->cycle, findings->world, policy, pending));
+		note_placements(findings,
+		                find_placements(&findings->world->cycle, findings->world, policy, pending));
 }
 
 void note_placement(struct findings *findings)

@@ -30,7 +30,8 @@ static void note_unmodelled_volumes(struct findings *findings, const struct task
 	const struct node_query query = {.world = findings->world, .task = task};
 	if (task->shape->spec->claims.count)
 		was_read(findings, &findings->diagnosis->unmodelled, KIND_CLAIM, false);
-	if (task->shape->spec->claims.count && task->pod && !claim_filter.lacks(&query).name && scheduler_blames_volumes(findings->world, findings->job_state))
+	if (task->shape->spec->claims.count && task->pod && !claim_filter.lacks(&query).name &&
+	    scheduler_blames_volumes(findings->world, findings->job_state))
 		note_unmodelled(findings, "the binding of its volumes");
 	if (task->shape->spec->device_claims.count)
 		note_unmodelled(findings, "the allocation of its ResourceClaims");
