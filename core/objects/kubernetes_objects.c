@@ -37,6 +37,8 @@ void decode_pod(struct decoder *decoder, const struct node *node, struct object 
 	pod->node_name = text_or(decode_text(decoder, node, "spec.nodeName"), NULL);
 	pod->reason = decode_text(decoder, status, "reason");
 	pod->started = timestamp_parse(node_text(status, "startTime"));
+	if (object->deleting)
+		pod->due_to_go = timestamp_parse(node_text(node, "metadata.deletionTimestamp"));
 	const char *phase = node_text(status, "phase");
 	for (size_t i = 0; i < ARRAY_SIZE(phases); i++)
 		if (text_equal(phase, phases[i]))

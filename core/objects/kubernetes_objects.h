@@ -24,6 +24,7 @@ struct pod {
 	const char *reason; /* such as Evicted */
 	enum pod_phase phase;
 	int64_t started;
+	int64_t due_to_go; /* the end of its grace period, if it is terminating */
 	SPAN(struct container_state) states;
 };
 

@@ -4,8 +4,10 @@
 #include "kubectl-mpijob/diagnose/find_defects.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
+#include "kubectl-mpijob/diagnose/stages/protection.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "kubectl-mpijob/diagnose/stages/start.h"
+#include "kubectl-mpijob/diagnose/stages/victims.h"
 #include "kubectl-mpijob/diagnose/stages/warnings.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
 #include "rules/simulation/simulation.h"
@@ -75,6 +77,7 @@ static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 			diagnosis->notes[stage] = scratch->notes[stage];
 		diagnosis->workings = scratch->workings;
 		findings.diagnosis = diagnosis;
+		describe_exposure(&findings);
 	}
 	if (is_open(diagnosis) && !diagnosis->causes.count && !diagnosis->unread.count) {
 		if (is_clear && findings.job_state->started != NOT_STARTED)
@@ -84,6 +87,8 @@ static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 			        "why it does not start, when no modelled check fails",
 			        "--save makes a file for a bug report");
 	}
+	if (is_open(diagnosis))
+		name_victims(&findings);
 	check_gang_scheduling(&findings);
 	diagnosis->next_waiver = is_open(diagnosis) ? findings.waiver : 0;
 }
@@ -99,6 +104,7 @@ static void look_past_gates(struct model_run *run, struct diagnosis *diagnosis)
 		world_settle(run->world);
 		examine(&findings);
 	}
+	name_later_victims(&findings);
 }
 
 static bool has_permanent_cause(const struct diagnosis *diagnosis)

@@ -94,13 +94,19 @@ static bool repeats(plan steps, const struct remedy *remedy)
 	return false;
 }
 
+/* Remedies, and the answer once they are applied. */
+struct outcome {
+	plan steps;
+	const struct diagnosis *result;
+};
+
 /* Adds remedies for whatever stops the job next. No steps if that leads nowhere. */
-static plan complete(struct search *search, plan steps, const struct diagnosis *result)
+static struct outcome complete(struct search *search, plan steps, const struct diagnosis *result)
 {
 	if (result && result->verdict == VERDICT_STARTS)
-		return steps;
+		return (struct outcome){steps, result};
 	if (!result || !result->causes.count || steps.count == MOST_STEPS)
-		return (plan){0};
+		return (struct outcome){0};
 	/* A fix stays with one person and one idea, unless nothing else works. */
 	for (int may_stray = 0; may_stray <= search->may_mix; may_stray++) {
 		EACH_AT(remedy, result->causes.items[0]->remedies) {
@@ -109,12 +115,12 @@ static plan complete(struct search *search, plan steps, const struct diagnosis *
 			if (strays != may_stray || repeats(steps, remedy) || !can_be_tried(search, remedy))
 				continue;
 			plan longer = extended(search->arena, steps, remedy);
-			longer = complete(search, longer, try_plan(search, longer));
-			if (longer.count)
-				return longer;
+			struct outcome whole = complete(search, longer, try_plan(search, longer));
+			if (whole.steps.count)
+				return whole;
 		}
 	}
-	return (plan){0};
+	return (struct outcome){0};
 }
 
 static bool works_on_every_release(const struct search *search, edit_list edits)
@@ -169,10 +175,30 @@ static bool resubmits(edit_list edits)
 	return false;
 }
 
-static void add_plan(struct search *search, plan steps, bool starts, const char *afterword)
+/* What a fix ends is the first thing that it says. */
+static const char *cost_text(const struct search *search, const struct fix *fix)
+{
+	struct arena *arena = search->arena;
+	size_t ended = fix->resubmits ? search->diagnosis->running_pods : 0;
+	string_list costs = {0};
+	if (fix->victims.count)
+		PUSH(arena, costs,
+		     arena_printf(arena, "evicts %s%s", victims_text(arena, fix->victims),
+		                  victims_may_differ(fix->victims) ? " (the victims may differ)" : ""));
+	if (ended)
+		PUSH(arena, costs, arena_printf(arena, "ends its %zu running pod%s", ended, plural(ended)));
+	return costs.count ? arena_printf(arena, "this %s: ", text_join(arena, costs, ", and ", 2))
+	                   : "";
+}
+
+/* `result` is NULL for a plan that was not tried. */
+static void add_plan(struct search *search, plan steps, const struct diagnosis *result,
+                     const char *afterword)
 {
 	string_list summaries = {0};
-	struct fix fix = {.falls_short = *afterword};
+	bool starts = result && result->verdict == VERDICT_STARTS;
+	struct fix fix = {.victims = result ? result->victims : (victim_list){0},
+	                  .falls_short = *afterword};
 	for (size_t i = 0; i < steps.count; i++) {
 		bool is_overridden = false;
 		for (size_t later = i + 1; later < steps.count; later++)
@@ -183,12 +209,8 @@ static void add_plan(struct search *search, plan steps, bool starts, const char 
 	}
 	edit_list edits = edits_of(search, steps);
 	fix.resubmits = resubmits(edits);
-	size_t ended = fix.resubmits ? search->diagnosis->running_pods : 0;
 	fix.summary =
-		arena_printf(search->arena, "%s%s%s",
-	                 ended ? arena_printf(search->arena, "this ends its %zu running pod%s: ", ended,
-	                                      plural(ended))
-	                       : "",
+		arena_printf(search->arena, "%s%s%s", cost_text(search, &fix),
 	                 text_join(search->arena, summaries, ", and ", summaries.count), afterword);
 	fix.commands = commands_for(search->question, edits);
 	if (steps.items[0]->command)
@@ -197,10 +219,11 @@ static void add_plan(struct search *search, plan steps, bool starts, const char 
 	add_fix(search, fix);
 }
 
+/* One that evicts is no reason to stop looking. */
 static bool has_checked_fix(const struct diagnosis *diagnosis)
 {
 	EACH_AT(fix, diagnosis->fixes)
-		if (fix->checked)
+		if (fix->checked && !fix->victims.count)
 			return true;
 	return false;
 }
@@ -218,12 +241,12 @@ static void follow(struct search *search, const struct cause *cause, const struc
 {
 	plan steps = extended(search->arena, (plan){0}, remedy);
 	const struct diagnosis *result = try_plan(search, steps);
-	plan whole = complete(search, steps, result);
-	if (whole.count)
-		add_plan(search, whole, true, "");
+	struct outcome whole = complete(search, steps, result);
+	if (whole.steps.count)
+		add_plan(search, whole.steps, whole.result, "");
 	else if (result && !remedy->is_guess && !search->may_mix && cause == search->diagnosis->lead &&
-	         !still_has(result, cause))
-		add_plan(search, steps, false,
+	         !still_has(result, cause) && !result->victims.count)
+		add_plan(search, steps, result,
 		         result->causes.count ? arena_printf(search->arena, " (not enough: %s)",
 		                                             result->causes.items[0]->message)
 		                              : "");
@@ -247,19 +270,28 @@ static bool deserves_mixed_fixes(const struct diagnosis *diagnosis)
 	         first == CAUSE_KUEUE_QUOTA));
 }
 
-/* The owner's own come first; then those that are checked; then those that keep the job. */
+/*
+ * Those that evict come last. Otherwise the owner's own come first; then those that are checked;
+ * then those that keep the job.
+ */
 static int place_of(const struct fix *fix)
 {
-	return 4 * (int)fix->actor + (fix->checked ? fix->resubmits : 2);
+	return (fix->victims.count ? 16 : 0) + 4 * (int)fix->actor +
+	       (fix->checked ? fix->resubmits : 2);
+}
+
+static int worth_of(const struct fix *fix)
+{
+	return fix->checked ? 1 + !fix->victims.count : 0;
 }
 
 static void keep_best(struct arena *arena, struct diagnosis *diagnosis)
 {
 	LIST(struct fix) best = {0};
 	bool any_checked = has_checked_fix(diagnosis);
-	for (int checked = 1; checked >= 0; checked--)
+	for (int worth = 2; worth >= 0; worth--)
 		EACH(fix, diagnosis->fixes)
-			if (fix.checked == checked && best.count < MOST_FIXES &&
+			if (worth_of(&fix) == worth && best.count < MOST_FIXES &&
 			    !(any_checked && fix.falls_short))
 				PUSH(arena, best, fix);
 	diagnosis->fixes.count = 0;
@@ -302,7 +334,7 @@ void find_fixes(const struct question *question, struct diagnosis *diagnosis)
 	}
 	EACH_AT(remedy, lead->remedies)
 		if (!remedy->edits.count || remedy->is_unverifiable)
-			add_plan(&search, extended(search.arena, (plan){0}, remedy), false, "");
+			add_plan(&search, extended(search.arena, (plan){0}, remedy), NULL, "");
 	if (!diagnosis->fixes.count && diagnosis->verdict != VERDICT_WAITING)
 		add_fix(&search, (struct fix){.summary = cause_remedy(search.arena, lead->id),
 		                              .actor = BY_ADMINISTRATOR});

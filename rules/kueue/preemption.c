@@ -1,7 +1,7 @@
 #include "rules/kueue/preemption.h"
 
 #include "core/base/text.h"
-#include "rules/model/refusal.h"
+#include "rules/model/eviction.h"
 
 static bool is_borrowing_from(const struct workload_state *victim,
                               const struct workload_state *workload_state)
@@ -15,8 +15,8 @@ static bool is_borrowing_from(const struct workload_state *victim,
 	return false;
 }
 
-static bool may_evict(const struct workload_state *workload_state,
-                      const struct workload_state *victim)
+static bool policy_allows(const struct workload_state *workload_state,
+                          const struct workload_state *victim)
 {
 	const struct cluster_queue *queue = workload_state->queue->object;
 	bool is_lower = victim->priority < workload_state->priority;
@@ -40,6 +40,19 @@ static void charge_all(const struct workload_state *holder, int sign)
 		quota_charge(claim->cell, sign * claim->amount);
 }
 
+static struct grounds grounds_against(const struct workload_state *victim,
+                                      const struct workload_state *workload_state)
+{
+	if (victim->queue != workload_state->queue)
+		return (struct grounds){.ground = GROUND_BORROWING,
+		                        .queue = name_of(&victim->queue->object->meta)};
+	return (struct grounds){.ground = victim->priority < workload_state->priority
+	                                      ? GROUND_LOWER_PRIORITY
+	                                      : GROUND_NEWER_AT_SAME_RANK,
+	                        .value = (double)victim->priority,
+	                        .bar = (double)workload_state->priority};
+}
+
 bool preempt_for(struct world *world, const struct flavor_search *search,
                  struct workload_state *workload_state)
 {
@@ -57,7 +70,8 @@ bool preempt_for(struct world *world, const struct flavor_search *search,
 	LIST(struct workload_state *) victims = {0};
 	bool fits = false, reclaims = false;
 	EACH(victim, world->kueue->admitted) {
-		if (fits || !may_evict(workload_state, victim))
+		if (fits || !policy_allows(workload_state, victim) ||
+		    !may_evict(world, workload_state->job_state, victim->job_state))
 			continue;
 		charge_all(victim, -1);
 		PUSH(&world->cycle, victims, victim);
@@ -75,11 +89,16 @@ bool preempt_for(struct world *world, const struct flavor_search *search,
 			continue;
 		const char *rule =
 			victim->queue == workload_state->queue ? "withinClusterQueue" : "reclaimWithinCohort";
-		PUSH(world->arena, workload_state->job_state->evictions,
-		     eviction_of(victim->job_state, STAGE_ADMISSION, rule,
-		                 count_tasks(victim->job_state->tasks, TASK_BOUND)));
+		evict_job(world, victim->job_state,
+		          &(struct eviction){.beneficiary = workload_state->job_state,
+		                             .stage = STAGE_ADMISSION,
+		                             .by = "Kueue",
+		                             .rule = rule,
+		                             .grounds = grounds_against(victim, workload_state),
+		                             .may_differ = true});
 		kueue_release(victim->job_state);
-		world_end_job(world, victim->job_state);
+		if (!victim->job_state->ended)
+			victim->standing = DOES_NOT_FIT;
 	}
 	return fits;
 }

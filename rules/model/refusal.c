@@ -26,15 +26,6 @@ void add_holders(struct world *world, struct refusal *refusal, enum holding_kind
 	PUSH(&world->cycle, refusal->holders, (struct holders){how, tally});
 }
 
-struct refusal eviction_of(const struct job_state *victim, enum stage stage, const char *rule,
-                           size_t pods)
-{
-	struct refusal eviction = refusal_of_job(victim, CAUSE_EVICTED, stage, MAY_CLEAR);
-	eviction.rule = rule;
-	eviction.evicted_pods = pods;
-	return eviction;
-}
-
 struct refusal incomplete_gang(const struct world *world, const struct job_state *job_state,
                                const struct gang *gang)
 {

@@ -2,7 +2,7 @@
 #define RULES_MODEL_REFUSAL_H
 
 /*
- * What a model writes when it stops or evicts a job. A cycle keeps only where each job stopped. Its
+ * What a model writes when it stops a job. A cycle keeps only where each job stopped. Its
  * system's refusals.c works out the rest for a job that is asked about, once the world has settled,
  * and that lasts until the next cycle. A system with more to tell wraps the record in its own.
  */
@@ -46,7 +46,7 @@ struct holders {
 };
 
 struct refusal {
-	const struct job_state *job_state; /* the one that is stopped or evicted */
+	const struct job_state *job_state; /* the one that is stopped */
 	enum cause_id cause;               /* the gate */
 	enum stage stage;
 	const char *rule;          /* the plugin, policy or lint rule that decided, or NULL */
@@ -56,7 +56,6 @@ struct refusal {
 	enum outlook outlook;
 	unsigned waiver;    /* what to waive to get past the gate; 0 if nothing can be */
 	const char *report; /* the cluster's message, if it was read from that and not recomputed */
-	size_t evicted_pods;
 };
 
 /* Takes NULL. */
@@ -67,9 +66,6 @@ struct refusal refusal_of_job(const struct job_state *job_state, enum cause_id c
                               enum stage stage, enum outlook outlook);
 void add_holders(struct world *world, struct refusal *refusal, enum holding_kind how,
                  const struct tally *tally);
-/* The victim loses that many pods, under that rule. */
-struct refusal eviction_of(const struct job_state *victim, enum stage stage, const char *rule,
-                           size_t pods);
 /* Its group has fewer pods than it needs, whichever scheduler counts them. */
 struct refusal incomplete_gang(const struct world *world, const struct job_state *job_state,
                                const struct gang *gang);

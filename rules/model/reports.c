@@ -130,3 +130,36 @@ const struct event *latest_event(struct world *world, const struct job_state *jo
 		search_events(&search, task->pod ? &task->pod->meta : NULL);
 	return search.newest;
 }
+
+/* Controllers name a pod after its job. Of jobs "train" and "train-2", the longer name has it. */
+static bool is_named_after(const struct world *world, const char *pod_name,
+                           const struct object *owner)
+{
+	size_t length = strlen(owner->name);
+	if (!text_starts(pod_name, owner->name) || pod_name[length] != '-')
+		return false;
+	for (enum kind kind = 0; kind_is_job(kind); kind++)
+		EACH(other, world->snapshot->shelves[kind].objects)
+			if (text_equal(other->namespace, owner->namespace) && strlen(other->name) > length &&
+			    text_starts(pod_name, other->name) && pod_name[strlen(other->name)] == '-' &&
+			    world_job_of(world, other) != world_job_of(world, owner))
+				return false;
+	return true;
+}
+
+const struct event *latest_event_on_any_pod(struct world *world, const struct job_state *job_state,
+                                            const char *reasons)
+{
+	const struct object *subject = job_state->subject;
+	const struct event *newest = latest_event(world, job_state, reasons, NULL);
+	if (!job_state->job || subject->proposed)
+		return newest;
+	EACH_OBJECT(event, event, world->snapshot, KIND_EVENT)
+		if (text_among(event->reason, reasons) && text_equal(event->about_kind, "Pod") &&
+		    text_equal(event->meta.namespace, subject->namespace) &&
+		    event->last_seen >= subject->created &&
+		    (!newest || event->last_seen > newest->last_seen) &&
+		    is_named_after(world, event->about_name, subject))
+			newest = event;
+	return newest;
+}

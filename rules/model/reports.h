@@ -34,5 +34,8 @@ const char *word_after(struct arena *arena, const char *message, const char *mar
  */
 const struct event *latest_event(struct world *world, const struct job_state *job_state,
                                  const char *reasons, const char *phrase);
+/* The same, on any pod that the job has had, since a pod that was evicted is gone. */
+const struct event *latest_event_on_any_pod(struct world *world, const struct job_state *job_state,
+                                            const char *reasons);
 
 #endif

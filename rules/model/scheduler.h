@@ -3,7 +3,7 @@
 
 /* The record that a kind of scheduler fills, and who answers to a pod's schedulerName. */
 
-#include "rules/model/refusal.h"
+#include "rules/model/protection.h"
 
 /* Who answers to one name. Several may be of one type. */
 struct scheduler {
@@ -44,6 +44,12 @@ struct scheduler_type {
 	/* For a pod that it serves. Any blind spot turns "starts" into "unknown". */
 	void (*list_blind_spots)(struct arena *arena, struct world *world, const struct task *task,
 	                         blind_spot_list *spots);
+
+	/* A type that evicts fills these. Each is asked about any job, whoever placed its pods. */
+	void (*add_exposure)(struct world *world, const struct job_state *job_state,
+	                     exposure_list *exposures);
+	bool (*find_past_eviction)(struct world *world, const struct job_state *job_state,
+	                           struct past_eviction *past);
 
 	/* A type with queues fills these, so that a long drain can park its work; see backlog.h. */
 	bool (*find_turn)(struct world *world, const struct gang *gang, struct turn *turn);

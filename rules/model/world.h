@@ -56,6 +56,7 @@ struct task {
 	struct node_state *trial_node; /* during an attempt to place it */
 	enum task_state state;
 	bool was_placed;
+	bool was_evicted; /* so it stands for the replacement of its pod */
 };
 typedef LIST(struct task *) task_list;
 
@@ -86,7 +87,7 @@ enum waiver {
 	WAIVE_CLASS = 1 << 4, /* the priority class that Kueue needs */
 };
 
-typedef LIST(struct refusal) refusal_list;
+typedef LIST(struct eviction *) eviction_list;
 
 /* A job, or the pods and groups of any other owner. */
 struct job_state {
@@ -99,7 +100,9 @@ struct job_state {
 	gang_list gangs;
 	struct workload_state *workload_state; /* Kueue's view of it, or NULL */
 	struct hold *hold;                     /* why its controller creates no more, or NULL */
-	refusal_list evictions;                /* of others, so that it could start */
+	eviction_list evictions;               /* of others, so that it could start */
+	eviction_list losses;                  /* to others */
+	task_list awaited;                     /* terminating pods whose room it gets */
 	unsigned waived;
 	int started; /* the round in which it started, or NOT_STARTED */
 	bool ended;

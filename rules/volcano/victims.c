@@ -29,7 +29,7 @@ static bool gang_decides(const struct volcano_scheduler *scheduler, const char *
 
 static void take_from(struct session *session, struct gang *victim,
                       const struct account *over_share, bool spares_minimum,
-                      struct eviction *eviction, task_list *taken)
+                      struct possible_eviction *eviction, task_list *taken)
 {
 	size_t before = taken->count;
 	int64_t spare = (int64_t)count_tasks(victim->tasks, TASK_BOUND) -
@@ -44,9 +44,7 @@ static void take_from(struct session *session, struct gang *victim,
 		PUSH(session->arena, *taken, task);
 	}
 	if (taken->count > before)
-		PUSH(session->arena, eviction->victims,
-		     eviction_of(taken->items[before]->job_state, STAGE_ALLOCATE,
-		                 over_share ? "reclaim" : "preempt", taken->count - before));
+		PUSH(session->arena, eviction->victims, taken->items[before]->job_state);
 }
 
 static bool fits_now(struct session *session, const struct gang *gang,
@@ -91,13 +89,13 @@ bool may_evict_past(const struct volcano_scheduler *scheduler, enum cause_id gat
 	       (volcano_runs(scheduler, "preempt") || volcano_runs(scheduler, "reclaim"));
 }
 
-struct eviction find_eviction(struct session *session, const struct gang *gang,
-                              const struct node_policy *policy, task_list needed)
+struct possible_eviction find_eviction(struct session *session, const struct gang *gang,
+                                       const struct node_policy *policy, task_list needed)
 {
 	struct world *world = session->world;
 	const struct volcano_scheduler *scheduler = session->scheduler;
 	const struct account *own = queue_account(session->main, gang_queue(world, gang));
-	struct eviction eviction = {0};
+	struct possible_eviction eviction = {0};
 	task_list taken = {0};
 	bool preempts = own && volcano_runs(scheduler, "preempt") &&
 	                volcano_plugin(scheduler, "priority", "enablePreemptable");

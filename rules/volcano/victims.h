@@ -7,8 +7,8 @@
 #include "rules/nodes/filters.h"
 #include "rules/volcano/session.h"
 
-struct eviction {
-	refusal_list victims; /* all that may be evicted; the scheduler takes only some */
+struct possible_eviction {
+	job_state_list victims; /* all that may be evicted; the scheduler takes only some */
 	size_t pods;
 	bool makes_room;
 };
@@ -16,7 +16,7 @@ struct eviction {
 /* Whether the scheduler runs an action that evicts, and the gate is one that room would open. */
 bool may_evict_past(const struct volcano_scheduler *scheduler, enum cause_id gate);
 /* Leaves the world as it was. */
-struct eviction find_eviction(struct session *session, const struct gang *gang,
-                              const struct node_policy *policy, task_list needed);
+struct possible_eviction find_eviction(struct session *session, const struct gang *gang,
+                                       const struct node_policy *policy, task_list needed);
 
 #endif

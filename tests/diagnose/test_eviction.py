@@ -1,111 +1,70 @@
-"""Whom Volcano and Kueue may evict for a job, and whether that makes room."""
+"""What diagnose says of an eviction, whichever system carries it out."""
 
-from cluster_builder import Cluster, volcano_cluster
-from cluster_objects import (
-    GPU,
-    QUEUE_LABEL,
-    cluster_queue,
-    flavor,
-    local_queue,
-    mpijob,
-    priority_class,
-    queue,
-    scheduler_config,
-    task,
-    template,
-    vcjob,
-)
-from scenario import Scenario
-
-MAKES_ROOM = "eviction could make room, at the expense of Volcano Job ml/other"
-NO_VICTIM = "eviction cannot help: no pod is one that Volcano may evict for it"
+from cluster_builder import Cluster
+from cluster_objects import QUEUE_LABEL, cluster_queue, flavor, flavor_quota, local_queue, mpijob
+from scenario import Scenario, evicted, ids
 
 
-def full_cluster(action, holder_queue="research", minimum=2, pod=None, priority=100, **peer):
-    """Job other has all 16 GPUs in 8 pods. Job train, of that priority, needs 2 such pods."""
-    plugins = ["drf", "predicates", "proportion"]
-    config = scheduler_config(plugins, actions=f"enqueue, allocate, {action}")
-    cluster = volcano_cluster(queue("peer", **peer), config=config)
-    cluster.add(priority_class("urgent", priority))
-    holder = task(replicas=8, pod=pod, minAvailable=minimum)
-    cluster.run(vcjob("other", queue=holder_queue, tasks=[holder]))
-    urgent = vcjob(pod=template(priorityClassName="urgent"), priorityClassName="urgent")
-    cluster.submit(urgent, "Inqueue")
+def job(name="train", workers=2, queue_name="team"):
+    return mpijob(name, workers, labels={QUEUE_LABEL: queue_name})
+
+
+def lent(workers=4):
+    """`other` runs on 2 GPUs a worker, of which `peer` lent all but 2 and may take them back."""
+    cluster = Cluster().mpi_operator().kueue()
+    reclaims = {"reclaimWithinCohort": "Any"}
+    cluster.add(
+        flavor(),
+        cluster_queue("research", flavor_quota(gpu=2), cohortName="lab"),
+        cluster_queue("peer", flavor_quota(gpu=6), cohortName="lab", preemption=reclaims),
+        local_queue(),
+        local_queue("theirs", "peer"),
+    )
+    cluster.run(cluster.admit(job("other", workers)))
     return cluster
 
 
-class Volcano(Scenario):
-    target = "vcjob/train"
+class Victims(Scenario):
+    def text(self, cluster, *args):
+        result = self.invoke("diagnose", *args, "--from", cluster.snapshot())
+        return " ".join(result.stdout.split())
 
-    def assert_says(self, cluster, cause, *lines):
-        job = self.diagnose(cluster)
-        first = job["causes"][0]
-        self.assertEqual((job["verdict"], first["id"], first["resource"]), ("waiting", cause, GPU))
-        self.assertEqual([(h["name"], h["amount"]) for h in first["holders"]], [("other", 16)])
-        details = [line for each in job["causes"] for line in each["details"]]
-        self.assertEqual([line for line in details if "evict" in line], list(lines))
+    def test_a_job_that_evicts_starts_and_names_who_loses_how_many_pods(self):
+        answer = self.predict(lent(), job(queue_name="theirs"), "starts")
+        self.assertEqual(evicted(answer), {"other": 5})
+        (victim,) = answer["evicts"]
+        self.assertEqual((victim["kind"], victim["namespace"]), ("MPIJob", "ml"))
+        self.assertEqual((victim["by"], victim["rule"]), ("Kueue", "reclaimWithinCohort"))
+        text = self.text(lent(), "-f", job(queue_name="theirs"))
+        self.assertIn("would start, by evicting MPIJob ml/other (5 pods)", text)
+        self.assertIn('ClusterQueue "research" uses', text)
 
-    def test_preempt_takes_what_a_gang_has_above_its_minimum(self):
-        self.assert_says(full_cluster("preempt", minimum=6), "queue-deserved", MAKES_ROOM)
-        too_few = "eviction cannot help: the 1 pod that Volcano may evict would not free enough"
-        self.assert_says(full_cluster("preempt", minimum=7), "queue-deserved", too_few)
-        self.assert_says(full_cluster("preempt", minimum=8), "queue-deserved", NO_VICTIM)
+    def test_a_job_that_evicts_nobody_has_an_empty_list(self):
+        self.assertEqual(self.predict(lent(1), job(), "starts")["evicts"], [])
 
-    def test_preempt_needs_a_higher_priority(self):
-        self.assert_says(full_cluster("preempt", priority=0), "queue-deserved", NO_VICTIM)
+    def test_the_list_of_jobs_names_victims(self):
+        cluster = lent()
+        cluster.hold(job(queue_name="theirs"))
+        self.assertIn("train: evicts MPIJob ml/other (5 pods)", self.text(cluster, "-A"))
 
-    def test_preempt_stays_within_the_queue(self):
-        self.assert_says(full_cluster("preempt", "peer"), "nodes-full", NO_VICTIM)
+    def test_the_victim_still_runs_and_is_warned(self):
+        cluster = lent()
+        cluster.hold(job(queue_name="theirs"))
+        answer = self.judge(self.diagnose(cluster, target="other"), "running")
+        self.assertEqual(ids(answer["warnings"]), ["eviction-ahead"])
+        self.assertIn("for MPIJob ml/train", answer["warnings"][0]["message"])
 
-    def test_a_pod_that_is_not_preemptable_is_spared(self):
-        spared = template(metadata={"annotations": {"volcano.sh/preemptable": "false"}})
-        self.assert_says(full_cluster("preempt", pod=spared), "queue-deserved", NO_VICTIM)
+    def test_an_eviction_that_is_overdue_is_not_promised(self):
+        cluster = lent()
+        cluster.hold(job(queue_name="theirs"))
+        cluster.age = 3600
+        self.assertEqual(self.judge(self.diagnose(cluster), "unknown")["evicts"], [])
 
-    def test_reclaim_takes_only_from_a_reclaimable_queue(self):
-        self.assert_says(full_cluster("reclaim", "peer"), "nodes-full", MAKES_ROOM)
-        kept = full_cluster("reclaim", "peer", reclaimable=False)
-        self.assert_says(kept, "nodes-full", NO_VICTIM)
-
-    def test_eviction_is_not_mentioned_where_it_is_not_configured(self):
-        self.assert_says(full_cluster("backfill"), "queue-deserved")
-
-    def test_a_job_that_only_eviction_could_start_is_unknown_in_the_list_too(self):
-        for minimum, verdict in ((2, "unknown"), (8, "blocked")):
-            with self.subTest(verdict):
-                cluster = full_cluster("preempt", minimum=minimum)
-                cluster.items.remove(cluster.get("Job", "other"))
-                for pod in cluster.every("Pod", "other"):
-                    pod["spec"]["restartPolicy"] = "Always"
-                (listed,) = self.document("diagnose", "-A", "--from", cluster.snapshot())["jobs"]
-                self.assertEqual(listed["verdict"], verdict)
-                self.assertEqual(self.diagnose(cluster)["verdict"], verdict)
-
-
-class Kueue(Scenario):
-    def cluster(self, policy, priority):
-        """Jobs first and second have half of the quota each, and train needs as much."""
-        cluster = Cluster().mpi_operator().kueue()
-        cluster.add(
-            flavor(), local_queue(), cluster_queue(preemption={"withinClusterQueue": policy})
-        )
-        for name in ("first", "second"):
-            cluster.run(cluster.admit(mpijob(name, labels={QUEUE_LABEL: "team"})))
-        cluster.every("Workload")[0]["spec"]["priority"] = 50
-        cluster.hold(mpijob(labels={QUEUE_LABEL: "team"}), priority=priority)
-        return cluster
-
-    def test_only_a_lower_priority_is_evicted(self):
-        job = self.judge(self.diagnose(self.cluster("LowerPriority", 10)), "starts")
-        self.assertEqual(
-            [warning["message"] for warning in job["warnings"]],
-            ["Kueue makes room for it by evicting others, such as MPIJob ml/second"],
-        )
-
-    def test_nothing_is_evicted_without_a_higher_priority_and_the_policy(self):
-        for policy, priority in (("LowerPriority", 0), ("Never", 100)):
-            with self.subTest(policy):
-                job = self.diagnose(self.cluster(policy, priority))
-                self.judge(job, "waiting", "kueue-quota", resource=GPU)
-                holders = [(h["name"], h["amount"]) for h in job["causes"][0]["holders"]]
-                self.assertEqual(holders, [("first", 4), ("second", 4)])
-                self.assertEqual(job["warnings"], [])
+    def test_a_fix_that_evicts_says_so_first_and_comes_last(self):
+        answer = self.predict(lent(), job(), "waiting", "kueue-quota")
+        costly = [bool(fix["evicts"]) for fix in answer["fixes"]]
+        self.assertEqual(costly, sorted(costly))
+        self.assertEqual((costly[0], costly[-1]), (False, True))
+        last = answer["fixes"][-1]
+        self.assertTrue(last["checked"])
+        self.assertTrue(last["summary"].startswith("this evicts MPIJob ml/other (5 pods)"))

@@ -271,7 +271,7 @@ class Quota(Scenario):
         answer = self.predict(cluster("Any"), job(queue_name="theirs"), "starts")
         self.assertEqual(
             [(warning["id"], warning["message"]) for warning in answer["warnings"]],
-            [("preempts", "Kueue makes room for it by evicting others, such as MPIJob ml/other")],
+            [("preempts", "Kueue evicts MPIJob ml/other (5 pods) for it")],
         )
 
     def test_v1beta1_spells_the_cohort_differently(self):

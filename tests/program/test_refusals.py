@@ -23,7 +23,7 @@ class Stages(unittest.TestCase):
         self.assertTrue(matches("rules", written))
 
     def test_no_stage_moves_a_pod(self):
-        moves = r"\b(world_(un)?bind|world_free_room|place_together|place_one)\("
+        moves = r"\b(world_(un)?bind|world_free_room|place_together|place_one|evict_(pod|job))\("
         self.assertEqual(matches("kubectl-mpijob/diagnose", moves), [])
         self.assertTrue(matches("rules", moves))
 

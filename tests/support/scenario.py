@@ -57,6 +57,11 @@ def ids(entries):
     return [entry["id"] for entry in entries]
 
 
+def evicted(job_or_fix):
+    """How many pods each victim loses, by its name."""
+    return {victim["name"]: victim["pods"] for victim in job_or_fix["evicts"]}
+
+
 def checked_commands(job):
     return [command for fix in job["fixes"] if fix["checked"] for command in fix["commands"]]
 
@@ -103,6 +108,7 @@ def decision(job):
     return {
         "verdict": job["verdict"],
         "causes": [{fact: cause[fact] for fact in facts} for cause in job["causes"]],
+        "evicts": evicted(job),
         "fixes": [(fix["checked"], fix["commands"]) for fix in job["fixes"]],
         "warnings": ids(job["warnings"]),
         "unread": len(job["unread"]),

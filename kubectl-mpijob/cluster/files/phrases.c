@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/cluster/files/scrub.h"
 
-enum { LONGEST_NAME = 320, MOST_DIGITS = 15 };
+enum { LONGEST_NAME = 320, MOST_DIGITS = 15, UID_LENGTH = 36 };
 
 /*
  * Whatever a model looks for in a message must be here. "|" separates phrases, in which
@@ -14,6 +14,7 @@ enum { LONGEST_NAME = 320, MOST_DIGITS = 15 };
  *   %n is a name in lower case,
  *   %k is a name that the file holds anyway, which is safer where no words follow,
  *   %q is a name under a domain, such as that of a gate or a policy,
+ *   %u is a uid,
  *   %f is the path of a field, and
  *   %l is a list such as "cpu=2,memory=1Gi".
  */
@@ -41,6 +42,7 @@ static const char *const phrases[] = {
 	"deallocate|"
 	"still not schedulable|preemption:|%d Preemption is not helpful for scheduling|"
 	"%d No preemption victims found for incoming pod|not eligible due to preemptionPolicy=Never|"
+	"Preempted by pod %u on node %k|Preempted by pod %u|Preempted by a pod on node %k|"
 	"Scheduling is blocked due to non-empty scheduling gates|Successfully assigned %k to %k",
 	/* scheduler-plugins */
 	"cannot find enough sibling pods|current pods number: %d|minMember of group: %d|"
@@ -211,6 +213,8 @@ static size_t slot_length(const struct map *names, char slot, const char *text)
 		return length_if_only(text, word_length(text, ""), "./-");
 	case 'k':
 		return known_name_length(names, text);
+	case 'u':
+		return strspn(text, "0123456789abcdef-") == UID_LENGTH ? UID_LENGTH : 0;
 	case 'q':
 		return qualified_name_length(text);
 	case 'f':

@@ -408,6 +408,20 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 			.bad = "Each of 4 nodes has 3 GPUs free, and a worker needs 4.",
 			.good = "Two nodes are empty.",
 		},
+	[CAUSE_NO_TOPOLOGY_DOMAIN] =
+		{
+			.id = "no-topology-domain",
+			.stages = "admission allocate",
+			.summary =
+				"no one rack, block or other domain can take the pods that must stay together",
+			.why = "A required topology keeps a job's pods within one domain of a level, so room "
+				   "in other domains does not count, however much there is. A node that lacks "
+				   "the label of any level is in no domain.",
+			.remedy = "Require a wider level, or only prefer this one; or use fewer pods; or label "
+					  "the nodes.",
+			.bad = "A job of 12 GPUs requires one rack, and each of three racks has 8.",
+			.good = "It requires one block, which spans the three racks.",
+		},
 	[CAUSE_IMAGE_PULL] =
 		{
 			.id = "image-pull",

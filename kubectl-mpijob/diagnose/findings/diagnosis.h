@@ -3,6 +3,7 @@
 
 /* The answer for one job: what the stages fill in and the views print. */
 
+#include "core/base/answer.h"
 #include "kubectl-mpijob/diagnose/findings/causes.h"
 #include "kubectl-mpijob/diagnose/findings/edit.h"
 #include "kubectl-mpijob/diagnose/findings/table.h"
@@ -57,10 +58,29 @@ struct cause {
 };
 typedef LIST(struct cause *) cause_list;
 
+/* A job or a bare pod that loses pods so that another can start. */
+struct victim {
+	const char *kind, *namespace, *name, *title;
+	enum stage stage;
+	const char *by, *rule, *reason;
+	const char *in_turn_for; /* the title of another victim, which evicts this one; or NULL */
+	size_t pods;
+	bool is_whole, may_differ;
+};
+typedef LIST(struct victim) victim_list;
+
+/* How safe a running job is from one system. */
+struct eviction_risk {
+	const char *by;
+	enum answer is_borrowing, is_evictable;
+	string_list details;
+};
+
 struct fix {
 	const char *summary;
 	enum actor actor;
 	string_list commands;
+	victim_list victims;
 	bool checked;
 	bool resubmits;
 	bool falls_short; /* it clears its cause, and the model finds another */
@@ -101,6 +121,10 @@ struct diagnosis {
 	struct cause *lead;             /* the one to act on */
 	const char *notes[STAGE_COUNT]; /* of the stages that pass */
 	working_list workings;
+	victim_list victims;
+	victim_list later_victims; /* once the gates that are closed have opened */
+	string_list awaited;       /* the titles of those whose terminating pods make its room */
+	LIST(struct eviction_risk) risks;
 	LIST(struct fix) fixes;
 	LIST(struct warning) warnings;
 	string_list evidence;
@@ -114,6 +138,10 @@ typedef LIST(struct diagnosis *) diagnosis_list;
 const char *verdict_name(enum verdict verdict);
 /* Each with its hint. */
 string_list gap_texts(struct arena *arena, gap_list gaps);
+/* "2 pods of Job ml/low", or its title alone if it loses all that it is. */
+const char *victim_text(struct arena *arena, const struct victim *victim);
+const char *victims_text(struct arena *arena, victim_list victims);
+bool victims_may_differ(victim_list victims);
 bool gaps_include(gap_list gaps, const struct gap *gap);
 bool causes_match(const struct cause *a, const struct cause *b);
 

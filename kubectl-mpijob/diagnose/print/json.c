@@ -33,6 +33,41 @@ static void add_cause_json(struct arena *arena, struct node *list, const struct 
 	node_add(map, "recomputed", node_new_boolean(arena, !cause->is_reported));
 }
 
+static void add_victims(struct arena *arena, struct node *map, victim_list victims)
+{
+	struct node *list = node_add(map, "evicts", node_new(arena, NODE_LIST));
+	EACH_AT(victim, victims) {
+		struct node *entry = add_map(arena, list);
+		node_add_text(arena, entry, "kind", victim->kind);
+		node_add_text(arena, entry, "namespace", victim->namespace);
+		node_add_text(arena, entry, "name", victim->name);
+		node_add(entry, "pods", node_new_integer(arena, (int64_t)victim->pods));
+		node_add_text(arena, entry, "by", victim->by);
+		node_add_text(arena, entry, "rule", victim->rule);
+		node_add_text(arena, entry, "reason", victim->reason);
+		node_add(entry, "inTurn", node_new_boolean(arena, victim->in_turn_for));
+		node_add(entry, "mayDiffer", node_new_boolean(arena, victim->may_differ));
+	}
+}
+
+static struct node *answer_json(struct arena *arena, enum answer answer)
+{
+	return answer == ANSWER_UNKNOWN ? node_new(arena, NODE_NULL)
+	                                : node_new_boolean(arena, answer == ANSWER_YES);
+}
+
+static void add_risks(struct arena *arena, struct node *map, const struct diagnosis *diagnosis)
+{
+	struct node *list = node_add(map, "exposure", node_new(arena, NODE_LIST));
+	EACH_AT(risk, diagnosis->risks) {
+		struct node *entry = add_map(arena, list);
+		node_add_text(arena, entry, "by", risk->by);
+		node_add(entry, "borrowing", answer_json(arena, risk->is_borrowing));
+		node_add(entry, "evictable", answer_json(arena, risk->is_evictable));
+		node_add_texts(arena, entry, "details", risk->details);
+	}
+}
+
 static struct node *fix_json(struct arena *arena, const struct fix *fix)
 {
 	struct node *map = node_new(arena, NODE_MAP);
@@ -41,6 +76,7 @@ static struct node *fix_json(struct arena *arena, const struct fix *fix)
 	node_add(map, "needsBoth", node_new_boolean(arena, fix->actor == BY_BOTH));
 	node_add_texts(arena, map, "commands", fix->commands);
 	node_add(map, "checked", node_new_boolean(arena, fix->checked));
+	add_victims(arena, map, fix->victims);
 	return map;
 }
 
@@ -67,6 +103,7 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
 	struct node *list = node_add(map, "causes", node_new(arena, NODE_LIST));
 	EACH(cause, diagnosis->causes)
 		add_cause_json(arena, list, cause, cause == diagnosis->lead);
+	add_victims(arena, map, diagnosis->victims);
 	list = node_add(map, "fixes", node_new(arena, NODE_LIST));
 	EACH_AT(fix, diagnosis->fixes)
 		node_add(list, NULL, fix_json(arena, fix));
@@ -92,8 +129,10 @@ static struct node *jobs_json(struct arena *arena, const struct question *questi
 				*jobs = node_add(document, "jobs", node_new(arena, NODE_LIST));
 	EACH(diagnosis, diagnoses) {
 		struct node *job = node_add(jobs, NULL, diagnosis_json(arena, question, diagnosis));
-		if (with_workings)
-			add_workings(arena, job, diagnosis);
+		if (!with_workings)
+			continue;
+		add_workings(arena, job, diagnosis);
+		add_risks(arena, job, diagnosis);
 	}
 	return document;
 }

@@ -12,8 +12,10 @@ struct group {
 static const char *title_of(struct arena *arena, const struct diagnosis *diagnosis)
 {
 	const struct cause *lead = diagnosis->lead;
+	if (!lead && diagnosis->verdict == VERDICT_STARTS)
+		return diagnosis->victims.count ? "by evicting others" : "nothing holds them";
 	if (!lead)
-		return diagnosis->verdict == VERDICT_STARTS ? "nothing holds them" : "no cause found";
+		return "no cause found";
 	/* A fault in the job itself is grouped by its kind, since each job is its own object. */
 	bool is_shared = lead->object && !text_starts(lead->object, "Pod/") &&
 	                 !text_equal(lead->object, object_reference(arena, diagnosis->subject));
@@ -33,6 +35,18 @@ static int by_urgency(const void *left, const void *right)
 	                                            : text_compare(a->title, b->title);
 }
 
+static const char *gist_of(struct arena *arena, const struct diagnosis *diagnosis)
+{
+	if (diagnosis->lead)
+		return diagnosis->lead->message;
+	if (diagnosis->unread.count)
+		return arena_printf(arena, "unknown: %s", diagnosis->unread.items[0].what);
+	if (!diagnosis->victims.count)
+		return NULL;
+	return arena_printf(arena, "evicts %s%s", victims_text(arena, diagnosis->victims),
+	                    victims_may_differ(diagnosis->victims) ? "; the victims may differ" : "");
+}
+
 static void print_group(struct page *page, struct arena *arena, const struct group *group)
 {
 	page_end_line(page);
@@ -43,16 +57,13 @@ static void print_group(struct page *page, struct arena *arena, const struct gro
 	string_list others = {0};
 	for (size_t i = 0; i < group->members.count; i++) {
 		const struct diagnosis *diagnosis = group->members.items[i];
-		const char *said = diagnosis->lead ? diagnosis->lead->message
-		                   : diagnosis->unread.count
-		                       ? arena_printf(arena, "unknown: %s", diagnosis->unread.items[0].what)
-		                       : NULL;
 		if (i >= SHOWN_JOBS) {
 			PUSH(arena, others,
 			     arena_printf(arena, "%s/%s", diagnosis->subject->namespace,
 			                  diagnosis->subject->name));
 			continue;
 		}
+		const char *said = gist_of(arena, diagnosis);
 		page_pad(page, 2);
 		page_wrap(page, TONE_PLAIN, 4, "%s%s%s", object_title(arena, diagnosis->subject),
 		          said ? ": " : "", text_or(said, ""));

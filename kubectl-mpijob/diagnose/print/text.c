@@ -6,7 +6,7 @@
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/resubmission.h"
 
-enum { MARK_COLUMN = 2, BODY_COLUMN = 15, FIX_COLUMN = 4, SHOWN_HOLDERS = 4 };
+enum { MARK_COLUMN = 2, BODY_COLUMN = 15, FIX_COLUMN = 4, SHOWN_HOLDERS = 4, SHOWN_VICTIMS = 10 };
 
 struct view {
 	struct page page;
@@ -14,6 +14,19 @@ struct view {
 	const struct diagnosis *diagnosis;
 	const struct cause *last_with_holders;
 };
+
+/* What follows "is starting" or "would start". */
+static const char *manner_of_start(const struct question *question,
+                                   const struct diagnosis *diagnosis)
+{
+	struct arena *arena = question->arena;
+	if (diagnosis->victims.count)
+		return arena_printf(arena, ", by evicting %s", victims_text(arena, diagnosis->victims));
+	if (diagnosis->awaited.count)
+		return arena_printf(arena, ", once the terminating pods of %s are gone",
+		                    text_join(arena, diagnosis->awaited, " and ", SHOWN_HOLDERS));
+	return NULL;
+}
 
 void print_headline(struct page *page, const struct question *question,
                     const struct diagnosis *diagnosis)
@@ -24,7 +37,7 @@ void print_headline(struct page *page, const struct question *question,
 	} phrases[] = {
 		[VERDICT_RUNNING] = {"is running", "would run", TONE_GOOD},
 		[VERDICT_FINISHED] = {"has finished", "has finished", TONE_GOOD},
-		[VERDICT_STARTS] = {"is starting: nothing holds it", "would start", TONE_GOOD},
+		[VERDICT_STARTS] = {"is starting", "would start", TONE_GOOD},
 		[VERDICT_FAILED] = {"has failed", "has failed", TONE_BAD},
 		[VERDICT_WAITING] = {"is waiting", "would wait", TONE_WARNING},
 		[VERDICT_BLOCKED] = {"is blocked", "would be blocked", TONE_BAD},
@@ -35,11 +48,17 @@ void print_headline(struct page *page, const struct question *question,
 	const char *phrase = question->is_hypothetical && diagnosis->verdict != VERDICT_RUNNING
 	                         ? phrases[diagnosis->verdict].future
 	                         : phrases[diagnosis->verdict].present;
+	const char *manner =
+		diagnosis->verdict == VERDICT_STARTS ? manner_of_start(question, diagnosis) : NULL;
 	page_add(page, TONE_STRONG, "%s ", object_title(question->arena, diagnosis->subject));
 	page_add(page, phrases[diagnosis->verdict].tone, "%s",
 	         is_puzzle && question->is_hypothetical ? "may start" : phrase);
 	if (lead)
 		page_wrap(page, TONE_STRONG, 2, ": %s", lead->message);
+	else if (manner)
+		page_wrap(page, TONE_STRONG, 2, "%s", manner);
+	else if (diagnosis->verdict == VERDICT_STARTS && !question->is_hypothetical)
+		page_add(page, TONE_GOOD, ": nothing holds it");
 	else if (is_puzzle)
 		page_wrap(page, TONE_STRONG, 2,
 		          question->is_hypothetical ? ": unknown, since not everything could be checked"
@@ -119,6 +138,41 @@ static void print_cause(struct view *view, const struct cause *cause, bool with_
 	print_holders(view, cause);
 }
 
+static void print_victims(struct view *view, victim_list victims, enum stage stage,
+                          const char *verb)
+{
+	size_t count = 0;
+	bool may_differ = false;
+	EACH_AT(victim, victims) {
+		if (victim->stage != stage)
+			continue;
+		may_differ = may_differ || victim->may_differ;
+		if (!count)
+			start_line(view, TONE_WARNING, "!", stage_name(stage));
+		if (count++ < SHOWN_VICTIMS)
+			page_line(&view->page, TONE_PLAIN, BODY_COLUMN, "%s %s %s%s%s (%s): %s", victim->by,
+			          verb, victim_text(view->arena, victim),
+			          victim->in_turn_for ? " in turn, for " : "", text_or(victim->in_turn_for, ""),
+			          victim->rule, victim->reason);
+	}
+	if (count > SHOWN_VICTIMS)
+		page_line(&view->page, TONE_PLAIN, BODY_COLUMN, "and %zu more", count - SHOWN_VICTIMS);
+	if (may_differ)
+		print_body(view, TONE_PLAIN,
+		           "the victims may differ: the real choice depends on chance or on timing");
+}
+
+static void print_risks(struct view *view)
+{
+	EACH_AT(risk, view->diagnosis->risks) {
+		page_end_line(&view->page);
+		page_add(&view->page, TONE_STRONG, "Who could take its place, by %s:", risk->by);
+		page_end_line(&view->page);
+		EACH(detail, risk->details)
+			page_line(&view->page, TONE_PLAIN, MARK_COLUMN, "%s", detail);
+	}
+}
+
 /* A stage with no line of its own gets one, or its sums would seem to be those of the last. */
 static void print_workings(struct view *view, enum stage stage, bool has_line)
 {
@@ -172,6 +226,9 @@ static void print_stages(struct view *view, bool with_workings)
 		}
 		if (with_workings)
 			print_workings(view, stage, is_closed || diagnosis->notes[stage]);
+		print_victims(view, diagnosis->victims, stage,
+		              diagnosis->verdict == VERDICT_UNKNOWN ? "may evict" : "evicts");
+		print_victims(view, diagnosis->later_victims, stage, "would then evict");
 	}
 	if (diagnosis->verdict == VERDICT_UNKNOWN)
 		print_gaps(view);
@@ -243,7 +300,9 @@ static void print_warnings(struct view *view)
 {
 	const struct diagnosis *diagnosis = view->diagnosis;
 	EACH_AT(warning, diagnosis->warnings) {
-		if (diagnosis->lead && text_equal(warning->id, cause_info(diagnosis->lead->id)->id))
+		/* The stages have said as much. */
+		if (text_equal(warning->id, "preempts") ||
+		    (diagnosis->lead && text_equal(warning->id, cause_info(diagnosis->lead->id)->id)))
 			continue;
 		page_end_line(&view->page);
 		page_add(&view->page, TONE_WARNING, "warning:");
@@ -265,6 +324,8 @@ void print_diagnosis(const struct question *question, const struct diagnosis *di
 		page_end_line(&view.page);
 		print_stages(&view, with_workings);
 	}
+	if (with_workings)
+		print_risks(&view);
 	if (diagnosis->evidence.count)
 		page_end_line(&view.page);
 	EACH(line, diagnosis->evidence) {

@@ -241,18 +241,13 @@ static void note_admission(struct findings *findings, const struct workload_stat
 	const char *queue = is_real                 ? workload->admitted_by
 	                    : workload_state->queue ? workload_state->queue->name
 	                                            : "";
-	string_list flavors = {0}, victims = {0};
+	string_list flavors = {0};
 	EACH_AT(claim, workload_state->held)
 		string_list_add_once(findings->arena, &flavors, claim->cell->flavor);
 	add_note(findings, STAGE_ADMISSION, "%s ClusterQueue \"%s\"%s%s",
 	         is_real ? "admitted by" : "fits in", queue, flavors.count ? ", flavor " : "",
 	         text_join(findings->arena, flavors, " and ", 3));
 	record_claims(findings, workload_state->held, true);
-	EACH_AT(eviction, findings->job_state->evictions)
-		PUSH(findings->arena, victims, object_title(findings->arena, eviction->job_state->subject));
-	if (victims.count)
-		add_warning(findings, "preempts", "Kueue makes room for it by evicting others, such as %s",
-		            text_join(findings->arena, victims, " and ", 3));
 }
 
 static void report_admission(struct findings *findings, const struct workload_state *workload_state)

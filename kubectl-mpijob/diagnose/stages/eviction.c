@@ -9,7 +9,7 @@ bool consider_eviction(struct findings *findings, struct cause *cause, const str
 	const struct volcano_scheduler *scheduler = examined_scheduler(findings);
 	if (findings->job_state->waived || !may_evict_past(scheduler, cause->id))
 		return false;
-	struct eviction eviction = find_eviction(scheduler->session, gang, policy, needed);
+	struct possible_eviction eviction = find_eviction(scheduler->session, gang, policy, needed);
 	if (!eviction.victims.count) {
 		add_detail(findings, cause,
 		           "eviction cannot help: no pod is one that Volcano may evict for it");
@@ -20,9 +20,9 @@ bool consider_eviction(struct findings *findings, struct cause *cause, const str
 			eviction.pods, plural(eviction.pods));
 	} else {
 		string_list names = {0};
-		EACH_AT(victim, eviction.victims)
+		EACH(victim, eviction.victims)
 			string_list_add_once(findings->arena, &names,
-			                     object_title(findings->arena, victim->job_state->subject));
+			                     object_title(findings->arena, victim->subject));
 		add_detail(findings, cause, "eviction could make room, at the expense of %s",
 		           text_join(findings->arena, names, " or ", 3));
 		findings->diagnosis->may_evict = true;

@@ -225,8 +225,9 @@ static bool controller_stalls(struct findings *findings)
 
 void require_progress(struct findings *findings)
 {
-	if (findings->question->is_hypothetical || kueue_stalls(findings) ||
-	    scheduler_stalls(findings) || kubelet_stalls(findings) || controller_stalls(findings))
+	if (findings->question->is_hypothetical || findings->job_state->awaited.count ||
+	    kueue_stalls(findings) || scheduler_stalls(findings) || kubelet_stalls(findings) ||
+	    controller_stalls(findings))
 		return;
 	if (findings->diagnosis->evidence.count)
 		add_warning(findings, "cluster-disagrees",

@@ -7,6 +7,7 @@
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "kubectl-mpijob/diagnose/stages/victims.h"
 #include "rules/model/reports.h"
 #include "rules/operator/refusals.h"
 #include "rules/volcano/gang.h"
@@ -196,6 +197,7 @@ void add_other_warnings(struct findings *findings)
 		warn_of_volcano(findings);
 	if (job_state->workload_state)
 		warn_of_release(findings, PROJECT_KUEUE, findings->world->kueue->release);
+	warn_of_eviction(findings);
 	const struct condition *evicted = workload ? object_is(&workload->meta, "Evicted") : NULL;
 	if (evicted && workload->active && workload->requeue_at <= findings->world->snapshot->time)
 		add_warning(findings, "evicted", "Kueue evicted it earlier: %s",
