@@ -49,7 +49,7 @@ static const struct saved_fields container_state = {
 	      {"running terminated", ONLY("reason exitCode startedAt finishedAt")})};
 
 static const struct saved_fields pod_status = {
-	DROP_OTHERS, "phase reason startTime",
+	DROP_OTHERS, "phase reason startTime nominatedNodeName",
 	SAVED_PARTS({"conditions", &saved_condition},
 	      {"containerStatuses initContainerStatuses",
 	       &(const struct saved_fields){DROP_OTHERS, "name ready restartCount",
@@ -132,7 +132,9 @@ static const struct kind_info kinds[KIND_COUNT] = {
 	[KIND_NODE] = {
 		.name = "Node", .group = "", .plural = "nodes", .versions = "v1",
 		DECODED(cluster_node, decode_cluster_node),
-		.saved = SAVED_OBJECT("", {"spec", ONLY("taints unschedulable")}, STATUS("allocatable"))},
+		.saved = SAVED_OBJECT("", {"spec", ONLY("taints unschedulable")},
+			{"status", SAVED(DROP_OTHERS, "allocatable", {"conditions", &saved_condition},
+				{"images", ONLY("names")})})},
 	[KIND_EVENT] = {
 		.name = "Event", .group = "", .plural = "events", .versions = "v1",
 		.namespaced = true, .stays_in_namespace = true,
@@ -196,6 +198,13 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.plural = "priorityclasses", .versions = "v1",
 		DECODED(priority_class, decode_priority_class),
 		.saved = SAVED_PRIORITY},
+	[KIND_DISRUPTION_BUDGET] = {
+		.name = "PodDisruptionBudget", .group = "policy",
+		.plural = "poddisruptionbudgets", .versions = "v1",
+		.namespaced = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(disruption_budget, decode_disruption_budget),
+		.saved = SAVED_OBJECT("", {"spec", ONLY("selector")},
+			{"status", ONLY("disruptionsAllowed disruptedPods")})},
 	[KIND_CRD] = {
 		.name = "CustomResourceDefinition", .group = "apiextensions.k8s.io",
 		.plural = "customresourcedefinitions", .versions = "v1",

@@ -35,6 +35,7 @@ void decode_pod(struct decoder *decoder, const struct node *node, struct object 
 	const struct node *status = node_get(node, "status");
 	pod->spec = decode_pod_spec(decoder, node_get(node, "spec"));
 	pod->node_name = text_or(decode_text(decoder, node, "spec.nodeName"), NULL);
+	pod->nominated_node = text_or(decode_text(decoder, status, "nominatedNodeName"), NULL);
 	pod->reason = decode_text(decoder, status, "reason");
 	pod->started = timestamp_parse(node_text(status, "startTime"));
 	if (object->deleting)
@@ -70,6 +71,12 @@ void decode_cluster_node(struct decoder *decoder, const struct node *node, struc
 	machine->allocatable = decode_resources(decoder, node_find(node, "status.allocatable"));
 	machine->taints = decode_taints(decoder, node_find(node, "spec.taints"));
 	machine->cordoned = node_boolean(node_find(node, "spec.unschedulable"), false);
+	string_list images = {0};
+	EACH_CHILD(image, node_find(node, "status.images"))
+		EACH_CHILD(name, node_get(image, "names"))
+			if (node_string(name))
+				PUSH(decoder->scratch, images, pool_text(decoder->pool, name->text));
+	POOL_LIST(decoder->pool, machine->images, images);
 }
 
 void decode_event(struct decoder *decoder, const struct node *node, struct object *object)
@@ -138,6 +145,15 @@ void decode_priority_class(struct decoder *decoder, const struct node *node, str
 	priority->value = node_integer(node_get(node, "value"), 0);
 	priority->global_default = node_boolean(node_get(node, "globalDefault"), false);
 	priority->never_preempts = text_equal(node_text(node, "preemptionPolicy"), "Never");
+}
+
+void decode_disruption_budget(struct decoder *decoder, const struct node *node,
+                              struct object *object)
+{
+	struct disruption_budget *budget = (struct disruption_budget *)object;
+	budget->pods = decode_selector(decoder, node_find(node, "spec.selector"));
+	budget->allowed = node_integer(node_find(node, "status.disruptionsAllowed"), 0);
+	budget->disrupted = decode_labels(decoder, node_find(node, "status.disruptedPods"));
 }
 
 void decode_definition(struct decoder *decoder, const struct node *node, struct object *object)

@@ -21,7 +21,8 @@ struct pod {
 	struct object meta;
 	const struct pod_spec *spec;
 	const char *node_name;
-	const char *reason; /* such as Evicted */
+	const char *nominated_node; /* where a scheduler is making room for it, or NULL */
+	const char *reason;         /* such as Evicted */
 	enum pod_phase phase;
 	int64_t started;
 	int64_t due_to_go; /* the end of its grace period, if it is terminating */
@@ -32,6 +33,7 @@ struct cluster_node {
 	struct object meta;
 	resources allocatable;
 	taint_span taints;
+	struct strings images; /* that it has pulled, each under all its names */
 	bool cordoned;
 };
 
@@ -76,6 +78,14 @@ struct priority_class {
 	bool never_preempts;
 };
 
+/* A PodDisruptionBudget. */
+struct disruption_budget {
+	struct object meta;
+	selector pods;
+	int64_t allowed;
+	label_set disrupted; /* by pod name: evictions that `allowed` has counted already */
+};
+
 /* A CustomResourceDefinition. */
 struct definition {
 	struct object meta;
@@ -101,6 +111,8 @@ void decode_claim(struct decoder *decoder, const struct node *node, struct objec
 void decode_resource_quota(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_limit_range(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_priority_class(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_disruption_budget(struct decoder *decoder, const struct node *node,
+                              struct object *object);
 void decode_definition(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_elastic_quota(struct decoder *decoder, const struct node *node, struct object *object);
 

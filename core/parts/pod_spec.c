@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #define REQUIRED ".requiredDuringSchedulingIgnoredDuringExecution"
+#define PREFERRED "preferredDuringSchedulingIgnoredDuringExecution"
 
 static container_span decode_containers(struct decoder *decoder, const struct node *list)
 {
@@ -66,6 +67,7 @@ static pod_term_span decode_pod_terms(struct decoder *decoder, const struct node
 		                       decode_selector(decoder, node_get(term, "namespaceSelector")),
 		                       decode_strings(decoder, node_get(term, "namespaces")),
 		                       decode_strings(decoder, node_get(term, "matchLabelKeys")),
+		                       decode_strings(decoder, node_get(term, "mismatchLabelKeys")),
 		                       text_or(decode_text(decoder, term, "topologyKey"), "")});
 	pod_term_span terms;
 	POOL_LIST(decoder->pool, terms, found);
@@ -76,8 +78,10 @@ static void decode_spreads(struct decoder *decoder, const struct node *list, str
 {
 	LIST(struct spread) found = {0};
 	EACH_CHILD(item, list) {
-		if (!text_equal(node_text(item, "whenUnsatisfiable"), "DoNotSchedule"))
+		if (!text_equal(node_text(item, "whenUnsatisfiable"), "DoNotSchedule")) {
+			spec->has_preferences = true;
 			continue;
+		}
 		PUSH(decoder->scratch, found,
 		     (struct spread){decode_selector(decoder, node_get(item, "labelSelector")),
 		                     decode_strings(decoder, node_get(item, "matchLabelKeys")),
@@ -90,22 +94,32 @@ static void decode_spreads(struct decoder *decoder, const struct node *list, str
 	POOL_LIST(decoder->pool, spec->spreads, found);
 }
 
-static void decode_host_ports(struct decoder *decoder, const struct node *node,
-                              struct pod_spec *spec)
+typedef LIST(struct host_port) host_port_list;
+
+static void add_host_ports(struct decoder *decoder, const struct node *container,
+                           const struct pod_spec *spec, host_port_list *found)
 {
 	/* On the host's network every container port is a host port. */
 	const char *field = spec->host_network ? "containerPort" : "hostPort";
-	LIST(struct host_port) found = {0};
-	EACH_CHILD(container, node_get(node, "containers")) {
-		EACH_CHILD(port, node_get(container, "ports")) {
-			int64_t number = node_integer(node_get(port, field), 0);
-			if (number > 0)
-				PUSH(decoder->scratch, found,
-				     (struct host_port){text_or(decode_text(decoder, port, "protocol"), "TCP"),
-				                        text_or(decode_text(decoder, port, "hostIP"), "0.0.0.0"),
-				                        number});
-		}
+	EACH_CHILD(port, node_get(container, "ports")) {
+		int64_t number = node_integer(node_get(port, field), 0);
+		if (number > 0)
+			PUSH(decoder->scratch, *found,
+			     (struct host_port){text_or(decode_text(decoder, port, "protocol"), "TCP"),
+			                        text_or(decode_text(decoder, port, "hostIP"), "0.0.0.0"),
+			                        number});
 	}
+}
+
+static void decode_host_ports(struct decoder *decoder, const struct node *node,
+                              struct pod_spec *spec)
+{
+	host_port_list found = {0};
+	EACH_CHILD(container, node_get(node, "initContainers"))
+		if (text_equal(node_text(container, "restartPolicy"), "Always"))
+			add_host_ports(decoder, container, spec, &found);
+	EACH_CHILD(container, node_get(node, "containers"))
+		add_host_ports(decoder, container, spec, &found);
 	POOL_LIST(decoder->pool, spec->host_ports, found);
 }
 
@@ -134,7 +148,10 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct nod
 		.priority = node_integer(node_get(node, "priority"), 0),
 		.deadline = node_integer(node_get(node, "activeDeadlineSeconds"), 0),
 		.host_network = node_boolean(node_get(node, "hostNetwork"), false),
+		.never_preempts = text_equal(node_text(node, "preemptionPolicy"), "Never"),
 	};
+	EACH_CHILD(kind, affinity)
+		spec.has_preferences = spec.has_preferences || node_count(node_get(kind, PREFERRED));
 	decode_node_terms(decoder, node_find(affinity, "nodeAffinity" REQUIRED), &spec);
 	decode_spreads(decoder, node_get(node, "topologySpreadConstraints"), &spec);
 	decode_host_ports(decoder, node, &spec);

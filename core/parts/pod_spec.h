@@ -25,7 +25,7 @@ struct node_term {
 
 struct pod_term {
 	selector pods, namespace_selector;
-	struct strings namespaces, match_label_keys;
+	struct strings namespaces, match_label_keys, mismatch_label_keys;
 	const char *topology_key;
 };
 
@@ -63,6 +63,8 @@ struct pod_spec {
 	int64_t priority;
 	int64_t deadline; /* activeDeadlineSeconds, or 0 */
 	bool host_network;
+	bool never_preempts;
+	bool has_preferences; /* a preferred affinity, or a spread with ScheduleAnyway */
 };
 
 /* Never NULL, whatever the node is. */

@@ -5,6 +5,7 @@
 #include "core/objects/kueue_objects.h"
 #include "core/objects/volcano_objects.h"
 #include "kubectl-mpijob/cluster/listing.h"
+#include "rules/admission/priority.h"
 #include "rules/admission/webhooks.h"
 
 enum { MOST_QUEUES_BY_NAME = 32 };
@@ -100,6 +101,8 @@ static bool read_named_objects(struct fetch *fetch)
 	EACH_OBJECT(local_queue, queue, snapshot, KIND_LOCAL_QUEUE)
 		add_queue_name(fetch, &cluster_queues, &queue->meta, queue->cluster_queue);
 	list_webhook_endpoints(fetch);
+	if (preemption_is_in_play(&fetch->arena, snapshot))
+		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
 	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);
 	EACH(name, queues)
 		fetch_if_missing(fetch, KIND_QUEUE, NULL, name);

@@ -2,11 +2,13 @@
 
 #include "core/base/text.h"
 
-static bool shares_labels(struct strings keys, const struct task *owner, const struct task *other)
+/* Whether the other pod has the owner's value under every key, or if not `alike`, under none. */
+static bool compares(struct strings keys, const struct task *owner, const struct task *other,
+                     bool alike)
 {
 	EACH(key, keys) {
 		const char *value = label_value(owner->labels, key);
-		if (value && !text_equal(value, label_value(other->labels, key)))
+		if (value && text_equal(value, label_value(other->labels, key)) != alike)
 			return false;
 	}
 	return true;
@@ -23,12 +25,55 @@ static bool term_reaches(const struct world *world, const struct pod_term *term,
 	       selector_matches(term->namespace_selector, object ? object->labels : (label_set){0});
 }
 
-static bool term_matches(const struct world *world, const struct pod_term *term,
-                         const struct task *owner, const struct task *other)
+bool term_matches(const struct world *world, const struct pod_term *term, const struct task *owner,
+                  const struct task *other)
 {
 	return term_reaches(world, term, owner, other->job_state) &&
 	       selector_matches(term->pods, other->labels) &&
-	       shares_labels(term->match_label_keys, owner, other);
+	       compares(term->match_label_keys, owner, other, true) &&
+	       compares(term->mismatch_label_keys, owner, other, false);
+}
+
+/* A pod attracts another only if it meets all of that one's affinity terms at once. */
+static bool attracts(const struct world *world, const struct task *task, const struct task *other)
+{
+	EACH_AT(term, task->shape->spec->affinity)
+		if (!term_matches(world, term, task, other))
+			return false;
+	return true;
+}
+
+static bool has_spread_keys(const struct pod_spec *spec, const struct node_state *node_state)
+{
+	EACH_AT(spread, spec->spreads)
+		if (!label_value(node_state->node->meta.labels, spread->topology_key))
+			return false;
+	return true;
+}
+
+static bool spread_covers(const struct spread *spread, const struct task *task,
+                          const struct node_state *node_state)
+{
+	const struct pod_spec *spec = task->shape->spec;
+	return (text_equal(spread->affinity_policy, "Ignore") || node_is_selected(node_state, spec)) &&
+	       !(text_equal(spread->taints_policy, "Honor") &&
+	         untolerated_taint(node_state->node->taints, spec->tolerations)) &&
+	       has_spread_keys(spec, node_state);
+}
+
+/* For a constraint of the pod's own. */
+static bool counts(const struct world *world, const struct constraint *constraint,
+                   const struct task *task, struct placement other)
+{
+	const struct spread *spread = constraint->spread;
+	if (constraint->filter == &pod_affinity_filter)
+		return attracts(world, task, other.task);
+	if (!spread)
+		return term_matches(world, constraint->term, task, other.task);
+	return other.task->job_state->tenancy == task->job_state->tenancy &&
+	       selector_matches(spread->pods, other.task->labels) &&
+	       compares(spread->match_label_keys, task, other.task, true) &&
+	       spread_covers(spread, task, other.node_state);
 }
 
 static const struct node_state *whereabouts(const struct packing *packing, const struct task *task,
@@ -85,47 +130,61 @@ static void count_pod(struct arena *arena, struct constraint *constraint,
 
 static void find_fewest(struct constraint *constraint)
 {
-	size_t occupied = constraint->occupied.count;
-	constraint->fewest = 0;
-	if (occupied < constraint->eligible || (int64_t)occupied < constraint->min_domains)
-		return;
-	constraint->fewest = SIZE_MAX;
-	EACH(domain, constraint->occupied)
-		constraint->fewest = LESSER(constraint->fewest, constraint->counts[domain]);
+	size_t empty = constraint->eligible - LESSER(constraint->occupied.count, constraint->eligible);
+	constraint->fewest = empty ? 0 : INT32_MAX;
+	constraint->next_fewest = empty > 1 ? 0 : INT32_MAX;
+	for (size_t i = 0; empty < 2 && i < constraint->occupied.count; i++) {
+		int64_t count = constraint->counts[constraint->occupied.items[i]];
+		constraint->next_fewest =
+			LESSER(constraint->next_fewest, GREATER(constraint->fewest, count));
+		constraint->fewest = LESSER(constraint->fewest, count);
+	}
+}
+
+static void count_pods(const struct packing *packing, const struct task *task,
+                       struct constraint *constraint, selector pods)
+{
+	task_list others = pods_to_count(packing, pods, constraint->filter);
+	EACH(other, others) {
+		struct placement at = {other, whereabouts(packing, task, other, constraint->filter)};
+		if (at.node_state && !(constraint->spread && other->state == TASK_RELEASING) &&
+		    counts(packing->world, constraint, task, at))
+			count_pod(packing->arena, constraint, at.node_state);
+	}
 }
 
 static void add_terms(const struct packing *packing, const struct task *task,
-                      const struct node_filter *filter, constraint_list *constraints)
+                      const struct node_filter *filter, pod_term_span terms,
+                      constraint_list *constraints)
 {
-	struct world *world = packing->world;
-	bool attracts = filter == &pod_affinity_filter;
-	pod_term_span terms = attracts ? task->shape->spec->affinity : task->shape->spec->anti_affinity;
 	EACH_AT(term, terms) {
-		struct constraint constraint = {.filter = filter,
-		                                .key = term->topology_key,
-		                                .counts_itself = term_matches(world, term, task, task)};
-		bool left_to_sibling = false;
-		EACH(sibling, packing->siblings)
-			left_to_sibling |=
-				attracts && !constraint.counts_itself && term_matches(world, term, task, sibling);
-		if (left_to_sibling)
-			continue;
-		constraint = over_domains(packing, constraint);
-		task_list others = pods_to_count(packing, term->pods, filter);
-		EACH(other, others) {
-			const struct node_state *node_state = whereabouts(packing, task, other, filter);
-			if (node_state && term_matches(world, term, task, other))
-				count_pod(packing->arena, &constraint, node_state);
-		}
+		struct constraint constraint = over_domains(
+			packing,
+			(struct constraint){.filter = filter, .key = term->topology_key, .term = term});
+		constraint.counts_itself =
+			counts(packing->world, &constraint, task, (struct placement){task, NULL});
+		count_pods(packing, task, &constraint, term->pods);
 		PUSH(packing->arena, *constraints, constraint);
 	}
+}
+
+/* All the pods that repel it by one key share a constraint. */
+static struct constraint *repulsion(const struct packing *packing, constraint_list *constraints,
+                                    const char *key)
+{
+	EACH_AT(known, *constraints)
+		if (!known->term && !known->spread && text_equal(known->key, key))
+			return known;
+	PUSH(packing->arena, *constraints,
+	     over_domains(packing,
+	                  (struct constraint){.filter = &pod_anti_affinity_filter, .key = key}));
+	return &constraints->items[constraints->count - 1];
 }
 
 /* Anti-affinity works both ways: a pod that is there already keeps away those that it names. */
 static void add_repellers(const struct packing *packing, const struct task *task,
                           constraint_list *constraints)
 {
-	size_t first = constraints->count;
 	task_list repellers = with_those_on_trial(
 		packing, packing->on_empty ? (task_list){0} : placed_repellers(packing->world));
 	const struct pod_term *last = NULL;
@@ -137,32 +196,15 @@ static void add_repellers(const struct packing *packing, const struct task *task
 		EACH_AT(term, other->shape->spec->anti_affinity) {
 			/* Equal terms are pooled at one address, and most repellers have the same. */
 			if (term != last || other->job_state->tenancy != last_tenancy ||
-			    term->match_label_keys.count)
+			    term->match_label_keys.count || term->mismatch_label_keys.count)
 				matches = term_matches(packing->world, term, other, task);
 			last = term;
 			last_tenancy = other->job_state->tenancy;
-			if (!node_state || !matches)
-				continue;
-			size_t at = first;
-			while (at < constraints->count &&
-			       !text_equal(constraints->items[at].key, term->topology_key))
-				at++;
-			if (at == constraints->count)
-				PUSH(packing->arena, *constraints,
-				     over_domains(packing, (struct constraint){.filter = &pod_anti_affinity_filter,
-				                                               .key = term->topology_key}));
-			count_pod(packing->arena, &constraints->items[at], node_state);
+			if (node_state && matches)
+				count_pod(packing->arena, repulsion(packing, constraints, term->topology_key),
+				          node_state);
 		}
 	}
-}
-
-static bool spread_covers(const struct spread *spread, const struct task *task,
-                          const struct node_state *node_state)
-{
-	const struct pod_spec *spec = task->shape->spec;
-	return (text_equal(spread->affinity_policy, "Ignore") || node_is_selected(node_state, spec)) &&
-	       !(text_equal(spread->taints_policy, "Honor") &&
-	         untolerated_taint(node_state->node->taints, spec->tolerations));
 }
 
 static size_t eligible_domains(const struct packing *packing, const struct task *task,
@@ -174,36 +216,39 @@ static size_t eligible_domains(const struct packing *packing, const struct task 
 			(text_equal(spread->taints_policy, "Honor") ? filter_bit(&taint_filter) : 0)};
 	const node_state_list *node_states =
 		matching_nodes(&(struct node_query){packing->world, &policy, task});
-	if (node_states->count == packing->world->node_states.count)
+	const struct pod_spec *spec = task->shape->spec;
+	if (node_states->count == packing->world->node_states.count && spec->spreads.count == 1)
 		return domains->count;
 	bool *is_counted = NEW_ARRAY(packing->arena, bool, domains->count + 1);
 	size_t count = 0;
 	EACH(node_state, *node_states) {
-		uint32_t domain = domains->of_node[node_state->index];
+		uint32_t domain =
+			has_spread_keys(spec, node_state) ? domains->of_node[node_state->index] : 0;
 		count += domain && !is_counted[domain];
 		is_counted[domain] = true;
 	}
 	return count;
 }
 
+/* A selector that selects every pod counts none of those on the nodes. */
+static bool selects_all(const struct spread *spread, const struct task *task)
+{
+	EACH(key, spread->match_label_keys)
+		if (label_value(task->labels, key))
+			return false;
+	return !spread->pods.count;
+}
+
 static struct constraint spread_constraint(const struct packing *packing, const struct task *task,
                                            const struct spread *spread)
 {
-	struct constraint constraint = {.filter = &spread_filter,
-	                                .key = spread->topology_key,
-	                                .counts_itself = selector_matches(spread->pods, task->labels),
-	                                .max_skew = spread->max_skew,
-	                                .min_domains = spread->min_domains};
-	constraint = over_domains(packing, constraint);
+	struct constraint constraint = over_domains(
+		packing, (struct constraint){
+					 .filter = &spread_filter, .key = spread->topology_key, .spread = spread});
 	constraint.eligible = eligible_domains(packing, task, spread, constraint.domains);
-	task_list neighbours = pods_to_count(packing, spread->pods, &spread_filter);
-	EACH(other, neighbours) {
-		const struct node_state *node_state = whereabouts(packing, task, other, &spread_filter);
-		if (node_state && other->job_state->tenancy == task->job_state->tenancy &&
-		    other->state != TASK_RELEASING && selector_matches(spread->pods, other->labels) &&
-		    shares_labels(spread->match_label_keys, task, other) &&
-		    spread_covers(spread, task, node_state))
-			count_pod(packing->arena, &constraint, node_state);
+	if (!selects_all(spread, task)) {
+		constraint.counts_itself = selector_matches(spread->pods, task->labels);
+		count_pods(packing, task, &constraint, spread->pods);
 	}
 	find_fewest(&constraint);
 	return constraint;
@@ -212,13 +257,20 @@ static struct constraint spread_constraint(const struct packing *packing, const 
 static void add_affinity(const struct packing *packing, const struct task *task,
                          constraint_list *constraints)
 {
-	add_terms(packing, task, &pod_affinity_filter, constraints);
+	pod_term_span terms = task->shape->spec->affinity;
+	if (!terms.count)
+		return;
+	EACH(sibling, packing->siblings)
+		if (attracts(packing->world, task, sibling) && !attracts(packing->world, task, task))
+			return;
+	add_terms(packing, task, &pod_affinity_filter, terms, constraints);
 }
 
 static void add_anti_affinity(const struct packing *packing, const struct task *task,
                               constraint_list *constraints)
 {
-	add_terms(packing, task, &pod_anti_affinity_filter, constraints);
+	add_terms(packing, task, &pod_anti_affinity_filter, task->shape->spec->anti_affinity,
+	          constraints);
 	add_repellers(packing, task, constraints);
 }
 
@@ -257,25 +309,35 @@ constraint_list constraints_for(const struct packing *packing, const struct task
 	return constraints;
 }
 
-static bool allows(const struct constraint *constraint, const struct node_state *node_state)
+static bool spread_allows(const struct constraint *constraint, int64_t count)
+{
+	int64_t elsewhere = count == constraint->fewest ? constraint->next_fewest : constraint->fewest;
+	count += constraint->supposed;
+	int64_t fewest = (int64_t)constraint->eligible < constraint->spread->min_domains
+	                     ? 0
+	                     : LESSER(elsewhere, count);
+	return count + constraint->counts_itself - fewest <= constraint->spread->max_skew;
+}
+
+static bool allows(constraint_list all, const struct constraint *constraint,
+                   const struct node_state *node_state)
 {
 	uint32_t domain = constraint->domains->of_node[node_state->index];
 	if (!domain)
 		return constraint->filter == &pod_anti_affinity_filter;
-	size_t count = constraint->counts[domain];
+	int64_t count = constraint->counts[domain];
+	if (constraint->spread)
+		return spread_allows(constraint, count);
 	if (constraint->filter == &pod_anti_affinity_filter)
-		return !count;
-	if (constraint->filter == &pod_affinity_filter)
-		return count || (!constraint->total && constraint->counts_itself);
-	return (int64_t)(count + constraint->counts_itself - LESSER(constraint->fewest, count)) <=
-	       constraint->max_skew;
+		return !(count + constraint->supposed);
+	return count + constraint->supposed || constraints_open_key(all);
 }
 
 const struct constraint *constraint_against(constraint_list constraints,
                                             const struct node_state *node_state)
 {
 	EACH_AT(constraint, constraints)
-		if (!allows(constraint, node_state))
+		if (!allows(constraints, constraint, node_state))
 			return constraint;
 	return NULL;
 }
@@ -291,11 +353,43 @@ void constraints_note_placed(struct arena *arena, constraint_list constraints,
 	}
 }
 
-const char *constraints_open_key(constraint_list constraints)
+bool constraints_suppose(const struct packing *packing, const struct task *task,
+                         constraint_list *constraints, struct placement other, int sign)
+{
+	size_t index = other.node_state->index;
+	bool is_in_the_way = false;
+	EACH_AT(constraint, *constraints) {
+		if (!(constraint->term || constraint->spread) || !constraint->domains->of_node[index] ||
+		    !counts(packing->world, constraint, task, other))
+			continue;
+		constraint->supposed += sign;
+		is_in_the_way = is_in_the_way || constraint->filter != &pod_affinity_filter;
+	}
+	EACH_AT(term, other.task->shape->spec->anti_affinity) {
+		if (!(packing->policy->filters & filter_bit(&pod_anti_affinity_filter)) ||
+		    !term_matches(packing->world, term, other.task, task))
+			continue;
+		repulsion(packing, constraints, term->topology_key)->supposed += sign;
+		is_in_the_way = true;
+	}
+	return is_in_the_way;
+}
+
+void constraints_suppose_nothing(constraint_list constraints)
 {
 	EACH_AT(constraint, constraints)
-		if (constraint->filter == &pod_affinity_filter && constraint->counts_itself &&
-		    !constraint->total)
-			return constraint->key;
-	return NULL;
+		constraint->supposed = 0;
+}
+
+const char *constraints_open_key(constraint_list constraints)
+{
+	const char *key = NULL;
+	EACH_AT(constraint, constraints) {
+		if (constraint->filter != &pod_affinity_filter)
+			continue;
+		if (!constraint->counts_itself || constraint->total + constraint->supposed)
+			return NULL;
+		key = key ? key : constraint->key;
+	}
+	return key;
 }

@@ -48,10 +48,10 @@ size_t node_slots(const struct node_state *node_state, const struct pod_shape *s
 	return (size_t)slots;
 }
 
-static bool takes_one(struct attempt *attempt, const struct batch *batch,
-                      constraint_list constraints, const struct node_state *node_state)
+bool node_takes(struct attempt *attempt, const struct task *task, constraint_list constraints,
+                const struct node_state *node_state)
 {
-	if (!node_slots(node_state, batch->shape, attempt->packing.on_empty))
+	if (!node_slots(node_state, task->shape, attempt->packing.on_empty))
 		return false;
 	const struct constraint *against = constraint_against(constraints, node_state);
 	if (against) {
@@ -59,8 +59,7 @@ static bool takes_one(struct attempt *attempt, const struct batch *batch,
 		return false;
 	}
 	EACH_FILTER(filter, attempt->packing.policy) {
-		if (!filter->has_room ||
-		    filter->has_room(&attempt->packing, batch->tasks.items[0], node_state))
+		if (!filter->has_room || filter->has_room(&attempt->packing, task, node_state))
 			continue;
 		/* A constraint says more, so it is the one to name. */
 		if (!attempt->refused_by.filter)
@@ -97,7 +96,7 @@ static size_t fill(struct attempt *attempt, const struct batch *batch, node_stat
 		before = placed;
 		for (size_t i = 0; i < node_states.count && placed < batch->tasks.count; i++)
 			while (placed < batch->tasks.count &&
-			       takes_one(attempt, batch, constraints, node_states.items[i]))
+			       node_takes(attempt, batch->tasks.items[0], constraints, node_states.items[i]))
 				put_on_trial(attempt, batch->tasks.items[placed++], node_states.items[i],
 				             constraints);
 	} while (placed > before && placed < batch->tasks.count && batch->shape->spec->spreads.count);
@@ -167,7 +166,7 @@ static void measure_most_free(struct world *world, const node_state_list *node_s
 }
 
 /* On a full cluster, this spares each waiting job its own walk over the nodes. */
-static bool any_has_room(const struct packing *packing, const struct batch *batch)
+bool any_has_room(const struct packing *packing, const struct batch *batch)
 {
 	struct world *world = packing->world;
 	struct most_free *most = map_get_at(&world->most_free, batch->node_states);

@@ -32,15 +32,16 @@ batch_list batches_of(const struct packing *packing, task_list tasks);
 double node_room(const struct node_state *node_state, int dimension, bool on_empty);
 size_t node_slots(const struct node_state *node_state, const struct pod_shape *shape,
                   bool on_empty);
+/* Whether a node that matches the pod can take it. If not, notes in the attempt what refused. */
+bool node_takes(struct attempt *attempt, const struct task *task, constraint_list constraints,
+                const struct node_state *node_state);
+/* Whether any of its nodes has the resources for one of its pods. Cheap on a full cluster. */
+bool any_has_room(const struct packing *packing, const struct batch *batch);
 /* The most pods of the batch that fit with no other batch beside them. Leaves nothing placed. */
 size_t attempt_alone(struct attempt *attempt, const struct batch *batch);
 /* Whether all the batches fit at once. Leaves nothing placed. */
 bool packing_exists(const struct packing *packing, batch_list batches);
 
-struct placement {
-	const struct task *task;
-	const struct node_state *node_state;
-};
 typedef LIST(struct placement) placement_list;
 
 /* Where place_together would put the tasks; empty if nowhere. Binds nothing. */

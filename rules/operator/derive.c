@@ -197,5 +197,10 @@ label_set derive_pod_labels(struct arena *arena, const struct job *job, const st
 	if (pods->role_label)
 		SPAN_APPEND(arena, labels,
 		            (struct label){pods->role_label, derive_role_name(arena, job, role)});
+	/* The rest hold its uid, by which matchLabelKeys tells its pods from those of other jobs. */
+	for (const char *const *key = job->type->editing.generated_labels; key && *key; key++)
+		if (!label_value(labels, *key))
+			SPAN_APPEND(arena, labels,
+			            (struct label){*key, text_or(job->meta.uid, job->meta.name)});
 	return labels;
 }

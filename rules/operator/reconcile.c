@@ -206,6 +206,7 @@ struct pod_shape *predicted_shape(struct world *world, const struct job_state *j
 	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, job_state->job, role);
 	spec->scheduler_name = predicted_scheduler_name(world, job_state, role);
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
+	spec->never_preempts = class_never_preempts(world->snapshot, spec->priority_class);
 	bool misses_flavor = job_state->job->type->child &&
 	                     role_runs_as_batch_job(job_state->job, role) &&
 	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);

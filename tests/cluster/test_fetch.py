@@ -9,7 +9,7 @@ import subprocess
 import yaml
 
 import recordings
-from cluster_objects import webhook
+from cluster_objects import priority_class, webhook
 from harness import PLUGIN, ROOT, environment, run
 from recordings import names_of
 from stub_server import StubCase, stall, status
@@ -148,11 +148,21 @@ class FetchTest(StubCase):
         requests = list(self.server.requests)
         self.server.play(self.recording)
         self.diagnose("--save", "saved.json")
-        self.server.items, self.server.interfere = [*self.server.items, webhook()], lambda _: None
+        more = [webhook(), priority_class("high", 10)]
+        self.server.items, self.server.interfere = [*self.server.items, *more], lambda _: None
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
         requested = {(r.group, r.plural, "get" if r.name else "list") for r in requests if r.plural}
         self.assertEqual(requested, granted)
+
+    def test_disruption_budgets_are_read_only_where_a_pod_could_be_preempted(self):
+        def asked():
+            self.diagnose()
+            return "poddisruptionbudgets" in [request.plural for request in self.server.requests]
+
+        self.assertFalse(asked())
+        self.server.items = [*self.server.items, priority_class("high", 10)]
+        self.assertTrue(asked())
 
     def test_a_warning_header_is_shown_once_and_as_text(self):
         header = {"Warning": '299 - "v1 is \\"old\\" \x1b[2J"'}
