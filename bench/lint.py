@@ -3,10 +3,12 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,9 +106,26 @@ def schema_from_crd(folder: Path) -> Schema:
     return schema
 
 
-def write_jobs(folder: Path) -> list[str]:
-    sample = SAMPLE.read_text()
-    names = [f"jobs/{index // 100}/{index}.yaml" for index in range(FILES)]
+def templates_of(sample: str) -> dict[str, str]:
+    """The same job as teams keep it, with its image, counts and amounts left open."""
+    values = r"(?m)^( +(image|replicas|slotsPerWorker|minAvailable|memory|nvidia.com/gpu): ).*"
+    helm = re.sub(values, r"\1{{ .Values.it }}", sample).replace('"4", py', "{{ .Values.np }}, py")
+    helm = helm.replace("    team: vision", '    {{- include "labels" . | nindent 4 }}')
+    pool = "          nodeSelector:\n            pool: a100\n"
+    optional = helm.replace(pool, "{{- if .Values.pool }}\n" + pool + "{{- end }}\n")
+    either = optional.replace("{{- end }}", "{{- else }}\n          nodeName: gpu-1\n{{- end }}")
+    step = "apiVersion: argoproj.io/v1alpha1\nkind: Workflow\nmetadata: {name: nightly}\nspec:\n"
+    step += "  templates:\n  - resource:\n      action: create\n      manifest: |\n"
+    return {
+        "envsubst": re.sub(values, r"\1${VALUE}", sample).replace('"4", py', '"$NP", py'),
+        "helm": "{{- if .Values.enabled }}\n" + optional + "{{- end }}\n",
+        "helm-with-else": "{{- if .Values.enabled }}\n" + either + "{{- end }}\n",
+        "argo": step + textwrap.indent(sample, " " * 8),
+    }
+
+
+def write_jobs(folder: Path, form: str, sample: str) -> list[str]:
+    names = [f"{form}/{index // 100}/{index}.yaml" for index in range(FILES)]
     for index, name in enumerate(names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(sample.replace("name: train", f"name: train-{index}"))
@@ -118,6 +137,20 @@ def judge(what: str, value: float, low: float = 0, high: float = float("inf")) -
     target = f"at least {low:g}" if low else f"at most {high:g}"
     print(f"  {what}: {value:.1f} (target: {target}){'' if met else '  MISSED'}")
     return met
+
+
+def judge_templates(lint: list[str], folder: Path) -> list[bool]:
+    forms = templates_of(SAMPLE.read_text())
+    for form, sample in forms.items():
+        write_jobs(folder, form, sample)
+        summary = json.loads(subprocess.check_output([*lint, "-o", "json", form], cwd=folder))
+        if summary["summary"]["objects"] != FILES:
+            sys.exit(f"error: lint did not check every job of the form {form}")
+    plain, *costs = best_of(5, [[*lint, form] for form in ["jobs", *forms]], folder)
+    print(f"{FILES} templates, in CPU time against plain files ({plain.cpu:.2f} s):")
+    return [
+        judge(form, cost.cpu / plain.cpu, high=2) for form, cost in zip(forms, costs, strict=True)
+    ]
 
 
 def main() -> int:
@@ -135,7 +168,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "mpijob.json").write_text(json.dumps(schema))
-        files = write_jobs(folder)
+        files = write_jobs(folder, "jobs", SAMPLE.read_text())
         bare = [str(options.bare_parser.resolve()), *files]
 
         ours, theirs = best_of(30, [[*lint, files[0]], [*peer, files[0]]], folder)
@@ -149,6 +182,7 @@ def main() -> int:
         met.append(judge("times faster", theirs.wall / ours.wall, low=8))
         met.append(judge("CPU against the bare parse", ours.cpu / floor.cpu, high=2))
         met.append(judge("peak memory in MB", peak_megabytes([*lint, "jobs"], folder), high=30))
+        met += judge_templates(lint, folder)
     return int(not all(met))
 
 

@@ -33,7 +33,6 @@ static void prepare(void)
 	unsetenv("KUBERNETES_SERVICE_HOST");
 	snprintf(folder, sizeof(folder), "%s/mpijob-fuzz-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
 	REQUIRE(mkdtemp(folder));
-	snprintf(input_path, sizeof(input_path), "%s/input.yaml", folder);
 	snprintf(output_path, sizeof(output_path), "%s/output", folder);
 	atexit(remove_folder);
 }
@@ -50,6 +49,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 const char *fuzz_file(const char *text, size_t length)
 {
+	return fuzz_file_named("input.yaml", text, length);
+}
+
+const char *fuzz_file_named(const char *name, const char *text, size_t length)
+{
+	unlink(input_path);
+	snprintf(input_path, sizeof(input_path), "%s/%s", folder, name);
 	FILE *file = fopen(input_path, "wb");
 	REQUIRE(file);
 	fwrite(text, 1, length, file);

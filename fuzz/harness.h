@@ -18,6 +18,8 @@ _Noreturn void fuzz_abort(const char *broken_promise);
 
 /* Writes the process's one input file, and returns its path. */
 const char *fuzz_file(const char *text, size_t length);
+/* The same under another name, which may tell lint what kind of file it is. */
+const char *fuzz_file_named(const char *name, const char *text, size_t length);
 const char *fuzz_read(struct arena *arena, const char *path);
 /* One of the space-separated words, always the same for the same number. */
 const char *fuzz_pick(struct arena *arena, const char *words, size_t number);

@@ -54,6 +54,12 @@ static bool is_utf8(const char *text, size_t length)
 	return true;
 }
 
+static bool starts_with_brace(const char *text, size_t length)
+{
+	const char *first = skip_blanks(text, text + length);
+	return first < text + length && *first == '{';
+}
+
 struct manifest manifest_decode(struct arena *arena, const char *bytes, size_t length)
 {
 	struct manifest manifest = {.text = bytes ? bytes : "", .length = length};
@@ -82,8 +88,7 @@ struct manifest manifest_decode(struct arena *arena, const char *bytes, size_t l
 		manifest.length = strlen(manifest.text);
 		manifest.transcoded = true;
 	}
-	const char *end = manifest.text + manifest.length, *first = skip_blanks(manifest.text, end);
-	manifest.is_json = first < end && *first == '{';
+	manifest.is_json = starts_with_brace(manifest.text, manifest.length);
 	return manifest;
 }
 
@@ -241,9 +246,8 @@ static void parse_json_stream(struct arena *arena, struct manifest *manifest,
 	parse_yaml_stream(arena, manifest, values ? rest : whole);
 }
 
-static struct manifest parse(struct arena *arena, const char *bytes, size_t length, bool separates)
+static struct manifest parse(struct arena *arena, struct manifest manifest, bool separates)
 {
-	struct manifest manifest = manifest_decode(arena, bytes, length);
 	manifest.separates = separates;
 	if (manifest.notes.fault.message)
 		return manifest;
@@ -257,12 +261,20 @@ static struct manifest parse(struct arena *arena, const char *bytes, size_t leng
 
 struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t length)
 {
-	return parse(arena, bytes, length, false);
+	return parse(arena, manifest_decode(arena, bytes, length), false);
 }
 
 struct manifest manifest_parse_all(struct arena *arena, const char *bytes, size_t length)
 {
-	return parse(arena, bytes, length, true);
+	return parse(arena, manifest_decode(arena, bytes, length), true);
+}
+
+struct manifest manifest_parse_decoded(struct arena *arena, const char *text, size_t length)
+{
+	return parse(arena,
+	             (struct manifest){
+					 .text = text, .length = length, .is_json = starts_with_brace(text, length)},
+	             true);
 }
 
 bool manifest_is_sound(const struct manifest *manifest, const char *path, struct failure *failure)

@@ -27,6 +27,8 @@ struct manifest manifest_decode(struct arena *arena, const char *bytes, size_t l
 struct manifest manifest_parse(struct arena *arena, const char *bytes, size_t length);
 /* The same, but objects with no --- between them are all read, where kubectl keeps the last. */
 struct manifest manifest_parse_all(struct arena *arena, const char *bytes, size_t length);
+/* manifest_parse_all, for text that manifest_decode gave with no fault. */
+struct manifest manifest_parse_decoded(struct arena *arena, const char *text, size_t length);
 /* Reads and parses a file, or "-". Any fault is a failure that gives the file and line. */
 bool manifest_load(struct arena *arena, const char *path, struct manifest *manifest,
                    struct failure *failure);

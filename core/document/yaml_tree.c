@@ -249,7 +249,8 @@ static bool merge_into(struct builder *builder, struct node *map, struct map *in
 
 static bool is_merge_key(const yaml_event_t *event)
 {
-	if (event->type != YAML_SCALAR_EVENT || !text_equal((char *)event->data.scalar.value, "<<"))
+	if (event->type != YAML_SCALAR_EVENT || event->data.scalar.length != strlen("<<") ||
+	    !text_equal((char *)event->data.scalar.value, "<<"))
 		return false;
 	return event->data.scalar.plain_implicit ||
 	       text_equal((char *)event->data.scalar.tag, "tag:yaml.org,2002:merge");

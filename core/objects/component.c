@@ -98,6 +98,8 @@ static const char *expand(struct decoder *decoder, struct deployment *deployment
 		buffer_add_text(&expanded, value ? value : "");
 		word = close + 1;
 	}
+	/* What is left is a template's. */
+	deployment->words_are_opaque |= text_contains(word, "$");
 	buffer_add_text(&expanded, word);
 	return buffer_finish(&expanded, decoder->pool->arena);
 }

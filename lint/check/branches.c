@@ -4,7 +4,7 @@
 #include "lint/check/trials.h"
 
 /* Each turn parses the piece again. */
-enum { MOST_TURNED_BYTES = 4 * 1024 * 1024 };
+enum { MOST_TURNED_BYTES = 16 * 1024 * 1024 };
 
 /* Whether the finding is about one field, whatever is around it. */
 static bool is_local(const struct finding *finding)

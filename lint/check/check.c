@@ -125,8 +125,11 @@ static void check_reading(struct text_check *check, const struct reading *readin
 		is_unread |= variant->unread_line > 0;
 	}
 	checked->counts.templates += is_unread;
-	report_faults(check, reading);
+	size_t skipped = checked->skipped.count;
 	skip_unread(&check->skipper, reading);
+	/* Inside other text, only a job or a queue is lint's to find fault with. */
+	if (!template->piece.depth || checked->skipped.count > skipped)
+		report_faults(check, reading);
 }
 
 /* Rendered text takes the settings of the file that it came from. */

@@ -4,6 +4,7 @@
 #include "lint/check/context.h"
 #include "lint/check/invisible_findings.h"
 #include "lint/check/json_patch.h"
+#include "lint/check/stand_ins.h"
 #include "lint/check/trials.h"
 #include "lint/files/kustomize.h"
 #include "rules/catalog/catalog.h"
@@ -30,10 +31,10 @@ bool names_a_known_group(const struct tables *tables, const char *text, size_t l
 	return false;
 }
 
-/* A directive such as $patch reads as a placeholder. */
 bool is_partial_object(const struct piece *piece, const struct node *root)
 {
-	return piece->is_partial || (root->flags & NODE_TEMPLATED && has_patch_directive(root));
+	return piece->is_partial || (piece->is_prose && !member_meant(root, "apiVersion")) ||
+	       has_patch_directive(root);
 }
 
 /* A patch that has a target may give any name. */
@@ -63,7 +64,12 @@ static void check_object(struct objects_check *check, struct node *root)
 		PUSH(check->arena, outcome->others, root);
 		return;
 	}
-	struct review review = review_begin(check->arena, &file->checker->setting, root);
+	const struct setting *setting = &file->checker->setting;
+	bool gets_stand_ins =
+		root->flags & NODE_TEMPLATED && shape_of_object(tables, &setting->releases, root);
+	struct review review =
+		gets_stand_ins ? (struct review){.arena = check->arena, .setting = setting, .root = root}
+					   : review_begin(check->arena, setting, root);
 	bool is_known = check_schema(&review, tables) || (!is_partial && is_context(review.object));
 	bool is_garbled = (is_known ? file->lines.count > 0 : file->is_ours) &&
 	                  report_invisible_structure(&review, is_known);

@@ -143,7 +143,7 @@ void skip_other_document(const struct skipper *skipper, const struct node *root)
 	skip_object(
 		skipper, root,
 		has_unknown_identity(root)
-			? "has its apiVersion or kind from a template; lint the rendered text"
+			? "leaves its apiVersion or kind open; lint the finished text"
 			: arena_printf(skipper->arena, "of %.80s is a kind that lint has %s",
 	                       text_or(node_text(root, "apiVersion"), ""),
 	                       kind_is_job(kind_of(root)) ? "only launch rules for" : "no rules for"));

@@ -41,6 +41,30 @@ static void set_boolean(struct node *node, bool value)
 	node->boolean = value;
 }
 
+static bool counts_bytes(const char *key)
+{
+	return text_ends(key, "memory") || text_ends(key, "storage") || text_contains(key, "hugepages");
+}
+
+static void set_amount(struct node *node, int64_t number)
+{
+	set_integer(node, counts_bytes(node->key) ? number << 30 : number);
+}
+
+/* A limit below its request would be an error, and the checks that follow would not run. */
+static bool take_request(struct node *limit)
+{
+	const struct node *limits = limit->parent, *request = NULL;
+	if (text_equal(limits->key, "limits"))
+		request = node_get(node_get(limits->parent, "requests"), limit->key);
+	if (!node_is(request, NODE_INT) && !node_is(request, NODE_STRING))
+		return false;
+	limit->type = request->type;
+	limit->text = request->text;
+	limit->integer = request->integer;
+	return true;
+}
+
 void assume_plain_values(struct node *node, const struct shape *shape)
 {
 	for (struct node *child = node->first; child; child = child->next)
@@ -53,13 +77,8 @@ void assume_plain_values(struct node *node, const struct shape *shape)
 		node->type = NODE_STRING;
 	else if (shape->type == SHAPE_BOOLEAN)
 		set_boolean(node, false);
-	else if (shape->type != SHAPE_ANY && shape->type < SHAPE_LIST)
-		set_integer(node, 1);
-}
-
-static bool counts_bytes(const char *key)
-{
-	return text_ends(key, "memory") || text_ends(key, "storage") || text_contains(key, "hugepages");
+	else if (shape->type != SHAPE_ANY && shape->type < SHAPE_LIST && !take_request(node))
+		set_amount(node, 1);
 }
 
 static void guess_scalar(struct guesser *guesser, struct node *node, const struct shape *shape)
@@ -100,7 +119,7 @@ bool assume_numbers(struct node *node, const struct shape *shape, int64_t number
 	bool has_one = node->type == NODE_UNKNOWN && is_amount(node, shape);
 	if (has_one) {
 		node->flags &= ~(unsigned)NODE_ASSUMED;
-		set_integer(node, counts_bytes(node->key) ? number << 30 : number);
+		set_amount(node, number);
 	}
 	for (struct node *child = node->first; child; child = child->next)
 		if (child->flags & NODE_TEMPLATED)

@@ -123,15 +123,16 @@ void review_despite_unknowns(struct review *review, const struct checker *checke
 {
 	const struct node *root = review->root;
 	const struct shape *shape = NULL;
-	if (!review->object)
-		return;
-	if (root->flags & NODE_TEMPLATED) {
+	if (root->flags & NODE_TEMPLATED)
 		shape = shape_of_object(checker->tables, &review->setting->releases, root);
+	if (shape) {
 		assume_plain_values((struct node *)root, shape);
 		struct review assumed = review_begin(review->arena, review->setting, root);
 		assumed.findings = review->findings;
 		*review = assumed;
 	}
+	if (!review->object)
+		return;
 	struct trials trials = {.review = review, .first = review->findings.count, .stages = stages};
 	stages(review);
 	if (review->findings.count == trials.first)

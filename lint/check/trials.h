@@ -11,7 +11,8 @@
 
 typedef void review_stages(struct review *review);
 
-/* Runs the stages on a tree that may have unknowns, and has had its schema check. */
+/* Runs the stages on a tree that has had its schema check. One that gets stand-ins is decoded here.
+ */
 void review_despite_unknowns(struct review *review, const struct checker *checker,
                              review_stages *stages);
 

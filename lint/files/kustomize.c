@@ -47,8 +47,9 @@ void patch_index_add(struct arena *arena, struct patch_index *index, const char 
 bool has_patch_directive(const struct node *node)
 {
 	EACH_CHILD(child, node)
-		if (text_among(child->key, "$patch $retainKeys") ||
-		    text_starts(child->key, "$setElementOrder/") || has_patch_directive(child))
+		if (child->flags & NODE_TEMPLATED &&
+		    (text_among(child->key, "$patch $retainKeys") ||
+		     text_starts(child->key, "$setElementOrder/") || has_patch_directive(child)))
 			return true;
 	return false;
 }

@@ -14,7 +14,7 @@ struct patch_index {
 
 /* Adds the patches that the kustomizations in and above a folder list. */
 void patch_index_add(struct arena *arena, struct patch_index *index, const char *real_folder);
-/* Whether the object holds a directive such as $patch. */
+/* Whether the object holds a directive such as $patch, which is read as a placeholder. */
 bool has_patch_directive(const struct node *node);
 
 #endif

@@ -2,18 +2,18 @@
 
 #include <string.h>
 
+#include "core/base/escape.h"
+
 line_list lines_of(struct arena *arena, const char *text, size_t length)
 {
 	line_list lines = {0};
-	struct line line = {.start = text, .ascii = true};
-	for (const char *at = text, *end = text + length; at <= end; at++) {
-		if (at < end && *at != '\n') {
-			line.ascii &= !(*at & 0x80);
-			continue;
-		}
-		line.end = at > line.start && at[-1] == '\r' ? at - 1 : at;
-		PUSH(arena, lines, line);
-		line = (struct line){.start = at + 1, .ascii = true};
+	for (const char *at = text, *end = text + length, *next = text; next;
+	     at = next ? next + 1 : end) {
+		next = memchr(at, '\n', (size_t)(end - at));
+		const char *stop = next ? next : end;
+		PUSH(arena, lines,
+		     (struct line){at, stop > at && stop[-1] == '\r' ? stop - 1 : stop,
+		                   skip_ascii(at, stop) == stop});
 	}
 	return lines;
 }

@@ -25,6 +25,8 @@ static char take_ending(const char *path, const char **end, const char *separato
 
 struct file_type file_type_of(const char *path)
 {
+	if (text_ends(path, ".yaml"))
+		return (struct file_type){.is_wanted = true};
 	const char *whole = path + strlen(path), *end = whole;
 	char ending[LONGEST_ENDING + 1];
 	bool has_dot = take_ending(path, &end, ".-_", ending) == '.';

@@ -35,7 +35,7 @@ static int margin_of(const struct line *line)
 
 static bool is_ellipsis(const char *at, const char *end)
 {
-	at = skip_blanks(at + (at < end && *at == '#'), end);
+	at = skip_blanks(at + LESSER((ptrdiff_t)strspn(at, "#/"), end - at), end);
 	at += at < end && strchr("[(<", *at);
 	return at < end && (text_starts(at, "...") || text_starts(at, "…"));
 }
@@ -189,11 +189,11 @@ void add_definitions(struct arena *arena, const struct piece *piece, action_list
 static bool read_block(struct arena *arena, const struct piece *piece, line_list lines,
                        const struct node *string, struct piece *block)
 {
+	if (!(string->flags & NODE_BLOCK_SCALAR) || piece->pin.line)
+		return false;
 	int top = string->at.line - piece->lines_before, bottom = top + 1;
-	const char *header =
-		lines_locate(lines, (struct position){top, string->at.column - piece->indent});
-	if (!(string->flags & NODE_BLOCK_SCALAR) || piece->pin.line ||
-	    !find_text(header, line_at(lines, top)->end, "|"))
+	struct position header = {top, string->at.column - piece->indent};
+	if (!find_text(lines_locate(lines, header), line_at(lines, top)->end, "|"))
 		return false;
 	int end = string->end.line - piece->lines_before + (string->end.column > 1);
 	int indent = first_indent(lines, top, end);
@@ -212,7 +212,8 @@ static bool is_patch_text(const struct node *string)
 {
 	const char *key = string->key ? string->key : string->parent->key;
 	return text_among(key, "patch patchesStrategicMerge") ||
-	       text_among(node_text(string->parent, "action"), "patch get delete");
+	       (text_equal(key, "manifest") &&
+	        text_among(node_text(string->parent, "action"), "patch get delete"));
 }
 
 void add_strings(struct arena *arena, const struct piece *piece, line_list *lines,

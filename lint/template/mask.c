@@ -12,6 +12,7 @@ struct masker {
 	struct arena *arena;
 	struct mask mask;
 	const char *read;
+	bool has_blanks; /* without any, nothing asks which lines have content */
 };
 
 static size_t characters(const char *at, const char *end)
@@ -65,6 +66,7 @@ static void blank_through(struct masker *masker, const struct action *first,
                           const struct action *last)
 {
 	for (int line = first->line; line <= last->last_line; line++) {
+		masker->mask.lines[line].touches = 1;
 		masker->mask.lines[line].is_blanked |= first->type != ACTION_VALUE;
 		masker->mask.lines[line].is_dropped = line > first->last_line && line < last->line;
 	}
@@ -90,6 +92,7 @@ static void add_actions(struct masker *masker, action_list actions, const bool *
 	for (size_t index = 0; index < actions.count; index++) {
 		const struct action *first = &actions.items[index];
 		copy_until(masker, first->start);
+		masker->has_blanks |= first->type != ACTION_VALUE;
 		if (first->type == ACTION_VALUE)
 			add_hole(masker, first, index);
 		if (first->type == ACTION_INSERTION)
@@ -128,6 +131,15 @@ static void survey_lines(struct mask *mask)
 	}
 }
 
+static void count_touches(struct mask *mask)
+{
+	EACH_AT(insertion, mask->insertions)
+		mask->lines[insertion->after].touches = mask->lines[insertion->before].touches = 1;
+	mask->lines[0].touches = 0;
+	for (int line = 1; line <= mask->line_count; line++)
+		mask->lines[line].touches += mask->lines[line - 1].touches;
+}
+
 struct mask mask_of(struct arena *arena, const struct piece *piece, action_list actions,
                     const bool *taken)
 {
@@ -139,7 +151,9 @@ struct mask mask_of(struct arena *arena, const struct piece *piece, action_list 
 	mask->text = arena_alloc(arena, piece->length + actions.count * HOLE_BYTES + 1);
 	add_actions(&masker, actions, taken);
 	copy_until(&masker, end);
-	survey_lines(mask);
+	if (masker.has_blanks)
+		survey_lines(mask);
+	count_touches(mask);
 	return *mask;
 }
 
@@ -158,4 +172,9 @@ const char *mask_find_hole(action_list actions, const char *text, const struct a
 		return text;
 	}
 	return NULL;
+}
+
+int last_line_of(const struct node *node)
+{
+	return node->end.line - (node->end.column == 1 && node->end.line > node->at.line);
 }

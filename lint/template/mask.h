@@ -15,9 +15,10 @@ struct insertion {
 };
 
 struct masked_line {
-	bool has_content;
+	bool has_content; /* only set if some line is blanked */
 	bool is_dropped;  /* it is in a branch that is not taken */
 	bool is_blanked;  /* it had an action that is no value */
+	int touches; /* how many lines up to this one have an action, or are next to an insertion */
 	int lost_columns; /* of the actions before its content, which print nothing */
 };
 
@@ -35,5 +36,7 @@ struct mask mask_of(struct arena *arena, const struct piece *piece, action_list 
 /* The first hole in a scalar of the masked text, or NULL. Sets its action, and where it ends. */
 const char *mask_find_hole(action_list actions, const char *text, const struct action **action,
                            const char **end);
+/* A block scalar's end is at the start of the line after it. */
+int last_line_of(const struct node *node);
 
 #endif

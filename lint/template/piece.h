@@ -16,8 +16,8 @@ struct piece {
 	const struct node *target; /* what a kustomization applies it to, or NULL */
 	bool is_partial;           /* a patch or an excerpt: what it lacks may be elsewhere */
 	bool is_expanded;          /* by a shell, which also runs $(...) */
-	bool is_unfinished;        /* sed may fill in NAME_PLACEHOLDER or __NAME__ */
-	bool is_prose;             /* a reader is to fill in <name> */
+	bool is_unfinished;        /* sed may fill in NAME_PLACEHOLDER, __NAME__ or <name> */
+	bool is_prose;             /* a reader is to fill in <any words> */
 };
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Both keep the time linear in a text full of delimiters that are never closed. */
 enum { LONGEST_ACTION = 16 * 1024, MOST_UNCLOSED = 200 };
-enum { LONGEST_KEYWORD = 16 };
+enum { LONGEST_KEYWORD = 16, LONGEST_NAME = 64 };
 
 static const struct syntax {
 	const char *open, *close;
@@ -103,6 +103,24 @@ static const char *past_variable(struct scanner *scanner, const char *at)
 	return is_name_character(at[1]) ? past_name(at + 1) : NULL;
 }
 
+/* What sed, CMake, Python's format or a reader fills in: <name>, {name}, @NAME@, %(name)s. */
+static const char *past_marked_name(const char *at)
+{
+	static const char *const marks[][2] = {{"<", ">"},   {"{", "}"},   {"@", "@"}, {"%", "%"},
+	                                       {"%(", ")s"}, {"%(", ")d"}, {"$(", ")"}};
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+		if (!text_starts(at, marks[i][0]))
+			continue;
+		const char *name = at + strlen(marks[i][0]), *end = name;
+		while (end - name < LONGEST_NAME && (is_name_character(*end) || *end == '-' || *end == '.'))
+			end++;
+		if (isalpha((unsigned char)*name) && text_starts(end, marks[i][1]) &&
+		    (*at != '$' || isupper((unsigned char)*name)))
+			return end + strlen(marks[i][1]);
+	}
+	return NULL;
+}
+
 /* As in {{ $name := 1 }} */
 static bool is_assignment(const char *at, const char *end)
 {
@@ -168,6 +186,8 @@ static bool read_token(struct scanner *scanner, struct action *action)
 			return read_delimited(scanner, &syntaxes[i], action);
 	action->is_variable = true;
 	action->end = strchr("$`\\", *at) ? past_variable(scanner, at) : NULL;
+	if (!action->end && scanner->piece->is_unfinished)
+		action->end = past_marked_name(at);
 	return action->end;
 }
 
@@ -175,13 +195,17 @@ action_list tokens_of(struct arena *arena, const struct piece *piece)
 {
 	struct scanner scanner = {.piece = piece, .end = piece->text + piece->length};
 	/* Every opening delimiter has one of these as its first or second character. */
-	const char *marks = piece->is_expanded ? "{$%@`\\" : "{$%@", *counted = piece->text;
+	const char *marks = piece->is_expanded     ? "{$%@<`\\"
+	                    : piece->is_unfinished ? "{$%@<"
+	                                           : "{$%@",
+			   *counted = piece->text;
 	action_list tokens = {0};
 	int line = 1;
 	for (const char *at = piece->text; tokens.count < MOST_ACTIONS && (at = strpbrk(at, marks));) {
-		bool is_second = at > counted && ((*at == '%' && at[-1] == '<') || *at == '@');
+		bool is_second =
+			at > counted && ((*at == '%' && at[-1] == '<') || (*at == '@' && at[-1] == '#'));
 		struct action token = {.start = at - is_second, .closer = NO_ACTION};
-		if ((*at == '@' && *token.start != '#') || !read_token(&scanner, &token)) {
+		if (!read_token(&scanner, &token)) {
 			/* $$ is how envsubst, Terraform and Kubernetes keep a dollar. */
 			at += text_starts(at, "$$") ? 2 : 1;
 			continue;

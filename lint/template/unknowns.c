@@ -133,9 +133,10 @@ static bool is_left_to_fill(const struct piece *piece, const char *text)
 	       (text_contains(text, "PLACEHOLDER") || has_marked_name(text, "__", "__", false));
 }
 
-static int last_line(const struct node *node)
+bool may_have_names_to_fill(const struct piece *piece)
 {
-	return node->end.line - (node->end.column == 1 && node->end.line > node->at.line);
+	return piece->is_prose || (piece->is_unfinished &&
+	                           (strstr(piece->text, "PLACEHOLDER") || strstr(piece->text, "__")));
 }
 
 /* A blank line in the place of an action would change what a script means. */
@@ -145,7 +146,8 @@ static bool is_interrupted(const struct mask *mask, const struct node *node)
 	if (mask->lines[LESSER(node->at.line, mask->line_count)].is_blanked &&
 	    text_contains(node->text, "    "))
 		return true;
-	for (int line = node->at.line + 1; line <= LESSER(last_line(node), mask->line_count); line++) {
+	for (int line = node->at.line + 1; line <= LESSER(last_line_of(node), mask->line_count);
+	     line++) {
 		was_blanked |= mask->lines[line].is_blanked;
 		if (was_blanked && mask->lines[line].has_content)
 			return true;
@@ -177,7 +179,7 @@ static bool is_for_list_of(const struct insertion *insertion, const struct node 
 		list = member;
 	if (!list || (list->type != NODE_LIST && list->type != NODE_NULL) || list->flags & NODE_FLOW)
 		return false;
-	return (insertion->before && insertion->before <= last_line(list)) ||
+	return (insertion->before && insertion->before <= last_line_of(list)) ||
 	       (*list->key && action_mentions(insertion->action, list->key + 1));
 }
 
@@ -203,7 +205,7 @@ static const struct insertion *insertion_into(const struct mask *mask, const str
 {
 	int first = node->key && node->type < NODE_LIST ? node->key_at.line : node->at.line;
 	for (size_t i = first_insertion(mask, first); i < mask->insertions.count; i++) {
-		if (mask->insertions.items[i].after > last_line(node))
+		if (mask->insertions.items[i].after > last_line_of(node))
 			break;
 		if (lands_in(&mask->insertions.items[i], node))
 			return &mask->insertions.items[i];
@@ -244,10 +246,19 @@ static void fill_key(const struct marker *marker, struct node *member)
 	}
 }
 
+static bool is_touched(const struct mask *mask, const struct node *node)
+{
+	int first = LESSER((node->key ? node->key_at : node->at).line, mask->line_count);
+	return mask->lines[LESSER(node->end.line, mask->line_count)].touches >
+	       mask->lines[GREATER(first, 1) - 1].touches;
+}
+
 void mark_unknowns(const struct marker *marker, struct node *root)
 {
 	const struct mask *mask = marker->mask;
 	for (struct node *child = root->first; child; child = child->next) {
+		if (!marker->looks_everywhere && !is_touched(mask, child))
+			continue;
 		if (child->key)
 			fill_key(marker, child);
 		mark_unknowns(marker, child);

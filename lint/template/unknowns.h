@@ -11,11 +11,14 @@ struct marker {
 	const struct piece *piece;
 	action_list actions;
 	const struct mask *mask;  /* NULL if there are no actions */
+	bool looks_everywhere;    /* an unknown may be on a line that has no action */
 	const struct map *values; /* by name: the text that the user gave for a placeholder */
 };
 
 /* For a document of the masked text, whose positions are still the piece's. */
 void mark_unknowns(const struct marker *marker, struct node *root);
+/* Whether the piece may have a name for sed or a reader to fill in. */
+bool may_have_names_to_fill(const struct piece *piece);
 /* Makes every collection one that may have more in it. */
 void mark_partial(struct node *node);
 /* Whether the node, or something below it, has an unknown value or may have more in it. */

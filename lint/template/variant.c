@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "lint/template/graft.h"
 
 enum { MOST_VARIANTS = 16, MOST_UNREAD_DOCUMENTS = 16 };
 
@@ -29,14 +30,19 @@ static void move_tree(const struct piece *piece, const struct mask *mask, struct
 		move_tree(piece, mask, child);
 }
 
+static bool needs_moving(const struct piece *piece, const struct mask *mask)
+{
+	for (int line = 1; line <= mask->line_count; line++)
+		if (mask->lines[line].lost_columns && mask->lines[line].has_content)
+			return true;
+	return piece->depth > 0;
+}
+
 static void move_into_file(const struct piece *piece, struct variant *variant)
 {
 	const struct mask *mask = &variant->mask;
 	struct yaml_notes *notes = &variant->manifest.notes;
-	bool moves = piece->depth > 0;
-	for (int line = 1; !moves && line <= mask->line_count; line++)
-		moves = mask->lines[line].lost_columns && mask->lines[line].has_content;
-	if (!moves)
+	if (!needs_moving(piece, mask))
 		return;
 	EACH(root, variant->manifest.documents)
 		move_tree(piece, mask, root);
@@ -104,12 +110,27 @@ static bool give_up_document(struct arena *arena, const struct template *templat
 	return true;
 }
 
-static void parse_masked(struct arena *arena, const struct template *template,
-                         struct variant *variant)
+/* YAML has more kinds of line break than a mask counts. */
+static bool has_odd_line_break(const struct piece *piece)
 {
-	variant->mask = mask_of(arena, &template->piece, template->actions, variant->taken);
+	for (const char *at = piece->text; (at = strpbrk(at, "\r\x85\xA8\xA9")); at++)
+		if (!text_starts(at, "\r\n"))
+			return true;
+	return false;
+}
+
+static void parse_masked(struct arena *arena, const struct template *template,
+                         const struct variant *donor, struct variant *variant)
+{
+	const struct piece *piece = &template->piece;
+	variant->mask = mask_of(arena, piece, template->actions, variant->taken);
+	if (donor && !donor->unread_line && !needs_moving(piece, &donor->mask) &&
+	    !has_odd_line_break(piece) &&
+	    parse_by_grafting(arena, &variant->mask, &donor->mask, &donor->manifest,
+	                      &variant->manifest))
+		return;
 	for (int unread = 0; unread <= MOST_UNREAD_DOCUMENTS; unread++) {
-		variant->manifest = manifest_parse_all(arena, variant->mask.text, variant->mask.length);
+		variant->manifest = manifest_parse_decoded(arena, variant->mask.text, variant->mask.length);
 		if (!variant->manifest.notes.fault.message || !give_up_document(arena, template, variant))
 			return;
 	}
@@ -128,21 +149,29 @@ static void mark_conditions(const struct template *template, struct manifest *ma
 	}
 }
 
+/* `donor` is NULL, or a variant whose trees no check has touched. */
 static struct variant parse_variant(struct arena *arena, const struct template *template,
-                                    const bool *taken)
+                                    const bool *taken, const struct variant *donor)
 {
 	const struct piece *piece = &template->piece;
 	struct variant variant = {.taken = taken};
-	struct marker marker = {arena, piece, template->actions, NULL, template->values};
+	struct marker marker = {.arena = arena,
+	                        .piece = piece,
+	                        .actions = template->actions,
+	                        .looks_everywhere = may_have_names_to_fill(piece),
+	                        .values = template->values};
 	if (template->actions.count) {
-		parse_masked(arena, template, &variant);
+		parse_masked(arena, template, donor, &variant);
 		mark_conditions(template, &variant.manifest);
 		marker.mask = &variant.mask;
+		/* An alias brings a value from other lines. */
+		marker.looks_everywhere |=
+			variant.manifest.notes.aliased_nodes || has_odd_line_break(piece);
 	} else {
-		variant.manifest = manifest_parse_all(arena, piece->text, piece->length);
+		variant.manifest = manifest_parse_decoded(arena, piece->text, piece->length);
 	}
 	EACH(root, variant.manifest.documents)
-		if (marker.mask || piece->is_unfinished)
+		if (marker.mask || marker.looks_everywhere)
 			mark_unknowns(&marker, root);
 	move_into_file(piece, &variant);
 	return variant;
@@ -191,11 +220,12 @@ variant_list covering_variants(struct arena *arena, const struct template *templ
 	bool *seen = NEW_ARRAY(arena, bool, actions.count);
 	const bool *taken = actions.count ? take_unseen(arena, actions, seen) : NULL;
 	if (!taken)
-		PUSH(arena, variants, parse_variant(arena, template, seen));
+		PUSH(arena, variants, parse_variant(arena, template, seen, NULL));
 	size_t most =
 		LESSER((size_t)MOST_VARIANTS, 2 + MANIFEST_MAX_BYTES / (template->piece.length + 1));
 	for (; taken && variants.count < most; taken = take_unseen(arena, actions, seen))
-		PUSH(arena, variants, parse_variant(arena, template, taken));
+		PUSH(arena, variants,
+		     parse_variant(arena, template, taken, variants.count ? variants.items : NULL));
 	*is_all = !taken;
 	return variants;
 }
@@ -224,7 +254,7 @@ struct variant variant_turned(struct arena *arena, const struct template *templa
 		branch = (size_t)actions.items[branch].opener;
 	for (; actions.items[branch].type != ACTION_END; branch = (size_t)actions.items[branch].closer)
 		taken[branch] = branch == index;
-	return parse_variant(arena, template, taken);
+	return parse_variant(arena, template, taken, NULL);
 }
 
 bool variant_drops(const struct template *template, const struct variant *variant, int line)

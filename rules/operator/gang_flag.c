@@ -14,7 +14,7 @@ struct gang_setting gang_setting_of(struct arena *arena, const struct deployment
 		                  "true 1 t T TRUE True")
 		           ? "volcano"
 		           : NULL;
-	if (text_empty(name) || text_contains(name, "$("))
+	if (text_empty(name) || text_contains(name, "$"))
 		return (struct gang_setting){deployment->words_are_opaque ? GANG_UNKNOWN : GANG_OFF, NULL};
 	if (is_mpi_operator ? text_equal(name, "volcano") : text_equal_ignoring_case(name, "volcano"))
 		return (struct gang_setting){GANG_VOLCANO, "volcano"};

@@ -20,15 +20,31 @@ static bool is_near(const char *typed, const char *word)
 	return suggestion.best;
 }
 
-static enum likeness kind_likeness(const char *kind, const struct kind_table *table)
+/* Each release has a table of the kind, and comparing two spellings is slow. */
+static bool is_near_kind(struct arena *arena, struct map *compared, const char *typed,
+                         const char *kind)
+{
+	static const bool answers[] = {false, true};
+	const bool *answer = map_get(compared, kind);
+	if (!answer) {
+		answer = &answers[is_near(typed, kind)];
+		map_put(arena, compared, kind, answer);
+	}
+	return *answer;
+}
+
+static enum likeness kind_likeness(struct arena *arena, struct map *compared, const char *kind,
+                                   const struct kind_table *table)
 {
 	if (text_equal(kind, table->kind))
 		return SAME;
 	bool renamed =
 		text_starts(kind, "Volcano") && text_equal(kind + strlen("Volcano"), table->kind);
-	enum kind meant = kind_named(table->api_version, table->kind);
+	/* Every alias is in lower case. */
+	enum kind meant =
+		islower((unsigned char)*kind) ? kind_named(table->api_version, table->kind) : KIND_COUNT;
 	bool alias = meant != KIND_COUNT && text_among(kind, text_or(kind_info(meant)->aliases, ""));
-	return renamed || alias || is_near(kind, table->kind) ? NEAR : UNLIKE;
+	return renamed || alias || is_near_kind(arena, compared, kind, table->kind) ? NEAR : UNLIKE;
 }
 
 static enum likeness group_likeness(const struct review *review, const char *api_version,
@@ -69,8 +85,9 @@ static const struct kind_table *likeliest_table(const struct review *review,
 {
 	const struct kind_table *best = NULL;
 	size_t best_score = 0;
+	struct map compared = {0};
 	EACH(table, tables->kinds) {
-		enum likeness of_kind = kind ? kind_likeness(kind, table) : NEAR;
+		enum likeness of_kind = kind ? kind_likeness(review->arena, &compared, kind, table) : NEAR;
 		enum likeness of_group = of_kind ? group_likeness(review, api_version, table) : UNLIKE;
 		if (!of_group || (!kind && of_group != SAME))
 			continue;

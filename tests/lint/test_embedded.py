@@ -97,6 +97,14 @@ class EmbeddedTest(LintTest):
             [("invalid-yaml", line_of(text, " Worker:"))],
         )
 
+    def test_a_sketch_of_something_else_or_with_no_version_is_no_error(self):
+        self.write(in_fence("kind: Policy\nspec:\n  groups: [kubeflow.org\n"), "a.md")
+        self.write(in_fence(SOUND.partition("\n")[2]), "b.md")
+        report = self.report()
+        self.assertEqual(
+            (report["findings"], [s["file"] for s in report["skipped"]]), ([], ["b.md"])
+        )
+
     def test_a_comment_in_the_string_hides_a_finding(self):
         self.assertRules(in_argo(MISSPELT.replace("Worker: 2", "Worker: 2 # mpijob: ignore")))
 

@@ -29,8 +29,8 @@ class SkippedTest(LintTest):
         for text, expected in [
             (TEMPLATE, [(1, "MPIJob is in a template that cannot be read at line 44")]),
             (f"{TEMPLATE}---\n{SOUND}---\n{TEMPLATE}", [(1, "MPIJob"), (2 * LINES + 3, "MPIJob")]),
-            (SOUND.replace("kubeflow.org/v2beta1", "{{ .api }}"), [(1, "MPIJob has its apiV")]),
-            (SOUND.replace("MPIJob", "{{ .Values.kind }}"), [(1, "object has its apiVersion")]),
+            (SOUND.replace("kubeflow.org/v2beta1", "{{ .api }}"), [(1, "MPIJob leaves its apiV")]),
+            (SOUND.replace("MPIJob", "{{ .Values.kind }}"), [(1, "object leaves its apiVersion")]),
             (f"{SOUND}---\na: [\n---\n{QUEUE}", [(LINES + 4, "Queue is in text that")]),
             (f"{SOUND}...\n{QUEUE}---\n{SOUND}", [(LINES + 2, "Queue is in text that")]),
             (

@@ -125,6 +125,21 @@ class PlaceholderTest(LintTest):
         self.write(branches(QUEUE % (64, 2), QUEUE % (64, 8)), "queue.yaml.tpl")
         self.assertRules(SOUND)
 
+    def test_a_placeholder_in_an_operators_flag_leaves_it_unknown(self):
+        operator = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: mpi-operator}
+spec: {template: {spec: {containers: [{name: a, image: "$IMAGE", args: ["--gang-scheduling=%s"]}]}}}
+"""
+        for value, count in [
+            ("${GANG}", 0),
+            ("{{ .gang }}", 0),
+            ("scheduler-plugins-scheduler", 1),
+        ]:
+            self.write(operator % value, "operator.yaml")
+            self.write(SOUND)
+            self.assertEqual(len(self.rules()), count, value)
+
     def test_no_name_is_a_near_miss_beside_an_unknown_one(self):
         self.write(QUEUE.replace("research", "reserach") % (64, 8), "a.yaml")
         self.assertRules(SOUND, "near-miss-reference")
@@ -280,6 +295,15 @@ class FileTest(LintTest):
                 path.name for path in self.folder.iterdir() if re.search(hook["files"], path.name)
             }
             self.assertEqual(taken, set(wanted.split()))
+
+    def test_a_file_named_as_a_template_may_mark_its_names_in_other_ways(self):
+        for mark in ["<n>", "{n}", "@N@", "%N%", "%(n)d", "$(N)", "__N__"]:
+            text = RANKS.replace("replicas: 2", f"replicas: {mark}")
+            self.write(text, "job.yaml.in")
+            self.write(text)
+            self.assertEqual(
+                (self.rules("job.yaml.in"), len(self.rules("job.yaml"))), ([], 1), mark
+            )
 
     def test_templates_of_other_things_are_silent_even_under_strict(self):
         self.write(SOUND)

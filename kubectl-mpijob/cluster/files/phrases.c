@@ -120,8 +120,8 @@ static const char *const phrases[] = {
 	"Startup probe failed|HTTP probe failed with statuscode: %d|restarting failed container|"
 	"The node was low on resource: %k",
 	/* Autoscalers */
-	"pod triggered scale-up|pod didn't trigger scale-up|%d max node group size reached|"
-	"Pod should schedule on",
+	("pod triggered scale-up|pod didn't trigger scale-up|%d max node group size reached|"
+     "Pod should schedule on"),
 	/* Anyone */
 	"%q |\"%q\"",
 };
