@@ -4,10 +4,9 @@
 
 #include "core/base/text.h"
 #include "rules/kube_scheduler/elastic_quota.h"
+#include "rules/kube_scheduler/pod_by_pod.h"
 #include "rules/kube_scheduler/type.h"
 #include "rules/kueue/admission.h"
-
-const struct node_policy kube_scheduler_policy = {.filters = EVERY_FILTER};
 
 struct group_test test_coscheduled_group(struct world *world, const struct gang *gang)
 {
@@ -56,13 +55,45 @@ static size_t place_each(struct world *world, struct elastic_budget *budget, tas
 	return placed;
 }
 
+static bool coscheduling_refuses(struct world *world, const struct task *task)
+{
+	const struct gang *gang = coscheduled_gang(world, task);
+	return missing_coscheduling_group(world, task) ||
+	       (gang && test_coscheduled_group(world, gang).reason);
+}
+
+const char *plugin_over(struct world *world, const struct task *task)
+{
+	if (coscheduled_gang(world, task) || missing_coscheduling_group(world, task))
+		return "Coscheduling";
+	return elastic_budget_for(world, task).quota ? "CapacityScheduling" : NULL;
+}
+
+bool plugin_may_preempt(struct world *world, task_list pending)
+{
+	return plugin_over(world, pending.items[0]) && !coscheduling_refuses(world, pending.items[0]) &&
+	       preemption_would_do(world, pending, NULL);
+}
+
+static bool schedule_freely(struct world *world, task_list pending)
+{
+	if (!packing_will_do(world, pending))
+		return place_pod_by_pod(world, pending);
+	if (place_together(world, &kube_scheduler_policy, pending))
+		return true;
+	return may_get_room_made(world, pending)
+	           ? place_pod_by_pod(world, pending)
+	           : place_each(world, &(struct elastic_budget){0}, pending);
+}
+
 static bool schedule(struct world *world, task_list pending)
 {
 	assert(pending.items);
-	const struct gang *gang = coscheduled_gang(world, pending.items[0]);
-	if (missing_coscheduling_group(world, pending.items[0]) ||
-	    (gang && test_coscheduled_group(world, gang).reason))
+	if (!plugin_over(world, pending.items[0]))
+		return schedule_freely(world, pending);
+	if (coscheduling_refuses(world, pending.items[0]))
 		return false;
+	const struct gang *gang = coscheduled_gang(world, pending.items[0]);
 	struct elastic_budget budget = elastic_budget_for(world, pending.items[0]);
 	if (!elastic_excess(&budget, pending).reason &&
 	    place_together(world, &kube_scheduler_policy, pending))
@@ -83,6 +114,7 @@ struct waiting_work {
 	struct job_state *job_state;
 	task_list pending;
 	int64_t priority;
+	bool is_nominated; /* so that no pod of its priority may take that room */
 	size_t order;
 };
 
@@ -91,6 +123,8 @@ static int by_priority_and_age(const void *left, const void *right)
 	const struct waiting_work *a = left, *b = right;
 	if (a->priority != b->priority)
 		return COMPARE(b->priority, a->priority);
+	if (a->is_nominated != b->is_nominated)
+		return COMPARE(b->is_nominated, a->is_nominated);
 	int age = object_compare_age(a->job_state->subject, b->job_state->subject);
 	return age ? age : COMPARE(a->order, b->order);
 }
@@ -136,13 +170,18 @@ void kube_scheduler_cycle(struct world *world)
 	LIST(struct waiting_work) line = {0};
 	EACH(job_state, world->job_states) {
 		task_list pending = {0};
-		EACH(task, job_state->tasks)
-			if (task->state == TASK_PENDING && is_served(world, task))
-				PUSH(&world->cycle, pending, task);
+		int64_t priority = INT64_MIN;
+		bool is_nominated = false;
+		EACH(task, job_state->tasks) {
+			if (task->state != TASK_PENDING || !is_served(world, task))
+				continue;
+			PUSH(&world->cycle, pending, task);
+			priority = GREATER(priority, task->shape->spec->priority);
+			is_nominated = is_nominated || nominated_node(world, task);
+		}
 		if (pending.count)
 			PUSH(&world->cycle, line,
-			     (struct waiting_work){job_state, pending, pending.items[0]->shape->spec->priority,
-			                           line.count});
+			     (struct waiting_work){job_state, pending, priority, is_nominated, line.count});
 	}
 	SORT(line, by_priority_and_age);
 	EACH_AT(entry, line) {

@@ -4,9 +4,8 @@
 /* kube-scheduler, which places pod by pod, and its coscheduling plugin, which waits for a gang. */
 
 #include "rules/kube_scheduler/profiles.h"
+#include "rules/kube_scheduler/state.h"
 #include "rules/nodes/packing.h"
-
-extern const struct node_policy kube_scheduler_policy;
 
 /* The pod's group, if coscheduling holds it back for the rest; otherwise NULL. */
 const struct gang *coscheduled_gang(struct world *world, const struct task *task);
@@ -22,6 +21,11 @@ struct group_test {
 	double wanted, used, limit;
 };
 struct group_test test_coscheduled_group(struct world *world, const struct gang *gang);
+
+/* The plugin of scheduler-plugins that has a say over the pod, or NULL. */
+const char *plugin_over(struct world *world, const struct task *task);
+/* Whether preemption would make room for pods under such a plugin, which is not modelled. */
+bool plugin_may_preempt(struct world *world, task_list pending);
 
 void kube_scheduler_cycle(struct world *world);
 

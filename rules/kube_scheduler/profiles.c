@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/document/yaml_tree.h"
+#include "rules/kube_scheduler/state.h"
 #include "rules/kube_scheduler/type.h"
 #include "rules/model/reports.h"
 
@@ -60,6 +61,16 @@ static enum plugin_use use_at(const struct node *profile, const char *point, con
 	return is_inherited || lists(node_get(set, "enabled"), plugin) ? PLUGIN_ON : PLUGIN_OFF;
 }
 
+/* DefaultPreemption is on unless the profile takes it away. */
+static bool preempts(const struct node *profile)
+{
+	const struct node *everywhere = node_find(profile, "plugins.multiPoint.disabled");
+	const struct node *here = node_find(profile, "plugins.postFilter.disabled");
+	bool is_disabled = lists(everywhere, PREEMPTION_RULE) || lists(everywhere, "*") ||
+	                   lists(here, PREEMPTION_RULE) || lists(here, "*");
+	return !is_disabled || use_at(profile, "postFilter", PREEMPTION_RULE) == PLUGIN_ON;
+}
+
 static bool goes_to(const struct pod *pod, const char *name)
 {
 	return text_equal(text_or(pod->spec->scheduler_name, DEFAULT_SCHEDULER), name);
@@ -111,14 +122,14 @@ static struct kube_profile find_second_scheduler(struct world *world, const char
 		const struct node *profiles = profiles_of(world->arena, world->snapshot, deployment);
 		EACH_CHILD(profile, profiles)
 			if (text_equal(profile_name(profile), name))
-				found = (struct kube_profile){PROFILE_SECOND, deployment,
-				                              use_at(profile, "permit", "Coscheduling"),
-				                              use_at(profile, "preFilter", "CapacityScheduling")};
+				found = (struct kube_profile){
+					PROFILE_SECOND, deployment, use_at(profile, "permit", "Coscheduling"),
+					use_at(profile, "preFilter", "CapacityScheduling"), preempts(profile)};
 		/* The project's chart names the profile after the Deployment, and turns both plugins on. */
 		if (!profiles && text_equal(deployment->meta.name, name))
-			found = guessed(
-				world, name,
-				(struct kube_profile){PROFILE_SECOND, deployment, PLUGIN_LIKELY, PLUGIN_LIKELY});
+			found = guessed(world, name,
+			                (struct kube_profile){PROFILE_SECOND, deployment, PLUGIN_LIKELY,
+			                                      PLUGIN_LIKELY, true});
 		else if (!profiles && found.kind == PROFILE_MISSING)
 			found.deployment = deployment;
 	}
@@ -132,7 +143,7 @@ struct kube_profile find_kube_profile(struct world *world, const char *name)
 		if (second.kind == PROFILE_SECOND && second.deployment->ready_replicas)
 			return second;
 		enum plugin_use use = use_by_default_scheduler(world);
-		return guessed(world, name, (struct kube_profile){PROFILE_DEFAULT, NULL, use, use});
+		return guessed(world, name, (struct kube_profile){PROFILE_DEFAULT, NULL, use, use, true});
 	}
 	if (second.kind == PROFILE_SECOND)
 		return second;
@@ -140,7 +151,7 @@ struct kube_profile find_kube_profile(struct world *world, const char *name)
 		if (goes_to(pod, name) && has_answered(pod))
 			return guessed(
 				world, name,
-				(struct kube_profile){PROFILE_FOREIGN, NULL, PLUGIN_LIKELY, PLUGIN_LIKELY});
+				(struct kube_profile){PROFILE_FOREIGN, NULL, PLUGIN_LIKELY, PLUGIN_LIKELY, false});
 	/* What would stop the job next is told for a scheduler that does what the job expects. */
 	second.coscheduling = PLUGIN_UNLIKELY;
 	return second;

@@ -18,6 +18,7 @@ struct kube_profile {
 	} kind;
 	const struct deployment *deployment; /* as in struct scheduler */
 	enum plugin_use coscheduling, capacity_scheduling;
+	bool preempts;
 };
 
 struct kube_profile find_kube_profile(struct world *world, const char *name);

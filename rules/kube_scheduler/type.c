@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/kube_scheduler/cycle.h"
+#include "rules/kube_scheduler/protection.h"
 
 static bool recognise(struct world *world, const char *name, struct scheduler *scheduler)
 {
@@ -46,4 +47,6 @@ const struct scheduler_type kube_scheduler_type = {
 	.list_names = list_names,
 	.cycle = kube_scheduler_cycle,
 	.list_blind_spots = list_blind_spots,
+	.add_exposure = add_preemption_exposure,
+	.find_past_eviction = find_past_preemption,
 };

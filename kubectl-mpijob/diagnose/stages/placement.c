@@ -6,6 +6,7 @@
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/node_counts.h"
+#include "kubectl-mpijob/diagnose/stages/preemption.h"
 #include "rules/nodes/reports.h"
 
 static const char *blocked_text(struct findings *findings, const struct misfit *misfit)
@@ -137,6 +138,7 @@ bool examine_placement(struct findings *findings, const struct node_policy *poli
 		cause->heading = node_counts_text(findings, &refused);
 		propose_for_misfit(findings, cause, &refused);
 	}
+	examine_preemption(findings, cause, &refused, pending);
 	return false;
 }
 
