@@ -36,6 +36,7 @@ struct role decode_role(struct decoder *decoder, const struct node *node, const 
 		.labels = decode_labels(decoder, node_find(template, "metadata.labels")),
 		.annotations = decode_annotations(decoder, node_find(template, "metadata.annotations")),
 		.depends_on = decode_strings(decoder, node_find(node, "dependsOn.name")),
+		.partitions = decode_partitions(decoder, node),
 		.replicas = GREATER(replicas, 0),
 		.min_available = decode_count(node_get(node, "minAvailable"), UNSET),
 		.needs_any_dependency = text_equal(node_text(node, "dependsOn.iteration"), "any"),

@@ -67,5 +67,10 @@ const char *role_default_restart_policy(const struct job *job, const struct role
 
 int64_t role_minimum(const struct role *role)
 {
-	return role->min_available == UNSET ? role->replicas : role->min_available;
+	if (role->min_available != UNSET)
+		return role->min_available;
+	const struct partitions *partitions = role->partitions;
+	return partitions && partitions->minimum
+	           ? LESSER(partitions->minimum * partitions->size, role->replicas)
+	           : role->replicas;
 }

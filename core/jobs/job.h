@@ -4,6 +4,7 @@
 /* One view of every kind of job: roles, each with a count and a pod template. */
 
 #include "core/jobs/job_type.h"
+#include "core/parts/network_topology.h"
 
 enum { UNSET = INT32_MIN };
 
@@ -18,8 +19,9 @@ struct role {
 	const struct pod_spec *spec;
 	label_set labels, annotations; /* the template's */
 	struct strings depends_on;
-	int64_t replicas;      /* with the controller's default */
-	int64_t min_available; /* a Volcano task's, or UNSET */
+	const struct partitions *partitions; /* a Volcano task's, or NULL */
+	int64_t replicas;                    /* with the controller's default */
+	int64_t min_available;               /* a Volcano task's, or UNSET */
 	int64_t needs_any_dependency;
 	int64_t added_port; /* that the operator gives the main container, or 0 */
 };
@@ -43,14 +45,14 @@ struct job {
 	role_span roles;    /* those that the controller creates pods for */
 	size_t extra_roles; /* how many of them, at the end, have a name that it does not know */
 	struct scheduling_policy policy;
-	const char *scheduler_name; /* a Volcano Job's */
-	struct strings claims;      /* that a Volcano Job's own volumes expect to exist */
+	const char *scheduler_name;              /* a Volcano Job's */
+	struct strings claims;                   /* that a Volcano Job's own volumes expect to exist */
+	const struct network_topology *topology; /* a Volcano Job's, or NULL */
 	const char *managed_by;
 	const char *phase, *state_reason, *state_message;
 	int64_t slots_per_worker;
 	bool suspended;
 	bool launcher_waits_for_workers, launcher_is_worker;
-	bool has_network_topology;
 	bool count_varies; /* an autoscaler changes it, or some of its pods have done their part */
 	bool has_service;  /* the controller gives the pods names in the cluster's DNS */
 };
@@ -93,7 +95,7 @@ bool role_runs_as_batch_job(const struct job *job, const struct role *role);
 const char *role_place(struct arena *arena, const struct job *job, const struct role *role);
 /* That of a replica spec which sets none. */
 const char *role_default_restart_policy(const struct job *job, const struct role *role);
-/* A Volcano task's minAvailable, or else the replicas. */
+/* A Volcano task's minAvailable, or else what its partitions need, or else the replicas. */
 int64_t role_minimum(const struct role *role);
 int64_t job_pod_count(const struct job *job);
 

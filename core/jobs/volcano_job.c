@@ -7,7 +7,7 @@ static void decode(struct decoder *decoder, const struct node *root, struct job 
 {
 	const struct node *spec = node_get(root, "spec"), *state = node_find(root, "status.state");
 	job->roles = decode_listed_roles(decoder, root, "tasks", "replicas", 0);
-	job->has_network_topology = node_get(spec, "networkTopology");
+	job->topology = decode_network_topology(decoder, spec);
 	EACH_CHILD(plugin, node_get(spec, "plugins"))
 		job->has_service |= text_among(plugin->key, "svc mpi tensorflow pytorch ray");
 	EACH_CHILD(volume, node_get(spec, "volumes"))

@@ -219,6 +219,12 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.saved = SAVED_OBJECT("", STATUS("state allocated"),
 			{"spec", ONLY("weight priority capability deserved guarantee parent reclaimable "
 			"affinity dequeueStrategy")})},
+	[KIND_HYPER_NODE] = {
+		.name = "HyperNode", .group = "topology.volcano.sh",
+		.plural = "hypernodes", .versions = "v1alpha1",
+		.custom = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(hyper_node, decode_hyper_node),
+		.saved = SAVED_OBJECT("", {"spec", ONLY("tier tierName members")})},
 	[KIND_ELASTIC_QUOTA] = {
 		.name = "ElasticQuota", .group = "scheduling.x-k8s.io",
 		.plural = "elasticquotas", .versions = "v1alpha1",

@@ -12,7 +12,7 @@ void decode_pod_group(struct decoder *decoder, const struct node *node, struct o
 	group->queue = decode_text(decoder, spec, "queue");
 	group->priority_class = decode_text(decoder, spec, "priorityClassName");
 	group->phase = decode_text(decoder, node, "status.phase");
-	group->has_network_topology = node_get(spec, "networkTopology");
+	group->topology = decode_network_topology(decoder, spec);
 	LIST(struct subgroup_policy) policies = {0};
 	EACH_CHILD(item, node_get(spec, "subGroupPolicy"))
 		PUSH(decoder->scratch, policies,
@@ -20,7 +20,8 @@ void decode_pod_group(struct decoder *decoder, const struct node *node, struct o
 		                              decode_selector(decoder, node_get(item, "labelSelector")),
 		                              decode_strings(decoder, node_get(item, "matchLabelKeys")),
 		                              node_integer(node_get(item, "subGroupSize"), 1),
-		                              node_integer(node_get(item, "minSubGroups"), 0)});
+		                              node_integer(node_get(item, "minSubGroups"), 0),
+		                              decode_network_topology(decoder, item)});
 	POOL_LIST(decoder->pool, group->subgroups, policies);
 }
 
@@ -48,4 +49,27 @@ void decode_queue(struct decoder *decoder, const struct node *node, struct objec
 	queue->has_affinity = affinity;
 	queue->affinity = decode_node_groups(decoder, node_get(affinity, "nodeGroupAffinity"));
 	queue->anti_affinity = decode_node_groups(decoder, node_get(affinity, "nodeGroupAntiAffinity"));
+}
+
+void decode_hyper_node(struct decoder *decoder, const struct node *node, struct object *object)
+{
+	struct hyper_node *hyper_node = (struct hyper_node *)object;
+	const struct node *spec = node_get(node, "spec");
+	int64_t tier = node_integer(node_get(spec, "tier"), 0);
+	hyper_node->tier = GREATER(0, LESSER(tier, INT32_MAX));
+	hyper_node->tier_name = text_or(decode_text(decoder, spec, "tierName"), NULL);
+	LIST(struct hyper_member) nodes = {0};
+	string_list children = {0};
+	EACH_CHILD(member, node_get(spec, "members")) {
+		const char *name = decode_text(decoder, member, "selector.exactMatch.name");
+		if (text_equal(node_text(member, "type"), "Node"))
+			PUSH(decoder->scratch, nodes,
+			     (struct hyper_member){
+					 name, decode_text(decoder, member, "selector.regexMatch.pattern"),
+					 decode_selector(decoder, node_find(member, "selector.labelMatch"))});
+		else if (name)
+			PUSH(decoder->scratch, children, name);
+	}
+	POOL_LIST(decoder->pool, hyper_node->nodes, nodes);
+	POOL_LIST(decoder->pool, hyper_node->children, children);
 }

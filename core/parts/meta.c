@@ -12,7 +12,8 @@ bool annotation_is_read(const char *key)
 	} read[] = {
 		{"volcano.sh/", "hierarchy hierarchy-weights numa-topology-policy oversubscription-cpu "
 	                    "oversubscription-memory preemptable queue-name sla-waiting-time "
-	                    "task-priority task-spec"},
+	                    "task-priority task-spec cooldown-time"},
+		{"volcano.sh/network-topology-", "mode highest-tier"},
 		{"scheduling.volcano.sh/", "queue-name"},
 		{"scheduling.k8s.io/", "group-name"},
 		{"kueue.x-k8s.io/", "admission-gated-by cluster-queue-name local-queue-name queue-name "

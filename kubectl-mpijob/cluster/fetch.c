@@ -60,17 +60,35 @@ static void note_refusal(void *context, const struct refusal *refusal)
 		fetch_note_unread(single->fetch, single->kind, refusal->reason);
 }
 
-void fetch_object(struct fetch *fetch, enum kind kind, const char *namespace, const char *name)
+static void ignore_refusal(void *context, const struct refusal *refusal)
 {
-	static const struct reply_handler handler = {read_object, note_refusal};
+	(void)context;
+	(void)refusal;
+}
+
+static void request_object(struct fetch *fetch, enum kind kind, const char *namespace,
+                           const char *name, const struct reply_handler *handler)
+{
 	string_list versions = fetch_versions(fetch, kind);
 	if (!versions.count || !url_is_segment(name) || (namespace && !url_is_segment(namespace)))
 		return;
 	const char *path =
 		arena_printf(&fetch->arena, "%s/%s", fetch_path(fetch, kind, versions.items[0], namespace),
 	                 url_escape(&fetch->arena, name));
-	client_get(fetch->client, path, &handler,
+	client_get(fetch->client, path, handler,
 	           arena_copy(&fetch->arena, &(struct single){fetch, kind}, sizeof(struct single)));
+}
+
+void fetch_object(struct fetch *fetch, enum kind kind, const char *namespace, const char *name)
+{
+	static const struct reply_handler handler = {read_object, note_refusal};
+	request_object(fetch, kind, namespace, name, &handler);
+}
+
+void fetch_hint(struct fetch *fetch, enum kind kind, const char *namespace, const char *name)
+{
+	static const struct reply_handler handler = {read_object, ignore_refusal};
+	request_object(fetch, kind, namespace, name, &handler);
 }
 
 bool fetch_wait(struct fetch *fetch)

@@ -10,6 +10,7 @@ struct fetch {
 	struct client *client;
 	struct intake *intake;
 	struct snapshot *snapshot; /* the intake's */
+	object_list expected;      /* see source_expect */
 	struct progress progress;
 	struct arena arena; /* lasts for the read */
 	struct failure *failure;
@@ -25,6 +26,8 @@ void fetch_note_unread(struct fetch *fetch, enum kind kind, const char *reason);
 bool fetch_is_absent(const struct refusal *refusal);
 /* Requests one object. If it cannot be read, the kind gets a reason unless it has one. */
 void fetch_object(struct fetch *fetch, enum kind kind, const char *namespace, const char *name);
+/* The same for a mere hint, which nothing misses if it cannot be read. */
+void fetch_hint(struct fetch *fetch, enum kind kind, const char *namespace, const char *name);
 /* Runs the requests made so far, and those that they lead to. */
 bool fetch_wait(struct fetch *fetch);
 

@@ -7,6 +7,7 @@
 #include "kubectl-mpijob/cluster/listing.h"
 #include "rules/admission/priority.h"
 #include "rules/admission/webhooks.h"
+#include "rules/nodes/autoscaler.h"
 
 enum { MOST_QUEUES_BY_NAME = 32 };
 
@@ -88,6 +89,49 @@ static void list_webhook_endpoints(struct fetch *fetch)
 		              arena_printf(&fetch->arena, SERVICE_NAME_LABEL " in (%s)", listed));
 }
 
+static bool asks_for_topology(const struct object *object)
+{
+	bool asks = false;
+	if (object->kind == KIND_POD_GROUP) {
+		asks = AS(pod_group, object)->topology;
+		EACH_AT(policy, AS(pod_group, object)->subgroups)
+			asks = asks || policy->topology;
+	} else if (kind_is_job(object->kind)) {
+		asks = AS(job, object)->topology;
+		EACH_AT(role, AS(job, object)->roles)
+			asks = asks || (role->partitions && role->partitions->topology) ||
+			       label_value(role->annotations, TOPOLOGY_TIER_ANNOTATION);
+	}
+	return asks;
+}
+
+/* What only some of Volcano's jobs and configurations call for. */
+static void read_for_volcano(struct fetch *fetch)
+{
+	const struct snapshot *snapshot = fetch->snapshot;
+	bool uses_topology = false, may_lack_pods = false, uses_budgets = false;
+	if (snapshot_serves(snapshot, KIND_POD_GROUP, NULL) == ANSWER_NO)
+		return;
+	for (enum kind kind = 0; kind <= KIND_POD_GROUP; kind++)
+		EACH(object, snapshot->shelves[kind].objects)
+			uses_topology = uses_topology || asks_for_topology(object);
+	EACH(object, fetch->expected) {
+		uses_topology = uses_topology || asks_for_topology(object);
+		may_lack_pods = may_lack_pods || kind_is_job(object->kind);
+	}
+	EACH_OBJECT(pod_group, group, snapshot, KIND_POD_GROUP)
+		may_lack_pods = may_lack_pods || text_equal(group->phase, "Pending");
+	EACH_DEPLOYMENT(deployment, snapshot)
+		uses_budgets =
+			uses_budgets || text_contains(deployment_config(snapshot, deployment), "pdb");
+	if (uses_topology)
+		listing_start(fetch, KIND_HYPER_NODE, EXTENT_ALL, NULL);
+	if (uses_budgets && !preemption_is_in_play(&fetch->arena, snapshot))
+		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
+	if (may_lack_pods && !component_deployment(snapshot, COMPONENT_AUTOSCALER))
+		fetch_hint(fetch, KIND_CONFIG_MAP, AUTOSCALER_STATUS_NAMESPACE, AUTOSCALER_STATUS_NAME);
+}
+
 static bool read_named_objects(struct fetch *fetch)
 {
 	const struct snapshot *snapshot = fetch->snapshot;
@@ -101,6 +145,7 @@ static bool read_named_objects(struct fetch *fetch)
 	EACH_OBJECT(local_queue, queue, snapshot, KIND_LOCAL_QUEUE)
 		add_queue_name(fetch, &cluster_queues, &queue->meta, queue->cluster_queue);
 	list_webhook_endpoints(fetch);
+	read_for_volcano(fetch);
 	if (preemption_is_in_play(&fetch->arena, snapshot))
 		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
 	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);

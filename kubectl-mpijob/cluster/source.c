@@ -42,6 +42,7 @@ const struct option connection_options[] = {
 };
 
 struct source {
+	object_list expected;
 	struct arena *arena;
 	string_list paths;
 	const char *save_path, *namespace, *kubectl;
@@ -111,6 +112,11 @@ static bool choose_namespace(struct snapshot *snapshot, const char *namespace,
 	return true;
 }
 
+void source_expect(struct source *source, object_list objects)
+{
+	source->expected = objects;
+}
+
 static bool read_cluster(struct source *source, const char *namespace, enum depth depth,
                          struct failure *failure)
 {
@@ -123,6 +129,7 @@ static bool read_cluster(struct source *source, const char *namespace, enum dept
 	struct fetch fetch = {.client = source->client,
 	                      .intake = &source->intake,
 	                      .snapshot = snapshot,
+	                      .expected = source->expected,
 	                      .progress = progress_start(),
 	                      .failure = failure};
 	bool read = (snapshot->time || discover(&fetch)) && live_read(&fetch, depth, !namespace);

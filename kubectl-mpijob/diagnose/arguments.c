@@ -38,12 +38,20 @@ static bool read_scheduler_config(struct arena *arena, const char *path, struct 
 		failure, "it should have \"actions\" and \"tiers\", or be the ConfigMap that holds them");
 }
 
-static bool suppose_file(struct question *question, struct snapshot *overlay, const char *path,
-                         const char *namespace, object_list *jobs, struct failure *failure)
-{
+/* A file of -f or --with. */
+struct supposed_file {
+	const char *path;
 	struct manifest manifest;
-	if (!load_file_to_apply(question->arena, path, &manifest, failure))
-		return false;
+	bool is_submitted;
+};
+typedef LIST(struct supposed_file) supposed_file_list;
+
+static bool suppose_file(struct question *question, struct snapshot *overlay,
+                         const struct supposed_file *file, const char *namespace, object_list *jobs,
+                         struct failure *failure)
+{
+	const char *path = file->path;
+	struct manifest manifest = file->manifest;
 	size_t understood = 0;
 	EACH(root, manifest.objects) {
 		if (kind_of(root) != KIND_COUNT &&
@@ -78,21 +86,39 @@ static object_list still_submitted(const struct question *question, object_list 
 	return kept;
 }
 
-static bool suppose_files(const struct question_arguments *asked, struct question *question,
-                          object_list *jobs, struct failure *failure)
+/* Before the cluster is read, since what they hold may call for more of it. */
+static bool load_files(const struct question_arguments *asked, const struct question *question,
+                       supposed_file_list *files, struct failure *failure)
 {
-	string_list changes = option_values(question->arena, asked->arguments, "with");
-	string_list files = option_values(question->arena, asked->arguments, "filename");
-	if (!changes.count && !files.count)
+	object_list expected = {0};
+	for (int is_submitted = 0; is_submitted <= 1; is_submitted++) {
+		string_list paths =
+			option_values(question->arena, asked->arguments, is_submitted ? "filename" : "with");
+		EACH(path, paths) {
+			struct supposed_file file = {.path = path, .is_submitted = is_submitted};
+			if (!load_file_to_apply(question->arena, path, &file.manifest, failure))
+				return false;
+			EACH(root, file.manifest.objects)
+				if (kind_of(root) != KIND_COUNT && source_is_live(asked->source))
+					PUSH(question->arena, expected, question_decode(question, root));
+			PUSH(question->arena, *files, file);
+		}
+	}
+	source_expect(asked->source, expected);
+	return true;
+}
+
+static bool suppose_files(const struct question_arguments *asked, struct question *question,
+                          supposed_file_list files, object_list *jobs, struct failure *failure)
+{
+	if (!files.count)
 		return true;
 	question->before = arena_copy(question->arena, question, sizeof(*question));
 	struct snapshot *overlay = question_overlay(question, question->arena);
 	const char *namespace = text_or(asked->namespace, "default");
-	EACH(path, changes)
-		if (!suppose_file(question, overlay, path, namespace, NULL, failure))
-			return false;
-	EACH(path, files)
-		if (!suppose_file(question, overlay, path, namespace, jobs, failure))
+	EACH_AT(file, files)
+		if (!suppose_file(question, overlay, file, namespace, file->is_submitted ? jobs : NULL,
+		                  failure))
 			return false;
 	*jobs = still_submitted(question, *jobs);
 	return true;
@@ -121,36 +147,33 @@ static bool read_enough(const struct question_arguments *asked, struct snapshot 
 }
 
 /* A manifest that names its namespace is predicted there, as kubectl would apply it there. */
-static bool namespace_to_read(struct arena *arena, const struct question_arguments *asked,
-                              const char **namespace, struct failure *failure)
+static const char *namespace_to_read(const struct question_arguments *asked,
+                                     supposed_file_list files)
 {
-	const char *path = option_value(asked->arguments, "filename");
-	struct manifest manifest;
-	*namespace = asked->namespace;
-	if (!path || text_equal(path, "-") || !source_is_live(asked->source))
-		return true;
-	if (!manifest_load(arena, path, &manifest, failure))
-		return false;
-	EACH(root, manifest.objects)
-		if (kind_is_job(kind_of(root)))
-			*namespace = text_or(node_text(root, "metadata.namespace"), *namespace);
-	return true;
+	const char *namespace = asked->namespace;
+	EACH_AT(file, files)
+		EACH(root, file->manifest.objects)
+			if (file->is_submitted && kind_is_job(kind_of(root)) && source_is_live(asked->source))
+	namespace = text_or(node_text(root, "metadata.namespace"), namespace);
+	return namespace;
 }
 
 bool ask_question(struct arena *arena, const struct question_arguments *asked,
                   struct question *question, object_list *subjects, struct failure *failure)
 {
 	struct snapshot *snapshot = snapshot_new(arena);
-	const char *config = option_value(asked->arguments, "scheduler-config"), *namespace;
+	const char *config = option_value(asked->arguments, "scheduler-config");
+	supposed_file_list files = {0};
 	*question = (struct question){
 		.arena = arena, .snapshot = snapshot, .kubectl = source_kubectl(asked->source)};
 	question->premises.memo =
 		arena_copy(arena, &(struct pool){.arena = arena}, sizeof(struct pool));
 	if (!read_release_flags(arena, asked->arguments, &question->premises.releases, failure) ||
 	    (config && !read_scheduler_config(arena, config, &question->premises, failure)) ||
-	    !namespace_to_read(arena, asked, &namespace, failure) ||
-	    !read_enough(asked, snapshot, namespace, failure) || !source_save(asked->source, failure) ||
-	    !suppose_files(asked, question, subjects, failure))
+	    !load_files(asked, question, &files, failure) ||
+	    !read_enough(asked, snapshot, namespace_to_read(asked, files), failure) ||
+	    !source_save(asked->source, failure) ||
+	    !suppose_files(asked, question, files, subjects, failure))
 		return false;
 	if (!asked->target)
 		return true;

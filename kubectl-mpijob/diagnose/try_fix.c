@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
+#include "kubectl-mpijob/diagnose/remedies/scheduler_config.h"
 #include "rules/simulation/job_review.h"
 
 struct trial {
@@ -84,6 +85,8 @@ static bool take_step(struct trial *trial, edit_list step)
 	const struct edit *edit = &step.items[0];
 	if (edit->action == EDIT_CREATE)
 		return create(trial, edit->value);
+	if (edit->action == EDIT_SUPPOSE)
+		return suppose_applied(&trial->question, trial->overlay, edit->value, NULL);
 	const struct object *target = edit->target ? current(trial, edit->target) : NULL;
 	bool deletes = edit->action == EDIT_DELETE || edit->action == EDIT_RESUBMIT;
 	if (!target || (!target->proposed && edit->action != EDIT_PATCH_STATUS &&
@@ -93,6 +96,8 @@ static bool take_step(struct trial *trial, edit_list step)
 		suppose_deleted(&trial->question, target);
 	else if (edit->action == EDIT_UNCORDON)
 		uncordon(trial, target);
+	else if (edit->action == EDIT_CONFIG)
+		snapshot_put(trial->overlay, config_after(trial->question.arena, target, step));
 	else if (edit->action != EDIT_RETRY)
 		return change(trial, target, step);
 	return true;

@@ -56,6 +56,7 @@ struct past_eviction {
 	const char *by, *rule;
 	const struct job_state *beneficiary; /* NULL if it is not named, or is gone */
 	int64_t when;                        /* 0 if unknown */
+	bool is_inferred; /* the beneficiary is only the one job that fits the facts */
 };
 
 /* The work that has a job, Workload, group or pod of that uid, or NULL. */

@@ -56,7 +56,8 @@ struct task {
 	struct node_state *trial_node; /* during an attempt to place it */
 	enum task_state state;
 	bool was_placed;
-	bool was_evicted; /* so it stands for the replacement of its pod */
+	bool was_evicted;  /* so it stands for the replacement of its pod */
+	bool is_nominated; /* Volcano has evicted for it */
 };
 typedef LIST(struct task *) task_list;
 

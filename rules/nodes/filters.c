@@ -44,7 +44,9 @@ static const node_state_list *find_matching_nodes(const struct node_query *query
 	struct pool *pool = &query->world->pool;
 	struct arena scratch = {0};
 	node_state_list found = {0};
-	EACH(node_state, query->world->node_states)
+	const node_state_list *within = query->policy->within;
+	node_state_list candidates = within ? *within : query->world->node_states;
+	EACH(node_state, candidates)
 		if (!filter_against(query, node_state))
 			PUSH(&scratch, found, node_state);
 	found.items = (void *)pool_bytes(pool, found.items, found.count * sizeof(void *));

@@ -22,6 +22,7 @@ struct node_scope {
 struct node_policy {
 	uint64_t filters;               /* those that it applies; see filter_bit */
 	const struct node_scope *scope; /* NULL for all nodes */
+	const node_state_list *within;  /* one topology domain, or NULL */
 	/* Volcano's nodegroup plugin, or NULL. */
 	bool (*admits)(const void *context, const struct node_state *node_state);
 	const void *context;

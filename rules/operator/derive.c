@@ -98,6 +98,24 @@ static void derive_kubeflow_minimums(struct arena *arena, const struct job *job,
 	group->min_resources = sum_counted(arena, job, roles, release);
 }
 
+static void derive_subgroups(struct arena *arena, const struct job *job, struct pod_group *group)
+{
+	static const char *const partition_key[] = {VOLCANO_PARTITION_LABEL};
+	EACH_AT(role, job->roles) {
+		const struct partitions *partitions = role->partitions;
+		if (!partitions)
+			continue;
+		struct requirement in_role = {VOLCANO_ROLE_KEY, "In", {&role->name, 1}};
+		SPAN_APPEND(arena, group->subgroups,
+		            (struct subgroup_policy){role->name,
+		                                     {arena_copy(arena, &in_role, sizeof(in_role)), 1},
+		                                     {partition_key, 1},
+		                                     partitions->size,
+		                                     partitions->minimum,
+		                                     partitions->topology});
+	}
+}
+
 static bool reads_policy(const struct job *job, struct version release)
 {
 	return job_always_has_group(job) ||
@@ -128,7 +146,8 @@ struct pod_group *derive_pod_group(struct arena *arena, const struct snapshot *s
 	                              .created = job->meta.created};
 	if (!operator_has(job_project(job), release, GROUP_LACKS_ANNOTATIONS))
 		group->meta.annotations = job->meta.annotations;
-	group->has_network_topology = job->has_network_topology;
+	group->topology = job->topology;
+	derive_subgroups(arena, job, group);
 	group->queue = job->policy.queue;
 	if (!group->queue && operator_has(job_project(job), release, READS_QUEUE_ANNOTATION))
 		group->queue = text_or(label_value(job->meta.annotations, VOLCANO_QUEUE_ANNOTATION), NULL);

@@ -7,6 +7,7 @@
 #include "rules/kueue/admission.h"
 #include "rules/operator/children.h"
 #include "rules/operator/derive.h"
+#include "rules/operator/partitions.h"
 #include "rules/volcano/usage.h"
 
 static const struct hold go_on;
@@ -205,6 +206,9 @@ struct pod_shape *predicted_shape(struct world *world, const struct job_state *j
 	const struct controller *controller = controller_of(world, job_state->job);
 	struct pod_spec *spec = derive_pod_spec(world->arena, world->snapshot, job_state->job, role);
 	spec->scheduler_name = predicted_scheduler_name(world, job_state, role);
+	if (job_project(job_state->job) == PROJECT_VOLCANO &&
+	    action_switches(controller->release) & BIT(PODS_TAKE_JOB_CLASS))
+		spec->priority_class = text_or(spec->priority_class, job_state->job->policy.priority_class);
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
 	spec->never_preempts = class_never_preempts(world->snapshot, spec->priority_class);
 	bool misses_flavor = job_state->job->type->child &&
@@ -299,10 +303,12 @@ static struct hold create_role(struct world *world, struct job_state *job_state,
 		gang_scheduler_of(world, job_state) >= GANG_VOLCANO ? job_own_gang(job_state) : NULL;
 	if (!gang)
 		gang = world_gang_named_by(world, job_state->namespace, role->annotations, role->labels);
+	struct partition_filler filler = partition_filler(world, job_state, &model);
 	for (; missing; missing--) {
 		hold = check_quotas(world, job_state, role, model.shape);
 		if (hold.reason)
 			return hold;
+		model.labels = next_partition_labels(world, &filler);
 		struct task *task = world_add_task(world, job_state, model);
 		if (gang)
 			world_join_gang(world, task, gang);

@@ -32,14 +32,50 @@ static bool part_fits(struct volcano_rules *rules, const struct demand_part *par
 	return room >= EPSILON;
 }
 
+static const struct vector *limit_of(const struct queue_sums *queue_sums,
+                                     const struct account *account)
+{
+	return text_equal(queue_sums->plugin, "proportion") ? &account->deserved
+	                                                    : &account->real_capability;
+}
+
+static bool account_is_overused(const struct session *session, const struct queue_sums *queue_sums,
+                                const struct account *account)
+{
+	return text_equal(queue_sums->plugin, "proportion") &&
+	       tests(session, queue_sums, "enabledOverused") &&
+	       vector_within(&account->deserved, &account->allocated);
+}
+
+bool queue_is_overused(const struct session *session, const struct gang *gang)
+{
+	const struct queue_sums *queue_sums = session_queue_sums(session, "proportion");
+	const struct account *account = queue_account(queue_sums, gang_queue(session->world, gang));
+	return account && account_is_overused(session, queue_sums, account);
+}
+
+bool queue_takes(struct session *session, const struct gang *gang, const struct task *task)
+{
+	struct demand demand = volcano_demand(session->scheduler, task->shape);
+	EACH(queue_sums, session->all_sums) {
+		if (!tests(session, queue_sums, "enabledAllocatable"))
+			continue;
+		const struct account *account = queue_account(queue_sums, gang_queue(session->world, gang));
+		for (; account; account = account->parent)
+			EACH_AT(part, demand)
+				if (!part_fits(session->rules, part, &account->allocated,
+				               limit_of(queue_sums, account)))
+					return false;
+	}
+	return true;
+}
+
 static struct limit_test test_account(struct session *session, struct arena *arena,
                                       const struct queue_sums *queue_sums,
                                       const struct account *account, task_list tasks)
 {
-	bool is_proportion = text_equal(queue_sums->plugin, "proportion");
-	const struct vector *limit = is_proportion ? &account->deserved : &account->real_capability;
-	bool is_overused = is_proportion && tests(session, queue_sums, "enabledOverused") &&
-	                   vector_within(limit, &account->allocated);
+	const struct vector *limit = limit_of(queue_sums, account);
+	bool is_overused = account_is_overused(session, queue_sums, account);
 	bool tests_pods = tests(session, queue_sums, "enabledAllocatable");
 	struct vector allocated = account->allocated, wanted = {0};
 	uint64_t short_of = 0;
@@ -98,11 +134,16 @@ const struct task *task_without_action(struct volcano_scheduler *scheduler, task
 	return NULL;
 }
 
+bool queue_is_shut(const struct session *session, const struct gang *gang)
+{
+	return session->stop.reason ||
+	       (session->main->plugin &&
+	        queue_blocks_as_closed(session->rules, gang_account(session, gang)->queue));
+}
+
 static bool queue_allows(struct session *session, const struct gang *gang, task_list tasks)
 {
-	const struct account *account = queue_account(session->main, gang_queue(session->world, gang));
-	bool is_shut = session->stop.reason || (session->main->plugin &&
-	                                        queue_blocks_as_closed(session->rules, account->queue));
+	bool is_shut = queue_is_shut(session, gang);
 	EACH(task, tasks)
 		if (is_shut && !task_is_best_effort(session->scheduler, task))
 			return false;
@@ -142,6 +183,23 @@ static task_list place_some(struct session *session, struct gang *gang,
 	return placed;
 }
 
+task_list allocate_pods(struct session *session, struct gang *gang,
+                        const struct node_policy *policy, task_list pending, bool may_do_with_fewer)
+{
+	if (queue_allows(session, gang, pending) && place_together(session->world, policy, pending)) {
+		account_for(session, gang, pending, 1);
+		return pending;
+	}
+	return may_do_with_fewer ? place_some(session, gang, policy, pending) : (task_list){0};
+}
+
+void deallocate_pods(struct session *session, const struct gang *gang, task_list placed)
+{
+	account_for(session, gang, placed, -1);
+	EACH(task, placed)
+		world_unbind(session->world, task);
+}
+
 bool allocate_gang(struct session *session, struct gang *gang)
 {
 	struct world *world = session->world;
@@ -166,8 +224,6 @@ bool allocate_gang(struct session *session, struct gang *gang)
 		placed = place_some(session, gang, &policy, pending);
 	if (gang_is_ready(session->scheduler, gang))
 		return placed.count;
-	account_for(session, gang, placed, -1);
-	EACH(task, placed)
-		world_unbind(world, task);
+	deallocate_pods(session, gang, placed);
 	return false;
 }

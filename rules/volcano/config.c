@@ -104,6 +104,7 @@ static const char *read_actions(struct arena *arena, const struct node *actions,
 	string_list names = text_split(arena, node_string(actions), ",");
 	if (!names.count && (!skips || node_count(actions)))
 		return "\"actions\" is not a comma-separated string of actions";
+	config->written_actions = node_string(actions);
 	EACH(name, names) {
 		if (release_has_name(volcano_actions, name, release))
 			PUSH(arena, config->actions, name);
@@ -169,6 +170,8 @@ static struct scheduler_config read_config(struct arena *arena, const char *text
 		config.refusal = read_tiers(arena, node_get(root, "tiers"), release, &config);
 	if (!config.refusal)
 		config.refusal = read_actions(arena, node_get(root, "actions"), release, &config);
+	EACH_CHILD(entry, node_get(root, "configurations"))
+		PUSH(arena, config.settings, (struct plugin){node_text(entry, "name"), 0, entry});
 	return config;
 }
 
@@ -191,6 +194,14 @@ const struct plugin *config_plugin(const struct scheduler_config *config, const 
 	EACH_AT(plugin, config->plugins)
 		if (text_equal(plugin->name, name))
 			return plugin;
+	return NULL;
+}
+
+const struct plugin *action_settings(const struct scheduler_config *config, const char *action)
+{
+	EACH_AT(entry, config->settings)
+		if (text_equal(entry->name, action))
+			return entry;
 	return NULL;
 }
 

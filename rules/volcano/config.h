@@ -21,7 +21,9 @@ struct fatal_setting {
 
 struct scheduler_config {
 	string_list actions;
-	LIST(struct plugin) plugins; /* in order; only those that the release has */
+	const char *written_actions;  /* as one string */
+	LIST(struct plugin) plugins;  /* in order; only those that the release has */
+	LIST(struct plugin) settings; /* of actions, which take arguments as plugins do */
 	/* Why the scheduler refuses the text, or NULL. The rest is then its built-in configuration. */
 	const char *refusal;
 	struct fatal_setting fatal;
@@ -31,6 +33,8 @@ struct scheduler_config {
 struct scheduler_config scheduler_config_parse(struct arena *arena, const char *text,
                                                struct version release);
 const struct plugin *config_plugin(const struct scheduler_config *config, const char *name);
+/* The action's entry under `configurations`, or NULL. */
+const struct plugin *action_settings(const struct scheduler_config *config, const char *action);
 /* A switch such as enableJobEnqueued, which is on unless it says otherwise. False for NULL. */
 bool plugin_enables(const struct plugin *plugin, const char *hook);
 bool plugin_is_hierarchical(const struct plugin *plugin);

@@ -2,8 +2,25 @@
 
 #include "core/base/text.h"
 #include "rules/volcano/allocate.h"
+#include "rules/volcano/allocate_domains.h"
 #include "rules/volcano/enqueue.h"
+#include "rules/volcano/evictions.h"
+#include "rules/volcano/network.h"
 #include "rules/volcano/order.h"
+
+static const struct network_topology *annotated_topology(struct world *world,
+                                                         const struct task *task)
+{
+	const char *mode = task_annotation(task, TOPOLOGY_MODE_ANNOTATION),
+			   *tier = task_annotation(task, TOPOLOGY_TIER_ANNOTATION);
+	struct network_topology topology = {.tier = NO_TIER,
+	                                    .is_soft = text_equal_ignoring_case(mode, "soft")};
+	if ((!mode && !tier) ||
+	    !(action_switches(world->volcano->release) & BIT(GROUP_READS_TOPOLOGY_ANNOTATIONS)))
+		return NULL;
+	text_to_integer(tier, &topology.tier);
+	return pool_bytes(&world->pool, &topology, sizeof(topology));
+}
 
 /* The controller gives a pod with no group one of minMember 1, shared with its siblings. */
 static struct gang *implicit_gang(struct world *world, const struct task *task)
@@ -28,7 +45,8 @@ static struct gang *implicit_gang(struct world *world, const struct task *task)
 	                                                            world->volcano->release),
 	                       .queue = text_or(task_annotation(task, VOLCANO_QUEUE_ANNOTATION),
 	                                        volcano_fallback_queue(world, job_state->namespace)),
-	                       .priority_class = task->shape->spec->priority_class};
+	                       .priority_class = task->shape->spec->priority_class,
+	                       .topology = annotated_topology(world, task)};
 	return world_add_gang(world, job_state, group);
 }
 
@@ -67,13 +85,6 @@ static bool is_own(const struct session *session, const struct gang *gang)
 	return volcano_for_gang(session->world, gang) == session->scheduler;
 }
 
-static bool is_served(const struct session *session, const struct gang *gang)
-{
-	bool is_down =
-		volcano_scheduler_is_down(session->scheduler) || session->stop.reason == STOP_CRASH;
-	return !is_down || (gang->job_state->waived & WAIVE_SCHEDULER && is_own(session, gang));
-}
-
 static void set_inqueue(struct world *world, struct gang *gang, const struct vote *vote)
 {
 	gang->phase = GANG_INQUEUE;
@@ -88,7 +99,7 @@ static void enqueue(struct session *session)
 	const struct volcano_scheduler *scheduler = session->scheduler;
 	struct lineup lineup = lineup_of(session, is_pending);
 	for (struct gang *gang; (gang = lineup_next(&lineup));) {
-		if (!is_served(session, gang)) {
+		if (!session_serves(session, gang)) {
 			check_quota_crash(session, gang); /* that may be why it is down */
 			continue;
 		}
@@ -99,7 +110,7 @@ static void enqueue(struct session *session)
 			gang->vote = vote;
 		else if (!scheduler->config_is_known)
 			continue;
-		if (passes && is_served(session, gang))
+		if (passes && session_serves(session, gang))
 			set_inqueue(session->world, gang, vote);
 	}
 }
@@ -108,7 +119,9 @@ static void allocate(struct session *session)
 {
 	struct lineup lineup = lineup_of(session, awaits_placement);
 	for (struct gang *gang; (gang = lineup_next(&lineup));) {
-		if (!is_served(session, gang) || !allocate_gang(session, gang))
+		bool (*place)(struct session *, struct gang *) =
+			gang_is_confined(session->scheduler, gang) ? allocate_in_domains : allocate_gang;
+		if (!session_serves(session, gang) || !place(session, gang))
 			continue;
 		size_t placed =
 			count_tasks(gang->tasks, TASK_BOUND) + count_tasks(gang->tasks, TASK_SUCCEEDED);
@@ -116,6 +129,32 @@ static void allocate(struct session *session)
 			gang->phase = GANG_RUNNING;
 		session->world->changes++;
 	}
+}
+
+static void note_early_promises(struct draft *draft, size_t first, const char *action)
+{
+	struct session *session = draft->session;
+	for (size_t i = first; i < draft->moves.count && draft->precedes_allocate; i++)
+		if (draft->moves.items[i].task->trial_node)
+			map_put_at(session->arena, &session->promised_early, draft->moves.items[i].task->gang,
+			           action);
+}
+
+static void allocate_and_evict(struct session *session)
+{
+	struct draft *draft = draft_open(session);
+	EACH(name, session->scheduler->config.actions) {
+		size_t first = draft->moves.count;
+		if (evicting_action_named(name)) {
+			run_evicting_action(draft, evicting_action_named(name), awaits_placement);
+			note_early_promises(draft, first, name);
+		} else if (text_equal(name, "allocate")) {
+			allocate(session);
+			draft_note_allocate(draft);
+			await_terminating_pods(draft, awaits_placement);
+		}
+	}
+	draft_carry_out(draft);
 }
 
 void volcano_cycle(struct world *world)
@@ -131,6 +170,9 @@ void volcano_cycle(struct world *world)
 	EACH(scheduler, world->volcano->schedulers) {
 		struct session *session = session_open(scheduler);
 		enqueue(session);
-		allocate(session);
+		if (evicting_actions(scheduler).count && volcano_runs(scheduler, "allocate"))
+			allocate_and_evict(session);
+		else
+			allocate(session);
 	}
 }

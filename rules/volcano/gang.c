@@ -1,10 +1,13 @@
 #include "rules/volcano/gang.h"
 
+#include <math.h>
+
 #include "core/base/text.h"
 #include "rules/kueue/admission.h"
 #include "rules/model/requests.h"
+#include "rules/volcano/enqueue.h"
 
-enum census { EXISTING, PLACED };
+enum census { EXISTING, PROMISED, PLACED };
 
 const char *task_role_key(const struct task *task)
 {
@@ -16,17 +19,18 @@ const char *task_role_key(const struct task *task)
 
 static bool counts(struct volcano_scheduler *scheduler, const struct task *task, enum census census)
 {
-	if (task->state == TASK_BOUND || task->state == TASK_SUCCEEDED)
+	if (task->state == TASK_BOUND || task->state == TASK_SUCCEEDED ||
+	    (census == PROMISED && task->trial_node))
 		return true;
 	return scheduler_sees_pending(scheduler, task) &&
 	       (census == EXISTING || task_is_best_effort(scheduler, task));
 }
 
-static int64_t count_members(struct volcano_scheduler *scheduler, const struct gang *gang,
-                             const char *role, enum census census)
+static int64_t count_members(struct volcano_scheduler *scheduler, task_list tasks, const char *role,
+                             enum census census)
 {
 	int64_t count = 0;
-	EACH(task, gang->tasks)
+	EACH(task, tasks)
 		count +=
 			counts(scheduler, task, census) && (!role || text_equal(task_role_key(task), role));
 	return count;
@@ -66,23 +70,12 @@ int64_t ignored_task_minimums(const struct job *job)
 static int64_t count_subgroups(struct volcano_scheduler *scheduler, const struct gang *gang,
                                const struct subgroup_policy *policy, enum census census)
 {
-	struct map sizes = {0};
+	subgroup_list subgroups = gang_subgroups(scheduler, gang);
 	int64_t whole = 0;
-	EACH(task, gang->tasks) {
-		if (!counts(scheduler, task, census) ||
-		    (policy->pods.items && !selector_matches(policy->pods, task->labels)))
-			continue;
-		const char *name = "";
-		EACH(key, policy->match_label_keys)
-			name = arena_printf(&scheduler->world->cycle, "%s/%s", name,
-			                    text_or(label_value(task->labels, key), ""));
-		int64_t *size = map_get(&sizes, name);
-		if (!size) {
-			size = NEW(&scheduler->world->cycle, int64_t);
-			map_put(&scheduler->world->cycle, &sizes, name, size);
-		}
-		whole += ++*size == (census == EXISTING ? 1 : GREATER(policy->size, 1));
-	}
+	EACH(subgroup, subgroups)
+		whole +=
+			subgroup->policy == policy && count_members(scheduler, subgroup->tasks, NULL, census) >=
+											  (census == EXISTING ? 1 : subgroup->minimum);
 	return whole;
 }
 
@@ -90,12 +83,12 @@ static struct gang_shortfall shortfall(struct volcano_scheduler *scheduler, cons
                                        enum census census)
 {
 	struct volcano_rules *rules = &scheduler->rules;
-	int64_t members = count_members(scheduler, gang, NULL, census);
+	int64_t members = count_members(scheduler, gang->tasks, NULL, census);
 	if (members < gang->group->min_member)
 		return (struct gang_shortfall){GANG_LACKS_PODS, NULL, members, gang->group->min_member};
 	resources minimums = role_minimums(gang);
 	EACH_AT(entry, minimums) {
-		int64_t has = count_members(scheduler, gang, entry->name, census);
+		int64_t has = count_members(scheduler, gang->tasks, entry->name, census);
 		if (has < entry_minimum(entry) ||
 		    (!has && census == EXISTING && volcano_suffers(rules, ZERO_ROLE_MINIMUM_IS_INVALID)))
 			return (struct gang_shortfall){GANG_LACKS_ROLE, entry->name, has, entry_minimum(entry)};
@@ -119,6 +112,41 @@ bool gang_is_ready(struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	return !volcano_plugin(scheduler, "gang", "enableJobReady") ||
 	       !shortfall(scheduler, gang, PLACED).reason;
+}
+
+bool gang_is_whole(struct volcano_scheduler *scheduler, const struct gang *gang)
+{
+	return !shortfall(scheduler, gang, PLACED).reason;
+}
+
+bool subgroup_is_ready(struct volcano_scheduler *scheduler, const struct gang *gang,
+                       const struct subgroup *subgroup)
+{
+	if (!gang_has_subgroups(scheduler, gang))
+		return gang_is_ready(scheduler, gang);
+	return !volcano_plugin(scheduler, "gang", "enabledSubJobReady") ||
+	       count_members(scheduler, subgroup->tasks, NULL, PLACED) >= subgroup->minimum;
+}
+
+bool gang_is_promised(struct volcano_scheduler *scheduler, const struct gang *gang)
+{
+	const struct plugin *plugin = volcano_plugin(scheduler, "gang", "enableJobPipelined"),
+						*sla = volcano_plugin(scheduler, "sla", "enableJobPipelined");
+	int64_t deadline =
+		plugin && sla && sla->tier < plugin->tier ? sla_deadline(scheduler, gang) : 0;
+	return !plugin || (deadline && deadline <= scheduler->world->snapshot->time) ||
+	       !shortfall(scheduler, gang, PROMISED).reason;
+}
+
+/* The first tier that has gang or priority decides, and both must agree. */
+bool gang_is_starving(const struct volcano_scheduler *scheduler, const struct gang *gang,
+                      int64_t with_nodes)
+{
+	const struct plugin *minimum = volcano_plugin(scheduler, "gang", "enableJobStarving"),
+						*whole = volcano_plugin(scheduler, "priority", "enableJobStarving");
+	if (minimum && (!whole || minimum->tier <= whole->tier))
+		return with_nodes < gang->group->min_member;
+	return whole && with_nodes < (int64_t)gang->tasks.count;
 }
 
 struct ordered_task {
@@ -145,21 +173,62 @@ static task_list sorted_by(struct arena *arena, task_list tasks, double (*key)(c
 	return tasks;
 }
 
-static double falling_priority(const struct task *task)
+int64_t task_priority(const struct task *task)
 {
 	int64_t priority = task->shape->spec->priority;
 	text_to_integer(task_annotation(task, "volcano.sh/task-priority"), &priority);
-	return -(double)priority;
+	return priority;
+}
+
+static double falling_priority(const struct task *task)
+{
+	return -(double)task_priority(task);
+}
+
+int64_t task_index(const struct task *task)
+{
+	const char *name = task->pod ? task->pod->meta.name : "", *dash = strrchr(name, '-');
+	int64_t index;
+	return dash != strchr(name, '-') && text_to_integer(dash + 1, &index) ? index : NO_INDEX;
+}
+
+static double index_or_last(const struct task *task)
+{
+	int64_t index = task_index(task);
+	return index == NO_INDEX ? INFINITY : (double)index;
+}
+
+task_list pending_among(struct arena *arena, struct volcano_scheduler *scheduler, task_list tasks)
+{
+	task_list pending = {0};
+	EACH(task, tasks)
+		if (scheduler_sees_pending(scheduler, task) && !task_is_gated(task) && !task->trial_node)
+			PUSH(arena, pending, task);
+	return sorted_by(arena, pending, falling_priority);
 }
 
 task_list gang_pending_tasks(struct arena *arena, struct volcano_scheduler *scheduler,
                              const struct gang *gang)
 {
-	task_list pending = {0};
-	EACH(task, gang->tasks)
-		if (scheduler_sees_pending(scheduler, task) && !task_is_gated(task))
-			PUSH(arena, pending, task);
-	return sorted_by(arena, pending, falling_priority);
+	return pending_among(arena, scheduler, gang->tasks);
+}
+
+task_list tasks_by_index(struct arena *arena, task_list tasks)
+{
+	return sorted_by(arena, sorted_by(arena, tasks, index_or_last), falling_priority);
+}
+
+struct vector tasks_demand(task_list tasks)
+{
+	struct vector demand = {0};
+	EACH(task, tasks)
+		vector_add_demand(&demand, task->shape->demand, 1);
+	return demand;
+}
+
+bool task_is_nominated(const struct task *task)
+{
+	return task->is_nominated || (task->pod && !task->was_evicted && task->pod->nominated_node);
 }
 
 /* Devices outweigh cores, and both are in thousandths. */
@@ -188,7 +257,7 @@ task_list gang_needed_tasks(struct arena *arena, struct volcano_scheduler *sched
 	resources minimums = role_minimums(gang);
 	EACH_AT(entry, minimums) {
 		int64_t lacking =
-			entry_minimum(entry) - count_members(scheduler, gang, entry->name, PLACED);
+			entry_minimum(entry) - count_members(scheduler, gang->tasks, entry->name, PLACED);
 		EACH_AT(task, pending) {
 			if (*task && lacking > 0 && text_equal(task_role_key(*task), entry->name)) {
 				PUSH(arena, needed, *task);

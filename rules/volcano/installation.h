@@ -14,6 +14,7 @@ struct volcano {
 	const char *job_scheduler_name; /* what the webhook gives a Volcano Job that names none */
 	/* Never empty. Those that work come first, and of them one that is called "volcano". */
 	LIST(struct volcano_scheduler *) schedulers;
+	struct network *network; /* see network_of */
 	struct map groupers; /* by scheduler name: the controller that gives its loose pods a group */
 };
 

@@ -5,9 +5,6 @@
 #include "rules/volcano/gang.h"
 #include "rules/volcano/hierarchy.h"
 
-/* Above this many nodes the scheduler tests a sample, and the outcome is a matter of luck. */
-enum { ALWAYS_TESTED_NODES = 100 };
-
 static bool queue_admits(const void *context, const struct node_state *node_state)
 {
 	const struct queue *queue = context;

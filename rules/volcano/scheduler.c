@@ -138,6 +138,7 @@ struct volcano_scheduler *volcano_scheduler_open(struct world *world,
 	find_release(scheduler);
 	scheduler->rules = (struct volcano_rules){
 		volcano_switches(scheduler->release) & ~world->premises->mended, 0, &world->dimensions};
+	scheduler->action_switches = action_switches(scheduler->release);
 	if (!volcano_setup_has(scheduler->release, TAKES_SEVERAL_NAMES))
 		scheduler->names = (string_list){&scheduler->names.items[scheduler->names.count - 1], 1, 1};
 	if (deployment)

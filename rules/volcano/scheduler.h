@@ -6,8 +6,12 @@
 
 #include "core/objects/component.h"
 #include "rules/nodes/filters.h"
+#include "rules/volcano/action_switches.h"
 #include "rules/volcano/config.h"
 #include "rules/volcano/switches.h"
+
+/* Above this many nodes the scheduler tests a sample, and the outcome is a matter of luck. */
+enum { ALWAYS_TESTED_NODES = 100 };
 
 struct volcano_scheduler {
 	struct world *world;
@@ -18,6 +22,7 @@ struct volcano_scheduler {
 	const char *config_text;        /* or NULL */
 	struct scheduler_config config; /* the built-in one, unless it is known */
 	struct volcano_rules rules;
+	uint64_t action_switches;
 	string_list names;
 	const char *default_queue; /* of a group that was stored with none */
 	struct node_scope scope;
@@ -48,5 +53,10 @@ bool volcano_runs(const struct volcano_scheduler *scheduler, const char *action)
 /* The plugin, if it is configured and that switch of it is on. */
 const struct plugin *volcano_plugin(const struct volcano_scheduler *scheduler, const char *name,
                                     const char *hook);
+
+static inline bool actions_have(const struct volcano_scheduler *scheduler, enum action_switch which)
+{
+	return scheduler->action_switches & BIT(which);
+}
 
 #endif

@@ -183,15 +183,29 @@ struct queue_sums *session_queue_sums(const struct session *session, const char 
 	return NULL;
 }
 
+const struct account *gang_account(const struct session *session, const struct gang *gang)
+{
+	return queue_account(session->main, gang_queue(session->world, gang));
+}
+
+bool session_serves(const struct session *session, const struct gang *gang)
+{
+	bool is_down =
+		volcano_scheduler_is_down(session->scheduler) || session->stop.reason == STOP_CRASH;
+	return !is_down || (gang->job_state->waived & WAIVE_SCHEDULER &&
+	                    volcano_for_gang(session->world, gang) == session->scheduler);
+}
+
 void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,
                            double factor)
 {
 	EACH(queue_sums, session->all_sums) {
 		struct account *account = queue_account(queue_sums, gang_queue(session->world, gang));
-		for (; account; account = account->parent) {
-			vector_add_demand(&account->allocated, demand, factor);
+		for (struct account *above = account; above; above = above->parent)
+			vector_add_demand(&above->allocated, demand, factor);
+		/* The shares of its ancestors stay as they were at the start of the cycle. */
+		if (account)
 			account_update_share(account);
-		}
 	}
 }
 

@@ -18,7 +18,8 @@ struct session {
 	struct queue_sums *main;      /* the first of them, or one with no limits if there is none */
 	struct vector used, reserved; /* cluster-wide, for overcommit */
 	double overcommit_factor;
-	struct map quota_permits; /* by namespace, for resourcequota */
+	struct map quota_permits;  /* by namespace, for resourcequota */
+	struct map promised_early; /* by group: the action that promised it room before allocate ran */
 	struct stop stop;
 };
 
@@ -41,6 +42,10 @@ struct limit_test {
 
 struct session *session_open(struct volcano_scheduler *scheduler);
 struct queue_sums *session_queue_sums(const struct session *session, const char *plugin);
+/* In the main sums; NULL if its queue does not exist. */
+const struct account *gang_account(const struct session *session, const struct gang *gang);
+/* False while the scheduler is down, unless that is waived for the group. */
+bool session_serves(const struct session *session, const struct gang *gang);
 /* Adds amounts to the group's queue and its ancestors, in every plugin's sums. */
 void session_add_allocated(struct session *session, const struct gang *gang, struct demand demand,
                            double factor);

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "rules/volcano/cycle.h"
+#include "rules/volcano/exposure.h"
+#include "rules/volcano/network.h"
 #include "rules/volcano/order.h"
 #include "rules/volcano/parked.h"
 
@@ -55,6 +57,25 @@ static bool could_refuse(const struct world *world, const struct plugin *plugin,
 	return text_equal(name, "drf") && plugin_is_hierarchical(plugin);
 }
 
+static void add_network_blind_spots(struct arena *arena, const struct volcano_scheduler *scheduler,
+                                    const struct gang *gang, blind_spot_list *spots)
+{
+	const struct network *network = network_of(scheduler->world);
+	bool is_hard = confinement_of(scheduler, gang->group->topology).tier != TOP_TIER;
+	EACH_AT(policy, gang->group->subgroups)
+		is_hard = is_hard || confinement_of(scheduler, policy->topology).tier != TOP_TIER;
+	struct blind_spot spot = {.kind = KIND_HYPER_NODE, .in_every_namespace = true};
+	if (network->knot)
+		spot.what = arena_printf(arena,
+		                         "what Volcano makes of HyperNode \"%s\", which has two parents or "
+		                         "is its own ancestor,",
+		                         network->knot->meta.name);
+	else if (snapshot_covers(scheduler->world->snapshot, KIND_HYPER_NODE, NULL))
+		spot.what = "its networkTopology, with no HyperNode API in sight,";
+	if (network->knot || (is_hard && !network->is_known))
+		PUSH(arena, *spots, spot);
+}
+
 static void list_blind_spots(struct arena *arena, struct world *world, const struct task *task,
                              blind_spot_list *spots)
 {
@@ -63,8 +84,8 @@ static void list_blind_spots(struct arena *arena, struct world *world, const str
 	EACH_AT(plugin, scheduler->config.plugins)
 		if (could_refuse(world, plugin, task))
 			PUSH(arena, unmodelled, arena_printf(arena, "Volcano's %s plugin", plugin->name));
-	if (task->gang && task->gang->group->has_network_topology)
-		PUSH(arena, unmodelled, "its networkTopology");
+	if (task->gang && gang_has_topology(scheduler, task->gang))
+		add_network_blind_spots(arena, scheduler, task->gang, spots);
 	if (scheduler->deployment &&
 	    deployment_flag(&world->cycle, scheduler->deployment, "plugins-dir"))
 		PUSH(arena, unmodelled, "whatever Volcano loads from --plugins-dir");
@@ -89,6 +110,8 @@ const struct scheduler_type volcano_type = {
 	.list_names = list_names,
 	.cycle = volcano_cycle,
 	.list_blind_spots = list_blind_spots,
+	.add_exposure = volcano_add_exposure,
+	.find_past_eviction = volcano_find_past_eviction,
 	.find_turn = find_turn,
 	.count_parked = volcano_count_parked,
 	.is_stopped = volcano_is_stopped,

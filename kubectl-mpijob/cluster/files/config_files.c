@@ -6,6 +6,7 @@
 #include "core/objects/component.h"
 #include "kubectl-mpijob/cluster/files/redact.h"
 #include "kubectl-mpijob/cluster/files/scrub.h"
+#include "rules/nodes/autoscaler.h"
 
 /* What --save keeps of the files of Volcano, Kueue and kube-scheduler alike. */
 /* clang-format off */
@@ -14,7 +15,16 @@
 static const struct saved_fields plugin = {
 	BLANK_SETTINGS, "name",
 	SAVED_PARTS({"arguments",
-	       &(const struct saved_fields){BLANK_SETTINGS, "overcommit-factor sla-waiting-time", NULL}})};
+	       &(const struct saved_fields){BLANK_SETTINGS, "overcommit-factor sla-waiting-time ancestorReclaimLevel "
+"leastrequested.weight mostrequested.weight balancedresource.weight binpack.weight "
+"binpack.cpu binpack.memory binpack.resources binpack.resources.nvidia.com/gpu "
+"hypernode.gradient.evict.max-hypernodes", NULL}})};
+
+static const struct saved_fields action = {
+	BLANK_SETTINGS, "name",
+	SAVED_PARTS({"arguments",
+	       &(const struct saved_fields){BLANK_SETTINGS, "maxDomains minCandidateNodesPercentage "
+	                                    "minCandidateNodesAbsolute maxCandidateNodesAbsolute", NULL}})};
 
 static const struct saved_fields named_settings = {BLANK_SETTINGS, "name", NULL};
 
@@ -27,7 +37,7 @@ static const struct saved_fields config_file_fields = {
 	DROP_OTHERS,
 	"apiVersion kind actions manageJobsWithoutQueueName managedJobsNamespaceSelector featureGates",
 	SAVED_PARTS({"tiers", &(const struct saved_fields){BLANK_SETTINGS, "", SAVED_PARTS({"plugins", &plugin})}},
-	      {"configurations metrics", &named_settings},
+	      {"configurations", &action}, {"metrics", &named_settings},
 	      {"integrations", ONLY("frameworks")},
 	      {"waitForPodsReady", ONLY("enable blockAdmission timeout")},
 	      {"resources", ONLY("excludeResourcePrefixes transformations quotaCheckStrategy")},
@@ -100,7 +110,8 @@ struct node *redact_config_map(struct arena *arena, const struct snapshot *snaps
 	EACH_AT(file, map->data)
 		if (is_loaded(snapshot, map, file->key))
 			node_add_text(arena, data, file->key, redact_file(arena, file->value));
-	if (!data->count)
+	/* That the autoscaler's status exists is all that is read of it. */
+	if (!data->count && !text_equal(map->meta.name, AUTOSCALER_STATUS_NAME))
 		return NULL;
 	struct node *object = node_new(arena, NODE_MAP);
 	node_add_text(arena, object, "apiVersion", "v1");

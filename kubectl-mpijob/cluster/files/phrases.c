@@ -119,6 +119,8 @@ static const char *const phrases[] = {
 	"Failed to create pod sandbox|Readiness probe failed|Liveness probe failed|"
 	"Startup probe failed|HTTP probe failed with statuscode: %d|restarting failed container|"
 	"The node was low on resource: %k",
+	/* Volcano's evictions */
+	"Pod is evicted, because of|gangpreempt|gangreclaim|preempt|reclaim",
 	/* Autoscalers */
 	("pod triggered scale-up|pod didn't trigger scale-up|%d max node group size reached|"
      "Pod should schedule on"),

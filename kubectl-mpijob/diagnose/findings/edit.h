@@ -14,14 +14,16 @@ enum edit_action {
 	EDIT_DELETE,
 	EDIT_SUSPEND, /* of other work, which is offered only if that can never start */
 	EDIT_UNCORDON,
-	EDIT_RETRY, /* wakes a controller that is backing off */
+	EDIT_RETRY,   /* wakes a controller that is backing off */
+	EDIT_CONFIG,  /* of Volcano's scheduler; see remedies/scheduler_config.h */
+	EDIT_SUPPOSE, /* an object that will then appear by itself, and so needs no command */
 };
 
 struct edit {
 	enum edit_action action;
-	const struct object *target; /* NULL for EDIT_CREATE */
+	const struct object *target; /* NULL for EDIT_CREATE and EDIT_SUPPOSE */
 	const char *pointer;         /* JSON pointer to the field; a last step of "-" appends */
-	const struct node *value;    /* NULL removes the field; for EDIT_CREATE, the object */
+	const struct node *value;    /* NULL removes the field; with no target, the object */
 };
 typedef LIST(struct edit) edit_list;
 

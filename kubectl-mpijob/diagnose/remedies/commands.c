@@ -8,6 +8,7 @@
 #include "core/document/json.h"
 #include "kubectl-mpijob/diagnose/findings/findings.h"
 #include "kubectl-mpijob/diagnose/remedies/resubmission.h"
+#include "kubectl-mpijob/diagnose/remedies/scheduler_config.h"
 
 static bool passes_through_list(struct arena *arena, const struct node *root, const char *pointer)
 {
@@ -78,6 +79,8 @@ static const char *command_for(const struct question *question, edit_list step)
 	    (edit->action == EDIT_RESUBMIT || (target->proposed && edit->action == EDIT_PATCH)))
 		return submit_command(question, step);
 	switch (edit->action) {
+	case EDIT_CONFIG:
+		return config_command(question, step);
 	case EDIT_DELETE:
 		return command_on(question, "delete", target);
 	case EDIT_UNCORDON:
@@ -99,6 +102,8 @@ string_list commands_for(const struct question *question, edit_list edits)
 	string_list commands = {0};
 	step_list steps = edit_steps(question->arena, edits);
 	EACH(step, steps) {
+		if (step.items[0].action == EDIT_SUPPOSE)
+			continue;
 		const char *command = command_for(question, step);
 		if (!command)
 			return (string_list){0};

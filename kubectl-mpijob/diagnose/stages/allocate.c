@@ -5,12 +5,13 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
-#include "kubectl-mpijob/diagnose/stages/eviction.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_plugins.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_eviction.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_topology.h"
 #include "rules/kube_scheduler/cycle.h"
 #include "rules/kube_scheduler/refusals.h"
 #include "rules/kueue/refusals.h"
@@ -18,6 +19,7 @@
 #include "rules/volcano/allocate.h"
 #include "rules/volcano/enqueue.h"
 #include "rules/volcano/gang.h"
+#include "rules/volcano/network.h"
 #include "rules/volcano/predicates.h"
 #include "rules/volcano/refusals.h"
 
@@ -197,7 +199,7 @@ static void share_failures(struct findings *findings)
 		              node_new_string(findings->arena, job->roles.items[i].name));
 }
 
-static void examine_volcano_gang(struct findings *findings, const struct gang *gang)
+static void examine_volcano_gang(struct findings *findings, struct gang *gang)
 {
 	struct world *world = findings->world;
 	struct volcano_scheduler *scheduler = findings->scheduler = volcano_for_gang(world, gang);
@@ -216,19 +218,18 @@ static void examine_volcano_gang(struct findings *findings, const struct gang *g
 	bool is_decided = examine_queue(findings, gang, needed);
 	if (shared_failures_leave_no_node(scheduler, &policy, needed))
 		share_failures(findings);
-	if (examine_placement(findings, &policy, needed) && is_decided)
+	bool fits = examine_placement(findings, &policy, needed);
+	if (examine_network(findings, gang, fits) && fits && is_decided &&
+	    !gang_is_confined(scheduler, gang))
 		note_possible_placement(findings, &policy, needed);
+	if (known == findings->diagnosis->causes.count)
+		examine_early_promise(findings, gang);
 	if (known == findings->diagnosis->causes.count &&
 	    scheduler->rules.felt & BIT(FIRST_MISFIT_ENDS_TURN))
 		examine_placement(findings, &policy,
 		                  tasks_in_state(&world->cycle, gang->tasks, TASK_PENDING));
 	note_scope(findings, known);
-	/* In a list of jobs, the search is worth its cost only for one that would never start. */
-	bool is_wanted = findings->in_depth || findings->is_after_drain;
-	for (size_t i = known; i < findings->diagnosis->causes.count && is_wanted; i++)
-		if (consider_eviction(findings, findings->diagnosis->causes.items[i], gang, &policy,
-		                      needed))
-			break;
+	explain_no_eviction(findings, known, gang);
 }
 
 static void examine_kube_placement(struct findings *findings, task_list pending)

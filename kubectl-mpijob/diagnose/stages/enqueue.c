@@ -4,9 +4,12 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "kubectl-mpijob/diagnose/stages/empty_pool.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_eviction.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
+#include "kubectl-mpijob/diagnose/stages/volcano_topology.h"
 #include "rules/kube_scheduler/cycle.h"
 #include "rules/kueue/admission.h"
 #include "rules/operator/reconcile.h"
@@ -162,7 +165,8 @@ static void report_enqueue(struct findings *findings, const struct gang *gang)
 		add_cause(findings, &refusal, "Volcano reports that the cluster is too full to enqueue it");
 }
 
-static void examine_ballot(struct findings *findings, const struct ballot *ballot)
+static void examine_ballot(struct findings *findings, struct gang *gang,
+                           const struct ballot *ballot, bool is_first)
 {
 	struct volcano_scheduler *scheduler = examined_scheduler(findings);
 	const struct job_state *job_state = findings->job_state;
@@ -176,12 +180,15 @@ static void examine_ballot(struct findings *findings, const struct ballot *ballo
 	} else if (ballot->choice == REFUSES_AT_LIMIT) {
 		struct limit_refusal refused =
 			limit_refusal(scheduler, job_state, STAGE_ENQUEUE, &ballot->test);
-		if (!refused.is_guess)
-			add_limit_cause(findings, &refused);
+		struct cause *cause = refused.is_guess ? NULL : add_limit_cause(findings, &refused);
+		if (cause && is_first) {
+			explain_unseen_job(findings, cause, gang, &refused);
+			examine_empty_pool(findings, cause, &refused);
+		}
 	}
 }
 
-static bool examine_vote(struct findings *findings, const struct gang *gang)
+static bool examine_vote(struct findings *findings, struct gang *gang)
 {
 	size_t known = findings->diagnosis->causes.count;
 	if (!volcano_can_enqueue(examined_scheduler(findings))) {
@@ -190,7 +197,8 @@ static bool examine_vote(struct findings *findings, const struct gang *gang)
 		return close_gate(findings, outage.refusal.waiver);
 	}
 	for (size_t i = 0; gang->vote && i < gang->vote->ballots.count; i++)
-		examine_ballot(findings, &gang->vote->ballots.items[i]);
+		examine_ballot(findings, gang, &gang->vote->ballots.items[i],
+		               known == findings->diagnosis->causes.count);
 	note_scope(findings, known);
 	if (known == findings->diagnosis->causes.count)
 		report_enqueue(findings, gang);
@@ -221,12 +229,13 @@ static bool was_placed_already(const struct gang *gang)
 	return gang->tasks.count;
 }
 
-static bool examine_gang(struct findings *findings, const struct gang *gang)
+static bool examine_gang(struct findings *findings, struct gang *gang)
 {
 	struct world *world = findings->world;
 	const char *name = gang_queue(world, gang);
 	bool is_waived = findings->job_state->waived & WAIVE_ENQUEUE;
 	findings->scheduler = volcano_for_gang(world, gang);
+	warn_of_ignored_topology(findings, gang);
 	if (was_placed_already(gang)) {
 		note_enqueued(findings, gang);
 		return true;

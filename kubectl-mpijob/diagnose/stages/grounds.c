@@ -11,8 +11,18 @@ static const char *usage_text(const struct findings *findings, const struct grou
 	const char *queue = queue_text(findings, grounds->queue);
 	if (!grounds->resource)
 		return say(findings, "%s uses %s its %s", queue, comparison, bar);
-	return say(findings, "%s uses %s, %s its %s of %s", queue,
+	return say(findings, "%s uses %s, %s its %s of %s%s", queue,
 	           say_amount(findings, grounds->resource, grounds->value), comparison, bar,
+	           say_number(findings, grounds->resource, grounds->bar),
+	           grounds->setting ? say(findings, " %s", grounds->setting) : "");
+}
+
+static const char *overdraft_text(const struct findings *findings, const struct grounds *grounds,
+                                  const char *bar)
+{
+	return say(findings, "%s would use %s, and may reclaim only up to its %s of %s",
+	           queue_text(findings, grounds->queue),
+	           say_amount(findings, grounds->resource, grounds->value), bar,
 	           say_number(findings, grounds->resource, grounds->bar));
 }
 
@@ -55,6 +65,16 @@ const char *grounds_text(const struct findings *findings, const struct grounds *
 		           say_amount(findings, grounds->resource, grounds->bar));
 	case GROUND_IN_OTHER_QUEUE:
 		return say(findings, "it is in another queue, %s", queue);
+	case GROUND_IN_SAME_QUEUE:
+		return "it is in the same queue, and no action evicts within one";
+	case GROUND_KEEPS_LARGER_SHARE:
+	case GROUND_LOSES_SHARE:
+		return say(findings, "one pod less leaves it %.3g%% of the cluster, against %.3g%%",
+		           100 * grounds->value, 100 * grounds->bar);
+	case GROUND_WOULD_EXCEED_DESERVED:
+		return overdraft_text(findings, grounds, "deserved share");
+	case GROUND_WOULD_EXCEED_CAPABILITY:
+		return overdraft_text(findings, grounds, "limit");
 	case GROUND_CRITICAL:
 		return "it is critical to the cluster";
 	case GROUND_SETTING:
@@ -75,6 +95,9 @@ const char *preference_text(enum preference preference)
 		[PREFERS_BORROWERS] = "borrowers go before the queue's own jobs",
 		[PREFERS_LARGEST_SHARE] = "the largest share gives first",
 		[PREFERS_FIRST_NODE] = "it is on the first node where eviction makes room",
+		[PREFERS_BEST_NODE] =
+			"it is on the node that scores best of those where eviction makes room",
+		[PREFERS_SPARE_PODS] = "spare pods go first, then whole jobs, until there is room",
 	};
 	return texts[preference];
 }

@@ -122,8 +122,9 @@ static void warn_of_past(struct findings *findings)
 	if (!find_past_eviction(findings->world, findings->job_state, &past))
 		return;
 	int64_t age = findings->world->snapshot->time - past.when;
-	add_warning(findings, "evicted", "%s evicted it%s for %s (%s)", past.by,
+	add_warning(findings, "evicted", "%s evicted it%s%s for %s (%s)", past.by,
 	            past.when ? say(findings, " %s ago", age_text(findings->arena, age)) : "",
+	            past.beneficiary && past.is_inferred ? ", it seems" : "",
 	            past.beneficiary ? job_title(findings, past.beneficiary) : "another job",
 	            past.rule);
 }

@@ -136,7 +136,7 @@ static struct cause *over_quota(struct findings *findings, const struct limit_re
 	return cause;
 }
 
-void add_limit_cause(struct findings *findings, const struct limit_refusal *refused)
+struct cause *add_limit_cause(struct findings *findings, const struct limit_refusal *refused)
 {
 	const struct refusal *refusal = &refused->refusal;
 	struct cause *cause;
@@ -152,6 +152,7 @@ void add_limit_cause(struct findings *findings, const struct limit_refusal *refu
 		propose_true_minimum(findings, cause);
 	cause->heading = volcano_heading(findings, refusal->rule);
 	cause->table = limit_table(findings, refused->test, refusal->stage, true);
+	return cause;
 }
 
 struct cause *add_closed_cause(struct findings *findings, const struct refusal *refusal,

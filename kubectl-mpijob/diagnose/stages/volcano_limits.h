@@ -10,7 +10,7 @@
 void require_volcano_inputs(struct findings *findings);
 struct table limit_table(struct findings *findings, const struct limit_test *test, enum stage stage,
                          bool only_short);
-void add_limit_cause(struct findings *findings, const struct limit_refusal *refused);
+struct cause *add_limit_cause(struct findings *findings, const struct limit_refusal *refused);
 struct cause *add_closed_cause(struct findings *findings, const struct refusal *refusal,
                                const struct queue *queue);
 /* Tells, on the causes from `first` on, which scheduler decided and over which nodes. */
