@@ -68,5 +68,7 @@ void fuzz_one(struct arena *arena, const char *text, size_t length)
 	struct fuzz_result result = COMMAND(arena, "lint", "--no-config", "--fix", "-o", "json", path,
 	                                    "--set", "N=2", "--set", "L=[a, {b: 1}]", "--set", "E=");
 	REQUIRE(!*result.output || json_parse(arena, result.output, strlen(result.output)));
-	require_same_actions(arena, text, fuzz_read(arena, path));
+	const char *fixed = fuzz_read(arena, path);
+	if (!text_equal(fixed, text))
+		require_same_actions(arena, text, fixed);
 }

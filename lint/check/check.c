@@ -46,7 +46,7 @@ static void report_faults(struct text_check *check, const struct reading *readin
 	EACH_AT(variant, reading->variants) {
 		if (!variant->manifest.notes.fault.message)
 			continue;
-		if (!piece->is_unfinished || starts_as_manifest(check->arena, piece))
+		if (!piece->is_unfinished || piece->is_manifest || starts_as_manifest(check->arena, piece))
 			report_fault(check, &variant->manifest,
 			             !piece->is_unfinished && !has_template_syntax(&reading->template));
 		return;

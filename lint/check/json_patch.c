@@ -10,8 +10,12 @@
 static const char *unescaped(struct arena *arena, const char *step)
 {
 	struct buffer key = {0};
-	for (; *step; step++)
-		buffer_add_char(&key, *step == '~' && step[1] ? (*++step == '1' ? '/' : '~') : *step);
+	for (; *step; step++) {
+		if (*step == '~' && step[1])
+			buffer_add_text(&key, *++step == '1' ? "/" : "~");
+		else
+			buffer_add_char(&key, *step);
+	}
 	return buffer_finish(&key, arena);
 }
 

@@ -57,7 +57,7 @@ static bool take_request(struct node *limit)
 	const struct node *limits = limit->parent, *request = NULL;
 	if (text_equal(limits->key, "limits"))
 		request = node_get(node_get(limits->parent, "requests"), limit->key);
-	if (!node_is(request, NODE_INT) && !node_is(request, NODE_STRING))
+	if (!request || (request->type != NODE_INT && request->type != NODE_STRING))
 		return false;
 	limit->type = request->type;
 	limit->text = request->text;

@@ -26,7 +26,7 @@ static char take_ending(const char *path, const char **end, const char *separato
 struct file_type file_type_of(const char *path)
 {
 	if (text_ends(path, ".yaml"))
-		return (struct file_type){.is_wanted = true};
+		return (struct file_type){.says_yaml = true, .is_wanted = true};
 	const char *whole = path + strlen(path), *end = whole;
 	char ending[LONGEST_ENDING + 1];
 	bool has_dot = take_ending(path, &end, ".-_", ending) == '.';
@@ -40,7 +40,8 @@ struct file_type file_type_of(const char *path)
 		type.language = LANGUAGE_SCRIPT;
 	else if (text_among(ending, "md markdown mdx"))
 		type.language = LANGUAGE_MARKDOWN;
-	type.is_wanted = type.language != LANGUAGE_YAML || text_among(ending, "yaml yml json") ||
-	                 (type.is_template && !is_weak);
+	type.says_yaml = text_among(ending, "yaml yml json");
+	type.is_wanted =
+		type.language != LANGUAGE_YAML || type.says_yaml || (type.is_template && !is_weak);
 	return type;
 }

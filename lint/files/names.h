@@ -10,6 +10,7 @@ enum language { LANGUAGE_YAML, LANGUAGE_SCRIPT, LANGUAGE_MARKDOWN };
 struct file_type {
 	enum language language; /* YAML, JSON included, unless the name says otherwise */
 	bool is_template;
+	bool says_yaml; /* or JSON; a bare .tpl does not */
 	bool is_wanted; /* a folder's files of this name are read */
 };
 

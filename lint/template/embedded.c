@@ -15,6 +15,7 @@ static struct piece piece_within(const struct piece *outer)
 	struct piece piece = *outer;
 	piece.language = LANGUAGE_YAML;
 	piece.target = NULL;
+	piece.is_manifest = false;
 	piece.depth++;
 	piece.is_unfinished = true;
 	return piece;
@@ -64,7 +65,7 @@ static struct piece piece_between(struct arena *arena, const struct piece *outer
 
 static void add_if_it_holds_object(struct arena *arena, struct piece piece, piece_list *pieces)
 {
-	if (piece.target ||
+	if (piece.is_manifest ||
 	    (strstr(piece.text, "kind") && headings_of(arena, piece.text, piece.length).count))
 		PUSH(arena, *pieces, piece);
 }
@@ -227,7 +228,9 @@ void add_strings(struct arena *arena, const struct piece *piece, line_list *line
 			continue;
 		const struct node *target =
 			text_equal(child->key, "patch") ? node_get(node, "target") : NULL;
-		if ((!target && !strstr(child->text, "kind")) || child->flags & NODE_ALIASED)
+		bool is_manifest =
+			target || (text_equal(child->key, "manifest") && text_equal(node->key, "resource"));
+		if ((!is_manifest && !strstr(child->text, "kind")) || child->flags & NODE_ALIASED)
 			continue;
 		*lines = lines->count ? *lines : lines_of(arena, piece->text, piece->length);
 		struct piece string = piece_within(piece);
@@ -239,6 +242,7 @@ void add_strings(struct arena *arena, const struct piece *piece, line_list *line
 		string.is_partial |= is_patch_text(child);
 		size_t count = pieces->count;
 		string.target = target;
+		string.is_manifest = is_manifest;
 		add_if_it_holds_object(arena, string, pieces);
 		/* The piece now stands for the string, so that a fix to it changes nothing else. */
 		if (pieces->count > count)

@@ -14,6 +14,7 @@ struct piece {
 	struct position pin;       /* if set, its lines are not the file's, and all of it is here */
 	int depth;                 /* how many pieces it is inside */
 	const struct node *target; /* what a kustomization applies it to, or NULL */
+	bool is_manifest;          /* its name or its place says so, whatever it looks like */
 	bool is_partial;           /* a patch or an excerpt: what it lacks may be elsewhere */
 	bool is_expanded;          /* by a shell, which also runs $(...) */
 	bool is_unfinished;        /* sed may fill in NAME_PLACEHOLDER, __NAME__ or <name> */

@@ -77,7 +77,7 @@ static void read_piece(struct reader *reader, struct piece piece)
 		add_here_documents(arena, &piece, &reading.inner);
 	if (piece.language == LANGUAGE_YAML && !is_script(arena, &piece, reading.inner)) {
 		reading.inner.count = 0;
-		if (!piece.depth || piece.target || starts_as_manifest(arena, &piece))
+		if (!piece.depth || piece.is_manifest || starts_as_manifest(arena, &piece))
 			read_yaml(arena, &reading);
 	}
 	if (piece.depth == DEEPEST_PIECE)
@@ -95,12 +95,14 @@ reading_list read_pieces(struct arena *arena, const struct input *input,
 	                     .length = decoded->length,
 	                     .language = input->type.language,
 	                     .target = input->patch_target,
+	                     .is_manifest = input->type.says_yaml,
 	                     .is_partial = input->is_patch,
 	                     .is_unfinished = input->type.is_template,
 	                     .is_prose = input->type.language == LANGUAGE_MARKDOWN};
 	if (!input->type.is_wanted && text_starts(file.text, "#!/"))
 		file.language = LANGUAGE_SCRIPT;
-	if (!decoded->notes.fault.message && (is_plain_manifest(input) || strstr(file.text, "kind")))
+	if (!decoded->notes.fault.message &&
+	    (is_plain_manifest(input) || strstr(file.text, "kind") || strstr(file.text, "apiVersion")))
 		read_piece(&reader, file);
 	return reader.readings;
 }

@@ -106,16 +106,15 @@ static const char *past_variable(struct scanner *scanner, const char *at)
 /* What sed, CMake, Python's format or a reader fills in: <name>, {name}, @NAME@, %(name)s. */
 static const char *past_marked_name(const char *at)
 {
-	static const char *const marks[][2] = {{"<", ">"},   {"{", "}"},   {"@", "@"}, {"%", "%"},
-	                                       {"%(", ")s"}, {"%(", ")d"}, {"$(", ")"}};
+	static const char *const marks[][2] = {{"<", ">"}, {"{", "}"},   {"@", "@"},
+	                                       {"%", "%"}, {"%(", ")s"}, {"%(", ")d"}};
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
 		if (!text_starts(at, marks[i][0]))
 			continue;
 		const char *name = at + strlen(marks[i][0]), *end = name;
 		while (end - name < LONGEST_NAME && (is_name_character(*end) || *end == '-' || *end == '.'))
 			end++;
-		if (isalpha((unsigned char)*name) && text_starts(end, marks[i][1]) &&
-		    (*at != '$' || isupper((unsigned char)*name)))
+		if (isalpha((unsigned char)*name) && text_starts(end, marks[i][1]))
 			return end + strlen(marks[i][1]);
 	}
 	return NULL;

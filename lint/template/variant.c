@@ -14,7 +14,7 @@ static struct position in_file(const struct piece *piece, const struct mask *mas
 		return at;
 	if (piece->pin.line)
 		return piece->pin;
-	int lost = at.line <= mask->line_count ? mask->lines[at.line].lost_columns : 0;
+	int lost = mask->lines && at.line <= mask->line_count ? mask->lines[at.line].lost_columns : 0;
 	return (struct position){at.line + piece->lines_before, at.column + piece->indent + lost};
 }
 

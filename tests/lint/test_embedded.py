@@ -97,6 +97,9 @@ class EmbeddedTest(LintTest):
             [("invalid-yaml", line_of(text, " Worker:"))],
         )
 
+    def test_argos_manifest_is_one_even_with_its_kind_misspelt(self):
+        self.assertRules(in_argo(SOUND.replace("kind:", "Kind:")), "unknown-kind")
+
     def test_a_sketch_of_something_else_or_with_no_version_is_no_error(self):
         self.write(in_fence("kind: Policy\nspec:\n  groups: [kubeflow.org\n"), "a.md")
         self.write(in_fence(SOUND.partition("\n")[2]), "b.md")

@@ -297,13 +297,21 @@ class FileTest(LintTest):
             self.assertEqual(taken, set(wanted.split()))
 
     def test_a_file_named_as_a_template_may_mark_its_names_in_other_ways(self):
-        for mark in ["<n>", "{n}", "@N@", "%N%", "%(n)d", "$(N)", "__N__"]:
+        for mark in ["<n>", "{n}", "@N@", "%N%", "%(n)d", "__N__"]:
             text = RANKS.replace("replicas: 2", f"replicas: {mark}")
             self.write(text, "job.yaml.in")
             self.write(text)
             self.assertEqual(
                 (self.rules("job.yaml.in"), len(self.rules("job.yaml"))), ([], 1), mark
             )
+
+    def test_a_template_that_lacks_its_kind_or_starts_with_a_prompt_is_faulted(self):
+        for text, rule in [
+            (SOUND.replace("kind: MPIJob\n", ""), "unknown-kind"),
+            ("$ cat a\n" + SOUND, "invalid-yaml"),
+        ]:
+            self.write(text, "job.yaml-template")
+            self.assertEqual(self.rules(), [rule])
 
     def test_templates_of_other_things_are_silent_even_under_strict(self):
         self.write(SOUND)
