@@ -96,7 +96,7 @@ class LogTest(StubCase):
         for flags in (["-v=6"], ["-v", "6"], ["--v=6"], ["-v10"]):
             result = self.diagnose(*flags)
             self.assertEqual(json.loads(result.stdout)["jobs"][0]["verdict"], "waiting")
-            logged = re.findall(r"^GET (\S+) 200 in \d+ ms", result.stderr, re.MULTILINE)
+            logged = re.findall(r"^GET (\S+) \d{3} in \d+ ms", result.stderr, re.MULTILINE)
             sent = [self.address + request.target for request in self.server.requests]
             self.assertCountEqual(logged, sent)
             self.assertRegex(result.stderr, r"\Akubeconfig: .*/config\ncredential plugin: sh\n")

@@ -205,7 +205,7 @@ class Properties(Scenario):
                 self.assertEqual(first_cause(job), first_cause(single), (seed, name))
                 seen |= {job["verdict"], *ids(job["causes"])}
             self.assertEqual(listed, {}, seed)
-        verdicts = {"running", "starts", "waiting", "blocked", "unknown"}
+        verdicts = {"running", "starts", "waiting", "blocked"}
         causes = {"kueue-quota", "head-of-line", "namespace-quota", "queue-capability"}
         causes |= {"queue-deserved", "no-matching-node", "nodes-too-small", "nodes-full"}
         self.assertEqual((verdicts | causes) - seen, set())

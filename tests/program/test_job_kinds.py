@@ -12,7 +12,7 @@ STRING = r'"(?:\\.|[^"\\\n])*"'
 TOKEN = re.compile(rf"/\*.*?\*/|'(?:\\.|[^'\\])+'|(?:{STRING}[\s\\]*)+|\w+", re.S)
 # Their prose and examples name whatever they like, and so may an include.
 EXEMPT = re.compile(r"^(?:static )?const struct rule \w+ = \{.*?^\};|^#include [^\n]*", re.S | re.M)
-PRODUCT = re.compile(r"kubectl(?: |-|_complete-)mpijob|\.mpijob\.|mpijob:|mpijob-(?:read|config)")
+PRODUCT = re.compile(r"kubectl(?: |-|_complete-)mpijob|\.mpijob[.-]|mpijob:|mpijob-(?:read|config)")
 PROSE = re.compile(r"\\n|\b(?:a|an|the|of|is|in|for|so|to|with|only)\b", re.I)
 # A suffix or a word in a list, where no other kind's name gives it away.
 PLAIN_JOB = re.compile(r'(?:text_equal|kind_named|job_type_named)\([^()]*"Job"')

@@ -42,7 +42,7 @@ static const char *const phrases[] = {
 	"deallocate|"
 	"still not schedulable|preemption:|%d Preemption is not helpful for scheduling|"
 	"%d No preemption victims found for incoming pod|not eligible due to preemptionPolicy=Never|"
-	"Preempted by pod %u on node %k|Preempted by pod %u|Preempted by a pod on node %k|"
+	"Preempted by|Preempted by pod %u|Preempted by pod %u on node %k|Preempted by a pod on node %k|"
 	"Scheduling is blocked due to non-empty scheduling gates|Successfully assigned %k to %k",
 	/* scheduler-plugins */
 	"cannot find enough sibling pods|current pods number: %d|minMember of group: %d|"
