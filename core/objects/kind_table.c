@@ -266,6 +266,23 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.custom = true,
 		DECODED(priority_class, decode_priority_class),
 		.saved = SAVED_PRIORITY},
+	[KIND_TOPOLOGY] = {
+		.name = "Topology", .group = KUEUE,
+		.plural = "topologies", .versions = KUEUE_VERSIONS " v1alpha1",
+		.custom = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(topology, decode_topology),
+		.saved = SAVED_OBJECT("", {"spec", ONLY("levels")})},
+	[KIND_PROVISIONING_REQUEST] = {
+		.name = "ProvisioningRequest", .group = "autoscaling.x-k8s.io",
+		.plural = "provisioningrequests", .versions = "v1 v1beta1",
+		.namespaced = true, .custom = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(provisioning_request, decode_provisioning_request),
+		.saved = SAVED_OBJECT("", {"spec", ONLY("provisioningClassName podSets")}, STATUS(""))},
+	[KIND_POD_TEMPLATE] = {
+		.name = "PodTemplate", .group = "", .plural = "podtemplates", .versions = "v1",
+		.namespaced = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(pod_template, decode_pod_template),
+		.saved = SAVED_OBJECT("", {"template", WITHIN({"spec", &pod_spec})})},
 };
 /* clang-format on */
 

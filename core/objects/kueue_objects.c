@@ -1,10 +1,13 @@
 #include "core/objects/kueue_objects.h"
 
+#include <inttypes.h>
+
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
 #include "core/jobs/decode.h"
 
 typedef LIST(struct flavor_usage) usage_list;
+typedef LIST(struct placed_pods) placed_list;
 
 static const char *decode_policy(struct decoder *decoder, const struct node *node, const char *path)
 {
@@ -69,7 +72,8 @@ void decode_cluster_queue(struct decoder *decoder, const struct node *node, stru
 	EACH_CHILD(item, node_find(node, "status.flavorsReservation"))
 		PUSH(decoder->scratch, reserved,
 		     (struct flavor_usage){text_or(decode_text(decoder, item, "name"), ""),
-		                           decode_column(decoder, node_get(item, "resources"), "total")});
+		                           decode_column(decoder, node_get(item, "resources"), "total"),
+		                           NULL});
 	POOL_LIST(decoder->pool, queue->reserved, reserved);
 	decode_check_rules(decoder, spec, queue);
 	queue->namespace_selector = decode_selector(decoder, node_get(spec, "namespaceSelector"));
@@ -80,6 +84,17 @@ void decode_cluster_queue(struct decoder *decoder, const struct node *node, stru
 	queue->strict_fifo = text_equal(node_text(spec, "queueingStrategy"), "StrictFIFO");
 	queue->next_flavor_before_borrowing =
 		text_equal(node_text(spec, "flavorFungibility.whenCanBorrow"), "TryNextFlavor");
+	queue->evicts_before_next_flavor =
+		text_among(node_text(spec, "flavorFungibility.whenCanPreempt"), "Preempt MayStopSearch");
+	queue->flavor_preference = decode_text(decoder, spec, "flavorFungibility.preference");
+	queue->borrowing_threshold = node_integer(
+		node_find(spec, "preemption.borrowWithinCohort.maxPriorityThreshold"), INT64_MAX);
+	quantity weight;
+	queue->weight = quantity_of_node(node_find(spec, "fairSharing.weight"), &weight)
+	                    ? quantity_real(weight)
+	                    : 1;
+	queue->orders_by_usage = text_equal(node_text(spec, "admissionScope.admissionMode"),
+	                                    "UsageBasedAdmissionFairSharing");
 }
 
 void decode_local_queue(struct decoder *decoder, const struct node *node, struct object *object)
@@ -104,21 +119,145 @@ void decode_admission_check(struct decoder *decoder, const struct node *node, st
 		decode_text(decoder, node, "spec.controllerName");
 }
 
+void decode_topology(struct decoder *decoder, const struct node *node, struct object *object)
+{
+	((struct topology *)object)->levels =
+		decode_plucked(decoder, node_find(node, "spec.levels"), "nodeLabel");
+}
+
+void decode_provisioning_request(struct decoder *decoder, const struct node *node,
+                                 struct object *object)
+{
+	struct provisioning_request *request = (struct provisioning_request *)object;
+	request->class_name = decode_text(decoder, node, "spec.provisioningClassName");
+	request->templates =
+		decode_plucked(decoder, node_find(node, "spec.podSets"), "podTemplateRef.name");
+}
+
+void decode_pod_template(struct decoder *decoder, const struct node *node, struct object *object)
+{
+	((struct pod_template *)object)->spec =
+		decode_pod_spec(decoder, node_find(node, "template.spec"));
+}
+
+/* v1beta2 stores a slice of domains by column. Adds each as the row that v1beta1 has. */
+static void expand_slice(struct arena *arena, const struct node *slice, struct node *domains)
+{
+	LIST(const struct node *) roots = {0};
+	const struct node *columns = node_get(slice, "valuesPerLevel");
+	const struct node *counts = node_find(slice, "podCounts.individual");
+	const struct node *count = counts ? counts->first : NULL;
+	size_t rows = 1;
+	EACH_CHILD(column, columns) {
+		const struct node *list = node_find(column, "individual.roots");
+		PUSH(arena, roots, list ? list->first : NULL);
+		rows = GREATER(rows, list ? list->count : 0);
+	}
+	for (; rows; rows--, count = count ? count->next : NULL) {
+		struct node *domain = node_add(domains, NULL, node_new(arena, NODE_MAP));
+		struct node *values = node_add(domain, "values", node_new(arena, NODE_LIST));
+		const struct node *pods = count ? count : node_find(slice, "podCounts.universal");
+		node_add(domain, "count", node_new_integer(arena, decode_count(pods, 0)));
+		const struct node *column = columns ? columns->first : NULL;
+		EACH_AT(root, roots) {
+			const char *value = arena_printf(
+				arena, "%s%s%s", text_or(node_text(column, "individual.prefix"), ""),
+				text_or(*root ? node_string(*root) : node_text(column, "universal"), ""),
+				text_or(node_text(column, "individual.suffix"), ""));
+			node_add(values, NULL, node_new_string(arena, value));
+			*root = *root ? (*root)->next : NULL;
+			column = column ? column->next : NULL;
+		}
+	}
+}
+
+static void decode_placed(struct decoder *decoder, const struct node *assignment,
+                          placed_list *placed)
+{
+	const struct node *topology = node_get(assignment, "topologyAssignment");
+	if (!topology)
+		return;
+	struct node *expanded = node_new(decoder->scratch, NODE_LIST);
+	EACH_CHILD(slice, node_get(topology, "slices"))
+		expand_slice(decoder->scratch, slice, expanded);
+	EACH_CHILD(domain, expanded->count ? expanded : node_get(topology, "domains")) {
+		struct node *labels = node_new(decoder->scratch, NODE_MAP);
+		const struct node *values = node_get(domain, "values");
+		const struct node *value = values ? values->first : NULL;
+		EACH_CHILD(level, node_get(topology, "levels")) {
+			if (node_string(level) && node_string(value))
+				node_add_text(decoder->scratch, labels, level->text, value->text);
+			value = value ? value->next : NULL;
+		}
+		PUSH(decoder->scratch, *placed,
+		     (struct placed_pods){decode_text(decoder, assignment, "name"),
+		                          decode_labels(decoder, labels),
+		                          decode_count(node_get(domain, "count"), 0)});
+	}
+}
+
+/* Kueue goes by topologyRequest, which may hold more than the template's annotations do. */
+static label_set with_topology_request(struct decoder *decoder, label_set annotations,
+                                       const struct node *request)
+{
+	static const struct label fields[] = {
+		{"required", KUEUE_REQUIRED_TOPOLOGY},
+		{"preferred", KUEUE_PREFERRED_TOPOLOGY},
+		{"unconstrained", KUEUE_UNCONSTRAINED_TOPOLOGY},
+		{"podSetSliceRequiredTopology", KUEUE_SLICE_TOPOLOGY},
+		{"podSetSliceSize", KUEUE_SLICE_SIZE},
+		{"podSetGroupName", KUEUE_POD_SET_GROUP},
+	};
+	for (size_t i = 0; request && i < ARRAY_SIZE(fields); i++) {
+		const struct node *value = node_get(request, fields[i].key);
+		if (!value || label_value(annotations, fields[i].value))
+			continue;
+		const char *text = node_is(value, NODE_INT)
+		                       ? arena_printf(decoder->scratch, "%" PRId64, value->integer)
+		                   : node_boolean(value, false) ? "true"
+		                                                : node_string(value);
+		if (text)
+			SPAN_APPEND(decoder->pool->arena, annotations,
+			            (struct label){fields[i].value, pool_text(decoder->pool, text)});
+	}
+	return annotations;
+}
+
+static role_span decode_pod_sets(struct decoder *decoder, const struct node *root)
+{
+	role_span roles = decode_listed_roles(decoder, root, "podSets", "count", 1);
+	role_list amended = {0};
+	EACH(role, roles) {
+		const struct node *written = node_at_pointer(root, role.pointer);
+		role.annotations =
+			with_topology_request(decoder, role.annotations, node_get(written, "topologyRequest"));
+		role.min_available = decode_count(node_get(written, "minCount"), UNSET);
+		PUSH(decoder->scratch, amended, role);
+	}
+	POOL_LIST(decoder->pool, roles, amended);
+	return roles;
+}
+
 static void decode_admission(struct decoder *decoder, const struct node *admission,
                              struct workload *workload)
 {
 	usage_list usage = {0};
+	placed_list placed = {0};
 	EACH_CHILD(assignment, node_get(admission, "podSetAssignments")) {
+		decode_placed(decoder, assignment, &placed);
 		resources amounts = decode_resources(decoder, node_get(assignment, "resourceUsage"));
 		EACH_AT(amount, amounts) {
 			const char *flavor =
 				node_string(node_get(node_get(assignment, "flavors"), amount->name));
 			if (flavor)
 				PUSH(decoder->scratch, usage,
-				     (struct flavor_usage){pool_text(decoder->pool, flavor), {amount, 1}});
+				     (struct flavor_usage){pool_text(decoder->pool, flavor),
+				                           {amount, 1},
+				                           decode_text(decoder, assignment, "name")});
 		}
 	}
 	POOL_LIST(decoder->pool, workload->usage, usage);
+	POOL_LIST(decoder->pool, workload->placed, placed);
 	workload->admitted_by = decode_text(decoder, admission, "clusterQueue");
 }
 
@@ -126,7 +265,7 @@ void decode_workload(struct decoder *decoder, const struct node *node, struct ob
 {
 	struct workload *workload = (struct workload *)object;
 	const struct node *spec = node_get(node, "spec"), *status = node_get(node, "status");
-	workload->pod_sets = decode_listed_roles(decoder, node, "podSets", "count", 1);
+	workload->pod_sets = decode_pod_sets(decoder, node);
 	workload->queue = text_or(decode_text(decoder, spec, "queueName"), "");
 	workload->priority = node_integer(node_get(spec, "priority"), 0);
 	workload->active = node_boolean(node_get(spec, "active"), true);

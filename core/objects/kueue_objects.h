@@ -11,7 +11,14 @@
 #define KUEUE_JOB_UID_LABEL "kueue.x-k8s.io/job-uid"
 #define KUEUE_WORKLOAD_ANNOTATION "kueue.x-k8s.io/workload"
 #define KUEUE_REQUIRED_TOPOLOGY "kueue.x-k8s.io/podset-required-topology"
+#define KUEUE_PREFERRED_TOPOLOGY "kueue.x-k8s.io/podset-preferred-topology"
+#define KUEUE_UNCONSTRAINED_TOPOLOGY "kueue.x-k8s.io/podset-unconstrained-topology"
+#define KUEUE_SLICE_TOPOLOGY "kueue.x-k8s.io/podset-slice-required-topology"
+#define KUEUE_SLICE_SIZE "kueue.x-k8s.io/podset-slice-size"
+#define KUEUE_SLICE_LAYERS KUEUE_SLICE_TOPOLOGY "-constraints"
+#define KUEUE_POD_SET_GROUP "kueue.x-k8s.io/podset-group-name"
 #define KUEUE_MULTIKUEUE "kueue.x-k8s.io/multikueue"
+#define KUEUE_PROVISIONING "kueue.x-k8s.io/provisioning-request"
 
 /* A resource that `borrowing` or `lending` lacks has no such limit. */
 struct flavor_quota {
@@ -27,6 +34,7 @@ struct resource_group {
 struct flavor_usage {
 	const char *flavor;
 	resources amounts;
+	const char *pod_set; /* in a Workload */
 };
 
 struct check_rule {
@@ -36,7 +44,7 @@ struct check_rule {
 
 typedef SPAN(struct flavor_usage) usage_span;
 
-/* Also a Cohort, which has only a parent and groups. */
+/* Also a Cohort, which has only a parent, groups and a weight. */
 struct cluster_queue {
 	struct object meta;
 	const char *parent; /* the cohort */
@@ -47,7 +55,11 @@ struct cluster_queue {
 	const char *stop_policy; /* NULL for None */
 	/* Preemption policies; NULL for Never. */
 	const char *preempt_within, *reclaim_within_cohort, *preempt_to_borrow;
-	bool strict_fifo, next_flavor_before_borrowing;
+	int64_t borrowing_threshold; /* the highest priority that it evicts in order to borrow */
+	double weight;               /* under fair sharing */
+	const char *flavor_preference;
+	bool strict_fifo, next_flavor_before_borrowing, evicts_before_next_flavor;
+	bool orders_by_usage; /* admission fair sharing */
 };
 
 struct local_queue {
@@ -62,6 +74,29 @@ struct resource_flavor {
 	taint_span taints;
 	toleration_span tolerations;
 	const char *topology;
+};
+
+struct topology {
+	struct object meta;
+	struct strings levels; /* node labels, the widest first */
+};
+
+struct provisioning_request {
+	struct object meta;
+	const char *class_name;
+	struct strings templates;
+};
+
+struct pod_template {
+	struct object meta;
+	const struct pod_spec *spec;
+};
+
+/* The pods of one pod set that Kueue put in one domain of the lowest level. */
+struct placed_pods {
+	const char *pod_set;
+	label_set domain;
+	int64_t count;
 };
 
 struct admission_check {
@@ -81,6 +116,7 @@ struct workload {
 	bool active;
 	const char *admitted_by; /* the ClusterQueue that reserved quota, or NULL */
 	usage_span usage;
+	SPAN(struct placed_pods) placed;
 	SPAN(resources) requests; /* Kueue's own totals while it waits, by pod set */
 	SPAN(struct check_state) checks;
 	int64_t requeue_count, requeue_at;
@@ -92,6 +128,10 @@ void decode_resource_flavor(struct decoder *decoder, const struct node *node,
                             struct object *object);
 void decode_admission_check(struct decoder *decoder, const struct node *node,
                             struct object *object);
+void decode_topology(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_provisioning_request(struct decoder *decoder, const struct node *node,
+                                 struct object *object);
+void decode_pod_template(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_workload(struct decoder *decoder, const struct node *node, struct object *object);
 
 #endif

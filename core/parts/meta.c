@@ -17,9 +17,10 @@ bool annotation_is_read(const char *key)
 		{"scheduling.volcano.sh/", "queue-name"},
 		{"scheduling.k8s.io/", "group-name"},
 		{"kueue.x-k8s.io/", "admission-gated-by cluster-queue-name local-queue-name queue-name "
-	                        "workload"},
+	                        "workload job-min-parallelism"},
 		{"kueue.x-k8s.io/podset-", "group-name preferred-topology required-topology slice-size "
-	                               "slice-required-topology unconstrained-topology"},
+	                               "slice-required-topology unconstrained-topology "
+	                               "slice-required-topology-constraints"},
 		{"sidecar.istio.io/", "inject nativeSidecar"},
 		{"", "sla-waiting-time " SAVED_FLAWS_ANNOTATION},
 	};

@@ -132,7 +132,28 @@ static void read_for_volcano(struct fetch *fetch)
 		fetch_hint(fetch, KIND_CONFIG_MAP, AUTOSCALER_STATUS_NAMESPACE, AUTOSCALER_STATUS_NAME);
 }
 
-static bool read_named_objects(struct fetch *fetch)
+static void read_for_kueue(struct fetch *fetch, bool everywhere)
+{
+	bool uses_topology = false, provisions = false;
+	EACH_OBJECT(resource_flavor, flavor, fetch->snapshot, KIND_RESOURCE_FLAVOR)
+		uses_topology = uses_topology || flavor->topology;
+	EACH(object, fetch->expected)
+		uses_topology = uses_topology || (object->kind == KIND_RESOURCE_FLAVOR &&
+		                                  AS(resource_flavor, object)->topology);
+	EACH_OBJECT(workload, workload, fetch->snapshot, KIND_WORKLOAD)
+		EACH_AT(check, workload->checks)
+			provisions = provisions || !text_equal(check->state, "Ready");
+	if (uses_topology)
+		listing_start(fetch, KIND_TOPOLOGY, EXTENT_ALL, NULL);
+	if (!provisions ||
+	    snapshot_serves(fetch->snapshot, KIND_PROVISIONING_REQUEST, NULL) == ANSWER_NO)
+		return;
+	enum extent extent = everywhere ? EXTENT_ALL : EXTENT_NAMESPACE;
+	listing_start(fetch, KIND_PROVISIONING_REQUEST, extent, NULL);
+	listing_start(fetch, KIND_POD_TEMPLATE, extent, NULL);
+}
+
+static bool read_named_objects(struct fetch *fetch, bool everywhere)
 {
 	const struct snapshot *snapshot = fetch->snapshot;
 	string_list queues = {0}, cluster_queues = {0};
@@ -146,6 +167,7 @@ static bool read_named_objects(struct fetch *fetch)
 		add_queue_name(fetch, &cluster_queues, &queue->meta, queue->cluster_queue);
 	list_webhook_endpoints(fetch);
 	read_for_volcano(fetch);
+	read_for_kueue(fetch, everywhere);
 	if (preemption_is_in_play(&fetch->arena, snapshot))
 		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
 	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);
@@ -176,5 +198,6 @@ bool live_read(struct fetch *fetch, enum depth depth, bool everywhere)
 			              NULL);
 	bool has_components = config_maps->extent == EXTENT_ALL || config_maps->why_unread;
 	return fetch_wait(fetch) && (has_components || read_components(fetch)) &&
-	       (depth != DEPTH_CLUSTER || (read_named_objects(fetch) && read_webhook_services(fetch)));
+	       (depth != DEPTH_CLUSTER ||
+	        (read_named_objects(fetch, everywhere) && read_webhook_services(fetch)));
 }

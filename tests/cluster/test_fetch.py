@@ -9,7 +9,7 @@ import subprocess
 import yaml
 
 import recordings
-from cluster_objects import priority_class, webhook
+from cluster_objects import KUEUE, flavor, manifest, priority_class, webhook
 from harness import PLUGIN, ROOT, environment, run
 from recordings import names_of
 from stub_server import StubCase, stall, status
@@ -148,7 +148,12 @@ class FetchTest(StubCase):
         requests = list(self.server.requests)
         self.server.play(self.recording)
         self.diagnose("--save", "saved.json")
-        more = [webhook(), priority_class("high", 10)]
+        unchecked = {"admissionChecks": [{"name": "nodes", "state": "Pending"}]}
+        more = [webhook(), priority_class("high", 10), flavor(topologyName="racks")]
+        more += [manifest(KUEUE, "Workload", "other", "ml", status=unchecked)]
+        more += [definition("autoscaling.x-k8s.io", "provisioningrequests", "v1")]
+        for plural in ("resourceflavors", "topologies", "workloads"):
+            more += [definition("kueue.x-k8s.io", plural, "v1beta2")]
         self.server.items, self.server.interfere = [*self.server.items, *more], lambda _: None
         self.diagnose("--save", "saved.json")
         requests += self.server.requests

@@ -39,6 +39,8 @@ static const struct saved_fields config_file_fields = {
 	SAVED_PARTS({"tiers", &(const struct saved_fields){BLANK_SETTINGS, "", SAVED_PARTS({"plugins", &plugin})}},
 	      {"configurations", &action}, {"metrics", &named_settings},
 	      {"integrations", ONLY("frameworks")},
+	      {"fairSharing", ONLY("enable preemptionStrategies")},
+	      {"admissionFairSharing", ONLY("usageHalfLifeTime")},
 	      {"waitForPodsReady", ONLY("enable blockAdmission timeout")},
 	      {"resources", ONLY("excludeResourcePrefixes transformations quotaCheckStrategy")},
 	      {"profiles", &profile})};
