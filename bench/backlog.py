@@ -11,6 +11,7 @@ GPU = "nvidia.com/gpu"
 KUEUE = "kueue.x-k8s.io/v1beta2"
 WORKERS = 4
 RUNNING_PER_QUEUE = 2
+PRIORITIES = 100
 RECORDINGS = {
     "Volcano": "healthy-gang-job",
     "Kueue": "kueue-admitted",
@@ -20,7 +21,10 @@ RECORDINGS = {
 
 @dataclass(frozen=True)
 class Backlog:
-    """With no `limit_on_queues` the nodes are full. Every tenth job's workers fit on no node."""
+    """With no `limit_on_queues` the nodes are full. Every tenth job's workers fit on no node.
+
+    With `preempts` the pending jobs are of many priorities, all above that of the running ones.
+    """
 
     system: str
     jobs: int
@@ -28,6 +32,7 @@ class Backlog:
     queues: int = 1
     limit_on_queues: bool = True
     spreads: bool = False
+    preempts: bool = False
 
 
 def setup(system: str) -> Iterator[Object]:
@@ -78,6 +83,10 @@ def job(backlog: Backlog, name: str, index: int, node: int | None) -> Iterator[O
         "launcher": template(backlog, name, "launcher", {"cpu": "1"}),
         "worker": template(backlog, name, "worker", worker),
     }
+    if backlog.preempts and not runs:
+        priority = 1 + (backlog.jobs - 1 - index) % PRIORITIES
+        for each in templates.values():
+            each["spec"] |= {"priorityClassName": f"p{priority}", "priority": priority}
     created = datetime.fromisoformat(TIME[:-1]) - timedelta(seconds=backlog.jobs - index)
     metadata: Object = {"creationTimestamp": f"{created.isoformat()}Z"}
     roles = {
@@ -122,6 +131,8 @@ def admission(team: str) -> Object:
 def objects(backlog: Backlog) -> Iterator[Object]:
     yield from setup(backlog.system)
     yield from nodes(backlog.nodes)
+    for value in range(1, PRIORITIES + 1) if backlog.preempts else ():
+        yield make("scheduling.k8s.io/v1", "PriorityClass", f"p{value}", None, value=value)
     for index in range(backlog.queues):
         yield from queue(backlog, f"team-{index}")
     running = backlog.queues * RUNNING_PER_QUEUE if backlog.limit_on_queues else backlog.nodes

@@ -30,6 +30,8 @@ LONG_LINES = [
         backlog.Backlog(system, 5_000, nodes=2_000, queues=4, limit_on_queues=False, spreads=True)
         for system in backlog.RECORDINGS
     ),
+    backlog.Backlog("kube-scheduler", 10_000, nodes=20, limit_on_queues=False, preempts=True),
+    backlog.Backlog("kube-scheduler", 10_000, nodes=500, limit_on_queues=False, preempts=True),
 ]
 LIVE_LISTS = {
     "pods": "/api/v1",
@@ -111,8 +113,9 @@ def long_line(folder: Path, line: backlog.Backlog) -> list[bool]:
             command = [PLUGIN, "diagnose", *words, "--from", path]
             contenders.append(Contender(f"diagnose {name}, {jobs:,} jobs", command, 1))
     spread = ", spread over the hosts" if line.spreads else ""
+    preempts = ", with preemption" if line.preempts else ""
     queues = f", {line.queues} queues" if line.queues > 1 else ""
-    race(f"{line.system}: {line.nodes:,} nodes{queues}{spread}", *contenders)
+    race(f"{line.system}: {line.nodes:,} nodes{queues}{spread}{preempts}", *contenders)
     every, one, every_of_tenth, one_of_tenth = contenders
     file_megabytes = (folder / f"{line.jobs}.json").stat().st_size / MEGABYTE
     return [

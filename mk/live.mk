@@ -4,6 +4,9 @@ LAB_PYTHON = PLUGIN=$(BUILD)/kubectl-mpijob PYTHONPATH=tests/support:tests/live 
 test-live: all | deps-lab
 	@$(LAB_PYTHON) tests/live/test_live.py $(ONLY)
 
+compare-scheduler: all | deps-lab
+	@$(LAB_PYTHON) tests/live/test_scheduler.py $(FLAGS)
+
 $(BUILD)/bench/bare_json: bench/bare_json.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(ALL_LIBS)
@@ -11,4 +14,4 @@ $(BUILD)/bench/bare_json: bench/bare_json.c
 bench-diagnose: all $(BUILD)/bench/bare_json | deps-lab
 	@$(LAB_PYTHON) bench/diagnose.py $(ONLY)
 
-.PHONY: test-live bench-diagnose
+.PHONY: test-live compare-scheduler bench-diagnose

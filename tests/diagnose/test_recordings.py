@@ -6,7 +6,7 @@ import math
 import recordings
 from cluster_objects import GPU
 from harness import ROOT
-from scenario import Scenario, ids
+from scenario import Scenario, evicted, ids
 
 PROBES = sorted(path.parent for path in ROOT.glob("testdata/probes/*/cluster.json"))
 SERIES = {
@@ -21,6 +21,12 @@ UNLIMITED = 1e18
 
 def load(path):
     return json.loads(path.read_text())
+
+
+def takes_turns(probe, job):
+    """A batch Job whose pods do not all fit at once may still finish, one after another."""
+    is_parallel = probe["job"]["spec"].get("parallelism", 1) > 1
+    return is_parallel and job["verdict"] == "unknown" and job["causes"]
 
 
 class Clusters(Scenario):
@@ -47,9 +53,13 @@ class Probes(Scenario):
             for probe in map(json.loads, (folder / "probes.jsonl").read_text().splitlines()):
                 with self.subTest(folder.name, job=probe["job"]["metadata"]["name"]):
                     job = self.ask(folder / "cluster.json", "-f", probe["job"])
-                    is_held = job["verdict"] in ("waiting", "blocked")
+                    is_held = job["verdict"] in ("waiting", "blocked") or takes_turns(probe, job)
                     said = job["causes"][0]["stage"] if is_held else job["verdict"]
                     self.assertEqual(said, probe.get("stage", "starts"))
+                    if probe.get("victimsVary"):
+                        self.assertTrue(evicted(job))
+                    elif said == "starts":
+                        self.assertEqual(sorted(evicted(job)), probe.get("evicted", []))
 
     def test_the_sums_are_the_schedulers_own(self):
         compared = 0

@@ -128,7 +128,8 @@ class EmbeddedTest(LintTest):
 
 class PartialTest(LintTest):
     def test_a_patch_or_an_excerpt_lacks_nothing_and_may_be_misspelt(self):
-        worker = "  mpiReplicaSpecs:\n    Worker:\n      template:\n        spec:\n          containers:\n          - ports: [{name: a}]\n"
+        worker = "  mpiReplicaSpecs:\n    Worker:\n      template:\n"
+        worker += "        spec:\n          containers:\n          - ports: [{name: a}]\n"
         for field, rules in [("slotsPerWorker", []), ("slotPerWorker", ["unknown-field"])]:
             patch = f"{HEAD}spec:\n  {field}: 4\n{worker}"
             self.write("patches:\n- path: listed.yaml\n", "kustomization.yaml")

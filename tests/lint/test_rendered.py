@@ -14,7 +14,8 @@ class RenderedTest(LintTest):
         return [(f["file"], f["line"], f["column"]) for f in json.loads(done.stdout)["findings"]]
 
     def test_helms_comment_names_the_file_and_the_file_gives_the_line(self):
-        rendered = f"---\n# Source: c/templates/a.yaml\n{SOUND}---\n# Source: c/templates/b.yaml\n{MISSPELT}"
+        rendered = f"---\n# Source: c/templates/a.yaml\n{SOUND}"
+        rendered += f"---\n# Source: c/templates/b.yaml\n{MISSPELT}"
         self.assertEqual(self.places(rendered), [("c/templates/b.yaml", 9, 3)])
         self.write("{{/* a\n*/}}\n{{- if .on }}\n" + MISSPELT + "{{- end }}\n", "templates/b.yaml")
         self.assertEqual(self.places(rendered), [("templates/b.yaml", 12, 3)])

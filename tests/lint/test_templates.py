@@ -206,7 +206,8 @@ class ControlTest(LintTest):
     def test_an_include_may_supply_a_volume(self):
         for rest in [
             "          volumes: {{- toYaml .v | nindent 10 }}\n",
-            "          volumes:\n          {{- toYaml .v | nindent 10 }}\n          - {name: a, emptyDir: {}}\n",
+            "          volumes:\n          {{- toYaml .v | nindent 10 }}\n"
+            "          - {name: a, emptyDir: {}}\n",
             '          {{- include "pod" . | nindent 10 }}\n',
         ]:
             self.assertRules(SOUND.replace(VOLUMES, rest))
@@ -284,7 +285,8 @@ class ValueTest(LintTest):
 
 class FileTest(LintTest):
     def test_folders_and_the_hook_take_the_same_names(self):
-        wanted = "a.yaml-template a.yaml.tmpl a.yml_tpl a.tpl a.j2 a.yaml.jinja2 a.template a.yaml.in a.sh a.sh.j2 a.md"
+        wanted = "a.yaml-template a.yaml.tmpl a.yml_tpl a.tpl a.j2 a.yaml.jinja2"
+        wanted += " a.template a.yaml.in a.sh a.sh.j2 a.md"
         others = "a.txt a.yaml.bak Makefile.in my-template a.py"
         for name in [*wanted.split(), *others.split()]:
             wrap = {"sh": "cat <<EOF\n%sEOF\n", "md": "```\n%s```\n"}.get(name[2:4], "%s")

@@ -322,8 +322,9 @@ def main():
     chosen = [name for name in names if any(word in name for word in sys.argv[1:] or [""])]
     result = unittest.TestResult()
     unittest.TestSuite(map(LiveTest, chosen)).run(result)
-    if any(word in "renderers" for word in sys.argv[1:] or [""]):
-        unittest.defaultTestLoader.loadTestsFromName("test_renderers").run(result)
+    for path in sorted(ROOT.glob("tests/live/test_*.py")):
+        if path.stem != "test_live" and any(word in path.stem for word in sys.argv[1:] or [""]):
+            unittest.defaultTestLoader.loadTestsFromName(path.stem).run(result)
     problems = result.failures + result.errors
     for test, trace in problems:
         print(f"FAIL {test}\n{trace}")
