@@ -8,11 +8,18 @@ metadata:
   name: mpijob-diagnose
 rules:
   - apiGroups: [""]
-    resources: [events, limitranges, nodes, persistentvolumeclaims, pods, resourcequotas, services]
+    resources: [events, limitranges, persistentvolumeclaims, pods, resourcequotas, services]
     verbs: [list]
   - apiGroups: [""]
-    resources: [namespaces]
+    resources: [namespaces, nodes]
     verbs: [get, list]
+  # Logs can hold secrets. Without this, diagnose gives what the objects show, and says so.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [list]
   # The schedulers' configuration. Add the names that your installation uses, if they differ.
   - apiGroups: [""]
     resources: [configmaps]

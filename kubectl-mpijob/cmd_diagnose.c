@@ -5,6 +5,7 @@
 #include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/diagnose/answer.h"
 #include "kubectl-mpijob/diagnose/arguments.h"
+#include "kubectl-mpijob/diagnose/given_logs.h"
 #include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/subject.h"
 
@@ -15,7 +16,10 @@ static const struct option own_options[] = {
 	{"all-namespaces", 'A', NULL, "list the jobs of every namespace", NULL},
 	{"filename", 'f', "FILE", "predict what would happen to the jobs in this file; repeatable",
      NULL},
+	{"log", 0, "FILE", "say why the run in this log, folder of logs or - failed; repeatable", NULL},
 	{"watch", 'w', NULL, "print each change of verdict until the job runs or ends", NULL},
+	{"until", 0, "STATE", "with training, --watch goes on until the log shows a step",
+     "running training"},
 	{"interval", 0, "DURATION", "how often --watch asks (default 5s)", NULL},
 	{0},
 };
@@ -80,10 +84,15 @@ static enum exit_status diagnose_once(struct arena *arena, const struct question
 	struct question question;
 	object_list subjects = {0};
 	diagnosis_list diagnoses = {0};
-	if (!ask_question(arena, asked, &question, &subjects, failure))
+	if (option_value(asked->arguments, "log")) {
+		PUSH(arena, diagnoses, answer_given_logs(arena, asked, &question, failure));
+		if (!diagnoses.items[0])
+			return EXIT_TROUBLE;
+	} else if (!ask_question(arena, asked, &question, &subjects, failure)) {
 		return EXIT_TROUBLE;
-	if (!subjects.count)
+	} else if (!subjects.count) {
 		return list_jobs(asked, &question, failure);
+	}
 	EACH(subject, subjects)
 		PUSH(arena, diagnoses, answer_one(&question, subject));
 	if (wants_json(asked->arguments))
@@ -109,8 +118,29 @@ static void print_change(const struct question_arguments *asked, const struct qu
 		page_add(&page, TONE_FAINT, "%s ",
 		         timestamp_text(question->arena, question->snapshot->time));
 		print_headline(&page, question, diagnosis);
+		if (diagnosis->is_training)
+			page_line(&page, TONE_PLAIN, 2, "%s", diagnosis->notes[STAGE_LAUNCH]);
+		EACH_AT(warning, diagnosis->warnings)
+			if (text_among(warning->id, "launch-in-doubt log-not-read"))
+				page_line(&page, TONE_PLAIN, 2, "%s", warning->message);
 		page_print(&page, stdout);
 	}
+}
+
+/* Returns whether there is no more to wait for. */
+static bool ends_watch(const struct arguments *arguments, const struct diagnosis *diagnosis,
+                       enum exit_status *status)
+{
+	bool awaits_steps =
+		text_equal(option_value(arguments, "until"), "training") && !diagnosis->is_training;
+	*status = diagnosis->verdict == VERDICT_FAILED ? EXIT_PROBLEM : EXIT_FINE;
+	if (diagnosis->verdict != VERDICT_RUNNING)
+		return diagnosis->verdict == VERDICT_FINISHED || diagnosis->verdict == VERDICT_FAILED;
+	if (awaits_steps && diagnosis->may_not_read_logs) {
+		*status = EXIT_UNKNOWN;
+		return true;
+	}
+	return !awaits_steps && !diagnosis->is_retrying;
 }
 
 static enum exit_status watch(struct arena *arena, const struct question_arguments *asked,
@@ -130,19 +160,46 @@ static enum exit_status watch(struct arena *arena, const struct question_argumen
 		}
 		failed_polls = 0;
 		struct diagnosis *diagnosis = answer_one(&question, subjects.items[0]);
-		enum verdict verdict = diagnosis->verdict;
-		const char *state = arena_printf(
-			&poll, "%d %d %s", verdict, diagnosis->lead ? (int)diagnosis->lead->id : -1,
-			text_or(diagnosis->lead ? diagnosis->lead->object : NULL, ""));
+		enum exit_status status;
+		bool is_over = ends_watch(asked->arguments, diagnosis, &status);
+		const char *state =
+			arena_printf(&poll, "%d %d %d %d %s", diagnosis->verdict, diagnosis->is_training,
+		                 diagnosis->is_retrying, diagnosis->lead ? (int)diagnosis->lead->id : -1,
+		                 text_or(diagnosis->lead ? diagnosis->lead->object : NULL, ""));
 		if (!text_equal(state, last)) {
 			print_change(asked, &question, diagnosis, !last);
 			last = arena_strdup(arena, state);
 		}
 		arena_release(&poll);
-		if (fflush(stdout) != 0 || verdict == VERDICT_RUNNING || verdict == VERDICT_FINISHED ||
-		    verdict == VERDICT_FAILED)
-			return verdict == VERDICT_FAILED ? EXIT_PROBLEM : EXIT_FINE;
+		if (fflush(stdout) != 0 || is_over)
+			return status;
 	}
+}
+
+static bool check_log_usage(struct arena *arena, const struct arguments *arguments,
+                            struct failure *failure)
+{
+	static const char *const inputs[] = {"log", "filename", "from"};
+	size_t from_input = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++)
+		from_input += string_list_has(option_values(arena, arguments, inputs[i]), "-");
+	if (option_is_on(arguments, "all-namespaces") || option_is_on(arguments, "watch") ||
+	    option_value(arguments, "with")) {
+		fail(
+			failure,
+			"--log is about one run that has happened, and does not go with -A, --watch or --with");
+		return fail_hint(failure,
+		                 "write kubectl mpijob diagnose --log FILE, with -f or --from for the job");
+	}
+	if (option_value(arguments, "save") && !arguments->operands.count &&
+	    !option_value(arguments, "filename") && !option_value(arguments, "from")) {
+		fail(failure, "--save needs the job that the log belongs to");
+		return fail_hint(failure, "add its name, -f or --from");
+	}
+	if (from_input < 2)
+		return true;
+	fail(failure, "only one of --log, -f and --from can read standard input");
+	return fail_hint(failure, "put the other in a file");
 }
 
 static bool check_usage(struct arena *arena, const struct arguments *arguments,
@@ -160,9 +217,15 @@ static bool check_usage(struct arena *arena, const struct arguments *arguments,
 		fail(failure, "diagnose takes one job's name, or -f, or -A");
 		return fail_hint(failure, "see kubectl mpijob diagnose --help");
 	}
+	if (option_value(arguments, "log") && !check_log_usage(arena, arguments, failure))
+		return false;
 	if (option_is_on(arguments, "watch") && (!asked->target || option_value(arguments, "from"))) {
 		fail(failure, "--watch needs the name of a job in a live cluster");
 		return fail_hint(failure, "write kubectl mpijob diagnose NAME --watch");
+	}
+	if (option_value(arguments, "until") && !option_is_on(arguments, "watch")) {
+		fail(failure, "--until needs --watch");
+		return fail_hint(failure, "write kubectl mpijob diagnose NAME --watch --until training");
 	}
 	if (every && (!duration_parse(every, interval) || *interval <= 0 || *interval > 3600)) {
 		fail(failure, "--interval \"%s\" is not a duration of up to an hour", every);
@@ -201,6 +264,8 @@ const struct command diagnose_command = {
 				"kubectl mpijob diagnose -A\n"
 				"# Would this job start, if that queue were changed first?\n"
 				"kubectl mpijob diagnose -f job.yaml --with queue.yaml\n"
+				"# Why did this run fail?\n"
+				"kubectl mpijob diagnose --log launcher.log -f job.yaml\n"
 				"# Keep a snapshot for a bug report, and replay it\n"
 				"kubectl mpijob diagnose train --save cluster.json\n"
 				"kubectl mpijob diagnose train --from cluster.json\n",

@@ -68,6 +68,19 @@ def rules_page(rules: list[Entry]) -> list[str]:
     return blocks
 
 
+def signature_row(signature: Entry) -> list[str]:
+    def cell(text: str) -> str:
+        return text.replace("|", "\\|")
+
+    return [
+        signature["programs"],
+        f"`` {cell(signature['example'])} ``",
+        cell(prose(f"{signature['message']}; {signature['why']}")),
+        cell(prose(signature["fix"])),
+        "yes" if signature["recorded"] else "no",
+    ]
+
+
 def causes_page(causes: list[Entry]) -> list[str]:
     rows = [[link(cause), ", ".join(cause["stages"]), summary(cause)] for cause in causes]
     blocks = [
@@ -77,6 +90,9 @@ def causes_page(causes: list[Entry]) -> list[str]:
     ]
     for cause in causes:
         blocks += [f"## {cause['id']}", paragraph(cause["why"]), paragraph(cause["remedy"])]
+        if "signatures" in cause:
+            rows = [signature_row(signature) for signature in cause["signatures"]]
+            blocks.append(table(["From", "Example", "Meaning", "Fix", "Recorded"], rows))
     return blocks
 
 

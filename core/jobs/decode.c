@@ -119,5 +119,5 @@ void decode_job(struct decoder *decoder, const struct node *root, struct object 
 
 bool job_may_be_edited(const struct object *job)
 {
-	return AS(job, job)->state < JOB_SUCCEEDED;
+	return AS(job, job)->state != JOB_SUCCEEDED;
 }

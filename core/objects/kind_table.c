@@ -5,6 +5,7 @@
 #include "core/objects/kind.h"
 #include "core/objects/kubernetes_objects.h"
 #include "core/objects/kueue_objects.h"
+#include "core/objects/network_policy.h"
 #include "core/objects/volcano_objects.h"
 #include "core/objects/webhook_objects.h"
 
@@ -49,7 +50,7 @@ static const struct saved_fields container_state = {
 	      {"running terminated", ONLY("reason exitCode startedAt finishedAt")})};
 
 static const struct saved_fields pod_status = {
-	DROP_OTHERS, "phase reason startTime nominatedNodeName",
+	DROP_OTHERS, "phase podIP reason startTime nominatedNodeName",
 	SAVED_PARTS({"conditions", &saved_condition},
 	      {"containerStatuses initContainerStatuses",
 	       &(const struct saved_fields){DROP_OTHERS, "name ready restartCount",
@@ -173,6 +174,12 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.namespaced = true, .fetch = FETCH_ON_DEMAND,
 		DECODED(endpoint_slice, decode_endpoint_slice),
 		.saved = SAVED_OBJECT("", {"endpoints", ONLY("conditions")})},
+	[KIND_NETWORK_POLICY] = {
+		.name = "NetworkPolicy", .group = "networking.k8s.io",
+		.plural = "networkpolicies", .versions = "v1",
+		.namespaced = true, .stays_in_namespace = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(network_policy, decode_network_policy),
+		.saved = SAVED_OBJECT("", {"spec", ONLY("podSelector policyTypes ingress egress")})},
 	[KIND_MUTATING_WEBHOOKS] = {
 		.name = "MutatingWebhookConfiguration", .group = "admissionregistration.k8s.io",
 		.plural = "mutatingwebhookconfigurations", .versions = "v1",

@@ -21,6 +21,7 @@ static void add_states(struct decoder *decoder, const struct node *list, bool is
 				 .message =
 					 text_equal(name, "waiting") ? decode_text(decoder, state, "message") : NULL,
 				 .last_reason = decode_text(decoder, last, "reason"),
+				 .finished = timestamp_parse(node_text(ended, "finishedAt")),
 				 .exit_code = (int32_t)node_integer(node_get(ended, "exitCode"), 0),
 				 .restarts = (int32_t)node_integer(node_get(item, "restartCount"), 0),
 				 .is_init = is_init,
@@ -36,6 +37,7 @@ void decode_pod(struct decoder *decoder, const struct node *node, struct object 
 	pod->spec = decode_pod_spec(decoder, node_get(node, "spec"));
 	pod->node_name = text_or(decode_text(decoder, node, "spec.nodeName"), NULL);
 	pod->nominated_node = text_or(decode_text(decoder, status, "nominatedNodeName"), NULL);
+	pod->address = decode_text(decoder, status, "podIP");
 	pod->reason = decode_text(decoder, status, "reason");
 	pod->started = timestamp_parse(node_text(status, "startTime"));
 	if (object->deleting)

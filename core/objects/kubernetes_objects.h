@@ -13,6 +13,7 @@ struct container_state {
 	const char *state;            /* waiting, running or terminated */
 	const char *reason, *message; /* the message only while waiting */
 	const char *last_reason;      /* of the run before */
+	int64_t finished;             /* when the run with that exit code ended, or 0 */
 	int32_t exit_code, restarts;
 	int32_t is_init, ready;
 };
@@ -20,7 +21,7 @@ struct container_state {
 struct pod {
 	struct object meta;
 	const struct pod_spec *spec;
-	const char *node_name;
+	const char *node_name, *address;
 	const char *nominated_node; /* where a scheduler is making room for it, or NULL */
 	const char *reason;         /* such as Evicted */
 	enum pod_phase phase;

@@ -6,6 +6,7 @@
 #include "core/base/answer.h"
 #include "core/jobs/job.h"
 #include "core/objects/object.h"
+#include "core/objects/pod_log.h"
 
 #define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
 
@@ -31,6 +32,7 @@ struct snapshot {
 	struct pool pool;
 	struct shelf shelves[KIND_COUNT];
 	const char *namespace; /* the one that EXTENT_NAMESPACE covers */
+	pod_log_list logs;     /* of the job that is asked about */
 	int64_t time;
 	bool assembled; /* from files that do not say how much was read */
 };

@@ -30,7 +30,7 @@ static bool read_groups(void *context, const char *body, size_t length)
 	return discovery->groups;
 }
 
-static void groups_refused(void *context, const struct refusal *refusal)
+static void groups_refused(void *context, const struct http_refusal *refusal)
 {
 	struct discovery *discovery = context;
 	struct failure *failure = discovery->fetch->failure;

@@ -35,7 +35,7 @@ void fetch_note_unread(struct fetch *fetch, enum kind kind, const char *reason)
 	fetch->snapshot->shelves[kind].why_unread = pool_text(&fetch->snapshot->pool, reason);
 }
 
-bool fetch_is_absent(const struct refusal *refusal)
+bool fetch_is_absent(const struct http_refusal *refusal)
 {
 	return refusal->status == HTTP_NOT_FOUND && (text_contains(refusal->body, "\"NotFound\"") ||
 	                                             text_starts(refusal->body, "404 page not found"));
@@ -53,14 +53,14 @@ static bool read_object(void *context, const char *body, size_t length)
 	return sound;
 }
 
-static void note_refusal(void *context, const struct refusal *refusal)
+static void note_refusal(void *context, const struct http_refusal *refusal)
 {
 	const struct single *single = context;
 	if (!fetch_is_absent(refusal) && !single->fetch->snapshot->shelves[single->kind].why_unread)
 		fetch_note_unread(single->fetch, single->kind, refusal->reason);
 }
 
-static void ignore_refusal(void *context, const struct refusal *refusal)
+static void ignore_refusal(void *context, const struct http_refusal *refusal)
 {
 	(void)context;
 	(void)refusal;

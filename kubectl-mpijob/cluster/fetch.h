@@ -23,7 +23,7 @@ const char *fetch_path(struct fetch *fetch, enum kind kind, const char *version,
                        const char *namespace);
 void fetch_note_unread(struct fetch *fetch, enum kind kind, const char *reason);
 /* Whether a 404 is the API server's own, and not that of a proxy in front of it. */
-bool fetch_is_absent(const struct refusal *refusal);
+bool fetch_is_absent(const struct http_refusal *refusal);
 /* Requests one object. If it cannot be read, the kind gets a reason unless it has one. */
 void fetch_object(struct fetch *fetch, enum kind kind, const char *namespace, const char *name);
 /* The same for a mere hint, which nothing misses if it cannot be read. */

@@ -21,7 +21,7 @@ struct listing {
 };
 
 static bool read_page(void *context, const char *body, size_t length);
-static void page_refused(void *context, const struct refusal *refusal);
+static void page_refused(void *context, const struct http_refusal *refusal);
 
 static struct request *request_page(struct listing *listing, const char *token)
 {
@@ -144,7 +144,7 @@ static bool read_page(void *context, const char *body, size_t length)
 	return sound;
 }
 
-static void page_refused(void *context, const struct refusal *refusal)
+static void page_refused(void *context, const struct http_refusal *refusal)
 {
 	struct listing *listing = context;
 	listing->all_absent &= fetch_is_absent(refusal) && !listing->token;

@@ -6,6 +6,7 @@
 #include "kubectl-mpijob/cluster/files/files.h"
 #include "kubectl-mpijob/cluster/files/save.h"
 #include "kubectl-mpijob/cluster/live.h"
+#include "kubectl-mpijob/cluster/logs.h"
 
 const struct option source_options[] = {
 	{"from", 0, "FILE", "read objects from this file, or -, and not from a cluster; repeatable",
@@ -62,7 +63,8 @@ struct source *source_open(struct arena *arena, const struct arguments *argument
 	                          .kubectl = "kubectl"};
 	if (source->save_path && !save_path_is_safe(arguments, failure))
 		return NULL;
-	if (source->paths.count)
+	/* A log needs a cluster only for a job that is named. */
+	if (source->paths.count || (option_value(arguments, "log") && !arguments->operands.count))
 		return source;
 	if (!connection_configure(arena, arguments, &source->connection, failure))
 		return NULL;
@@ -117,6 +119,24 @@ void source_expect(struct source *source, object_list objects)
 	source->expected = objects;
 }
 
+static struct fetch start_fetch(struct source *source, struct failure *failure)
+{
+	return (struct fetch){.client = source->client,
+	                      .intake = &source->intake,
+	                      .snapshot = source->intake.snapshot,
+	                      .expected = source->expected,
+	                      .progress = progress_start(),
+	                      .failure = failure};
+}
+
+static bool end_fetch(struct fetch *fetch, bool read)
+{
+	fetch->snapshot->time = read ? client_time(fetch->client) : 0;
+	progress_erase(&fetch->progress);
+	arena_release(&fetch->arena);
+	return read;
+}
+
 static bool read_cluster(struct source *source, const char *namespace, enum depth depth,
                          struct failure *failure)
 {
@@ -126,17 +146,9 @@ static bool read_cluster(struct source *source, const char *namespace, enum dept
 	if (!choose_namespace(snapshot, own, failure) ||
 	    !credentials_refresh(source->arena, &source->connection, failure))
 		return false;
-	struct fetch fetch = {.client = source->client,
-	                      .intake = &source->intake,
-	                      .snapshot = snapshot,
-	                      .expected = source->expected,
-	                      .progress = progress_start(),
-	                      .failure = failure};
-	bool read = (snapshot->time || discover(&fetch)) && live_read(&fetch, depth, !namespace);
-	snapshot->time = read ? client_time(source->client) : 0;
-	progress_erase(&fetch.progress);
-	arena_release(&fetch.arena);
-	return read;
+	struct fetch fetch = start_fetch(source, failure);
+	return end_fetch(&fetch,
+	                 (snapshot->time || discover(&fetch)) && live_read(&fetch, depth, !namespace));
 }
 
 bool source_read(struct source *source, const char *namespace, enum depth depth,
@@ -147,8 +159,22 @@ bool source_read(struct source *source, const char *namespace, enum depth depth,
 		source->intake = (struct intake){.snapshot = snapshot, .keeps_copies = source->save_path};
 	if (source_is_live(source))
 		return read_cluster(source, namespace, depth, failure);
-	return !starts || files_read(source->paths, text_or(source->namespace, "default"),
-	                             &source->intake, failure);
+	return !starts || !source->paths.count ||
+	       files_read(source->paths, text_or(source->namespace, "default"), &source->intake,
+	                  failure);
+}
+
+bool source_read_logs(struct source *source, const struct object *subject, struct failure *failure)
+{
+	if (!source_is_live(source))
+		return true;
+	struct fetch fetch = start_fetch(source, failure);
+	return end_fetch(&fetch, logs_read(&fetch, subject));
+}
+
+const struct object *source_add(struct source *source, struct node *node)
+{
+	return intake_add(&source->intake, node, source->arena);
 }
 
 bool source_save(struct source *source, struct failure *failure)

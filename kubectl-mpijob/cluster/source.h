@@ -36,6 +36,10 @@ void source_expect(struct source *source, object_list objects);
  */
 bool source_read(struct source *source, const char *namespace, enum depth depth,
                  struct snapshot *snapshot, struct failure *failure);
+/* After source_read, for one piece of work: see logs_read. Files have no more to give. */
+bool source_read_logs(struct source *source, const struct object *subject, struct failure *failure);
+/* After source_read: adds an object as if it had been read. */
+const struct object *source_add(struct source *source, struct node *node);
 /* Writes the latest snapshot to the file of --save, if there is one. */
 bool source_save(struct source *source, struct failure *failure);
 void source_close(struct source *source);

@@ -158,21 +158,43 @@ static const char *namespace_to_read(const struct question_arguments *asked,
 	return namespace;
 }
 
-bool ask_question(struct arena *arena, const struct question_arguments *asked,
-                  struct question *question, object_list *subjects, struct failure *failure)
+static bool open_question(struct arena *arena, const struct question_arguments *asked,
+                          const struct snapshot *snapshot, struct question *question,
+                          struct failure *failure)
 {
-	struct snapshot *snapshot = snapshot_new(arena);
 	const char *config = option_value(asked->arguments, "scheduler-config");
-	supposed_file_list files = {0};
 	*question = (struct question){
 		.arena = arena, .snapshot = snapshot, .kubectl = source_kubectl(asked->source)};
 	question->premises.memo =
 		arena_copy(arena, &(struct pool){.arena = arena}, sizeof(struct pool));
-	if (!read_release_flags(arena, asked->arguments, &question->premises.releases, failure) ||
-	    (config && !read_scheduler_config(arena, config, &question->premises, failure)) ||
+	return read_release_flags(arena, asked->arguments, &question->premises.releases, failure) &&
+	       (!config || read_scheduler_config(arena, config, &question->premises, failure));
+}
+
+bool read_question(struct arena *arena, const struct question_arguments *asked,
+                   struct snapshot *snapshot, struct question *question, struct failure *failure)
+{
+	return open_question(arena, asked, snapshot, question, failure) &&
+	       read_enough(asked, snapshot, asked->namespace, failure);
+}
+
+static bool read_logs_of_target(const struct question_arguments *asked,
+                                const struct snapshot *snapshot, struct failure *failure)
+{
+	const struct object *named =
+		asked->target ? find_subject(snapshot, asked->target, asked->namespace) : NULL;
+	return !named || source_read_logs(asked->source, named, failure);
+}
+
+bool ask_question(struct arena *arena, const struct question_arguments *asked,
+                  struct question *question, object_list *subjects, struct failure *failure)
+{
+	struct snapshot *snapshot = snapshot_new(arena);
+	supposed_file_list files = {0};
+	if (!open_question(arena, asked, snapshot, question, failure) ||
 	    !load_files(asked, question, &files, failure) ||
 	    !read_enough(asked, snapshot, namespace_to_read(asked, files), failure) ||
-	    !source_save(asked->source, failure) ||
+	    !read_logs_of_target(asked, snapshot, failure) || !source_save(asked->source, failure) ||
 	    !suppose_files(asked, question, files, subjects, failure))
 		return false;
 	if (!asked->target)

@@ -24,6 +24,9 @@ struct question_arguments {
 	bool needs_cluster;    /* read everything, even for a job that runs */
 };
 
+/* Fills the new snapshot with the objects alone, and makes it the question's. */
+bool read_question(struct arena *arena, const struct question_arguments *asked,
+                   struct snapshot *snapshot, struct question *question, struct failure *failure);
 /* Reads a new snapshot, and lays --with and -f over it. `subjects` gets the target or the jobs of
  * -f. */
 bool ask_question(struct arena *arena, const struct question_arguments *asked,

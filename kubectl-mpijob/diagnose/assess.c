@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/find_defects.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/launch.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
 #include "kubectl-mpijob/diagnose/stages/protection.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
@@ -62,7 +63,7 @@ static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 	struct findings findings = findings_for(run, diagnosis);
 	bool is_clear = true;
 	diagnosis->running_pods = count_running_pods(findings.job_state);
-	if (diagnosis->verdict == VERDICT_FAILED)
+	if (diagnosis->verdict == VERDICT_FAILED || diagnosis->verdict == VERDICT_BLOCKED)
 		describe_failure(&findings);
 	if (is_open(diagnosis)) {
 		if (!run->question->is_hypothetical)
@@ -77,6 +78,7 @@ static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 			diagnosis->notes[stage] = scratch->notes[stage];
 		diagnosis->workings = scratch->workings;
 		findings.diagnosis = diagnosis;
+		describe_progress(&findings);
 		describe_exposure(&findings);
 	}
 	if (is_open(diagnosis) && !diagnosis->causes.count && !diagnosis->unread.count) {
@@ -220,7 +222,9 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	look_past_gates(&run, diagnosis);
 	struct findings findings = findings_for(&run, diagnosis);
 	add_other_warnings(&findings);
-	warn_of_unread_webhooks(&findings);
+	if (diagnosis->verdict != VERDICT_FAILED && diagnosis->verdict != VERDICT_BLOCKED)
+		warn_of_unread_webhooks(&findings);
+	warn_of_unread_logs(&findings);
 	if (findings.job_state->waived && needs_draining(diagnosis)) {
 		run_close(&run);
 		run_open(&run);

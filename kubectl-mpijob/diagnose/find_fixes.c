@@ -213,6 +213,8 @@ static void add_plan(struct search *search, plan steps, const struct diagnosis *
 		arena_printf(search->arena, "%s%s%s", cost_text(search, &fix),
 	                 text_join(search->arena, summaries, ", and ", summaries.count), afterword);
 	fix.commands = commands_for(search->question, edits);
+	fix.manifest = fix.commands.count ? NULL : steps.items[0]->manifest;
+	fix.dockerfile = steps.items[0]->dockerfile;
 	if (steps.items[0]->command)
 		PUSH(search->arena, fix.commands, steps.items[0]->command);
 	fix.checked = starts && fix.commands.count && works_on_every_release(search, edits);

@@ -3,8 +3,56 @@
 #include "core/base/terminal.h"
 #include "core/base/text.h"
 #include "core/document/json.h"
+#include "rules/launch/log/signature.h"
 
 enum { INDENT = 2, WIDEST_ID = 24, EXAMPLE_COLUMN = 7 };
+
+typedef LIST(const struct signature *) signature_list;
+
+static signature_list signatures_of(struct arena *arena, enum cause_id id)
+{
+	signature_list found = {0};
+	for (size_t i = 0; signature_at(i); i++)
+		if (signature_has_cause(signature_at(i)) && signature_at(i)->cause == id)
+			PUSH(arena, found, signature_at(i));
+	return found;
+}
+
+static const char *in_general(struct arena *arena, const char *text)
+{
+	return text ? signature_text(arena, text, (label_set){0}) : NULL;
+}
+
+static void add_signatures(struct arena *arena, struct node *cause, enum cause_id id)
+{
+	struct node *list = node_add(cause, "signatures", node_new(arena, NODE_LIST));
+	signature_list signatures = signatures_of(arena, id);
+	EACH(signature, signatures) {
+		struct node *item = node_add(list, NULL, node_new(arena, NODE_MAP));
+		node_add_text(arena, item, "id", signature->id);
+		node_add_text(arena, item, "programs", signature->programs);
+		node_add(item, "recorded", node_new_boolean(arena, signature->is_recorded));
+		node_add_text(arena, item, "example", signature->example);
+		node_add_text(arena, item, "message", in_general(arena, signature->message));
+		node_add_text(arena, item, "why", signature->why);
+		node_add_text(arena, item, "fix", in_general(arena, signature->fix));
+		node_add_text(arena, item, "dockerfile", in_general(arena, signature->dockerfile));
+	}
+}
+
+static void print_signature(struct page *page, struct arena *arena,
+                            const struct signature *signature)
+{
+	page_end_line(page);
+	page_line(page, TONE_STRONG, 0, "From %s%s:", signature->programs,
+	          signature->is_recorded ? "" : " (not yet seen from the real program)");
+	page_line(page, TONE_FAINT, 2 * (size_t)INDENT, "%s", signature->example);
+	page_line(page, TONE_PLAIN, INDENT, "Means: %s; %s.", in_general(arena, signature->message),
+	          signature->why);
+	page_line(page, TONE_PLAIN, INDENT, "Fix: %s.", in_general(arena, signature->fix));
+	if (signature->dockerfile)
+		page_block(page, TONE_PLAIN, 2 * (size_t)INDENT, in_general(arena, signature->dockerfile));
+}
 
 static void print_as_json(struct arena *arena, enum cause_id first, enum cause_id end)
 {
@@ -20,6 +68,8 @@ static void print_as_json(struct arena *arena, enum cause_id first, enum cause_i
 		node_add_text(arena, item, "remedy", info->remedy);
 		node_add_text(arena, item, "bad", info->bad);
 		node_add_text(arena, item, "good", info->good);
+		if (id >= FIRST_LAUNCH_CAUSE)
+			add_signatures(arena, item, id);
 	}
 	json_print(document, JSON_INDENTED);
 }
@@ -50,6 +100,9 @@ void explain_cause(struct arena *arena, enum cause_id id, bool as_json)
 	page_end_line(&page);
 	print_example(&page, TONE_BAD, "Wrong:", info->bad);
 	print_example(&page, TONE_GOOD, "Right:", info->good);
+	signature_list signatures = signatures_of(arena, id);
+	EACH(signature, signatures)
+		print_signature(&page, arena, signature);
 	page_print(&page, stdout);
 }
 

@@ -29,6 +29,8 @@ def question_of(name):
 
 def plural_of(kind):
     lower = kind.lower()
+    if lower.endswith("policy"):
+        return lower.removesuffix("y") + "ies"
     return lower + ("es" if lower.endswith("s") else "s")
 
 

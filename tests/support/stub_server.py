@@ -20,11 +20,13 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import certificates
 import recordings
 from harness import run
+from pod_logs import PodLogs
 
 TOKEN = "stub-token-4f1c"
 RESOURCE_PATH = re.compile(
     r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>[^/]+)"
     r"(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+)(?:/(?P<name>[^/]+))?"
+    r"(?:/(?P<part>log))?"
 )
 
 
@@ -40,6 +42,7 @@ class Request:
     namespace: str = ""
     plural: str = ""
     name: str = ""
+    part: str = ""
 
 
 def reply(code, body, headers=None):
@@ -93,6 +96,8 @@ class Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             self.server.requests.append(self.seen)
             action = self.server.interfere(self.seen)
+        if not action and self.seen.part:
+            action = reply(200, self.server.logs.tail(self.seen.name, self.seen.query))
         if not action:
             body = self.server.answer(self.seen)
             action = reply(200, body) if body else status(404, "NotFound")
@@ -134,7 +139,7 @@ class StubServer(LoopbackServer):
 
     def __init__(self, recording, tls):
         self.play(recording)
-        self.tls = tls
+        self.tls, self.logs = tls, PodLogs()
         self.methods, self.lock = set(), threading.Lock()
         self.prefix, self.page_size = "", 500
         self.interfere = lambda request: None

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
+#include "kubectl-mpijob/cluster/files/log_records.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -75,6 +76,7 @@ bool coverage_read(const struct node *key, const char *path, struct snapshot *sn
 	snapshot->assembled |= node_boolean(node_get(key, "assembled"), false);
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 		read_kind(key, kind, &decoder, &snapshot->shelves[kind]);
+	log_records_read(node_get(key, "logs"), snapshot);
 	arena_release(&scratch);
 	return true;
 }
@@ -106,5 +108,7 @@ struct node *coverage_write(struct arena *arena, const struct snapshot *snapshot
 	struct node *kinds = node_add(key, "kinds", node_new(arena, NODE_MAP));
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 		node_add(kinds, kind_resource(arena, kind), write_kind(arena, &snapshot->shelves[kind]));
+	if (snapshot->logs.count)
+		node_add(key, "logs", log_records_write(arena, snapshot));
 	return key;
 }

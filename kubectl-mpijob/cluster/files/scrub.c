@@ -70,6 +70,14 @@ const char *scrub_message(struct arena *arena, const char *text)
 	return replace_matches(arena, code, text);
 }
 
+const char *scrub_log_line(struct arena *arena, const char *text)
+{
+	static const char label[] = "Value:";
+	if (!text_starts(text, label))
+		return scrub_message(arena, text);
+	return arena_printf(arena, "%s%s", label, scrub_message(arena, text + strlen(label)));
+}
+
 const char *scrub_name(struct arena *arena, const char *text)
 {
 	static pcre2_code *code;

@@ -6,7 +6,6 @@
 #include "core/base/terminal.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/cluster/auth/credentials.h"
-#include "kubectl-mpijob/cluster/http/transfer.h"
 #include "kubectl-mpijob/cluster/net/clock.h"
 
 enum {
@@ -28,6 +27,8 @@ struct request {
 	const struct reply_handler *handler;
 	void *context;
 	struct transfer transfer;
+	struct request_limits limits;
+	bool is_relayed;
 	CURLcode setup_result;
 	int attempts;
 	int renewals; /* the client's, when it was last sent */
@@ -69,8 +70,8 @@ static void advance(struct client *client)
 		request->attempts++;
 		request->renewals = client->renewals;
 		request->sent = now;
-		request->setup_result =
-			transfer_prepare(&request->transfer, client->connection, request->path);
+		request->setup_result = transfer_prepare(&request->transfer, client->connection,
+		                                         request->path, request->limits);
 		if (request->setup_result == CURLE_OK &&
 		    libcurl.multi_add_handle(client->multi, request->transfer.handle) != CURLM_OK)
 			request->setup_result = CURLE_FAILED_INIT;
@@ -78,8 +79,8 @@ static void advance(struct client *client)
 	libcurl.multi_perform(client->multi, &running);
 }
 
-struct request *client_get(struct client *client, const char *path,
-                           const struct reply_handler *handler, void *context)
+static struct request *enqueue(struct client *client, const char *path,
+                               const struct reply_handler *handler, void *context)
 {
 	struct request **link = &client->requests, *request = NEW(&client->run_arena, struct request);
 	request->path = arena_strdup(&client->run_arena, path);
@@ -88,8 +89,24 @@ struct request *client_get(struct client *client, const char *path,
 	while (*link)
 		link = &(*link)->next;
 	*link = request;
+	return request;
+}
+
+struct request *client_get(struct client *client, const char *path,
+                           const struct reply_handler *handler, void *context)
+{
+	struct request *request = enqueue(client, path, handler, context);
 	advance(client);
 	return request;
+}
+
+void client_get_once(struct client *client, const char *path, struct request_limits limits,
+                     const struct reply_handler *handler, void *context)
+{
+	struct request *request = enqueue(client, path, handler, context);
+	request->limits = limits;
+	request->is_relayed = true;
+	advance(client);
 }
 
 static void end_attempt(struct client *client, struct request *request)
@@ -127,7 +144,7 @@ static bool plan_retry(struct request *request, CURLcode code, long status)
 	double pause = asked > 0 ? (double)asked : FIRST_PAUSE_SECONDS * (1 << (request->attempts - 1));
 	request->waited += pause;
 	request->not_before = clock_now() + pause;
-	return may_pass(code, status) && request->attempts < most &&
+	return !request->is_relayed && may_pass(code, status) && request->attempts < most &&
 	       request->waited <= MOST_SECONDS_WAITING;
 }
 
@@ -152,9 +169,9 @@ static const char *reason_for(struct arena *arena, CURLcode code, long status)
 static void refuse(struct client *client, struct request *request, CURLcode code, long status)
 {
 	struct transfer *transfer = &request->transfer;
-	struct refusal refusal = {.status = status,
-	                          .reason = reason_for(&transfer->arena, code, status),
-	                          .body = buffer_text(&transfer->body)};
+	struct http_refusal refusal = {.status = status,
+	                               .reason = reason_for(&transfer->arena, code, status),
+	                               .body = buffer_text(&transfer->body)};
 	if (code != CURLE_OK) {
 		transfer_explain(transfer, client->connection, code, &refusal.failure);
 	} else {
@@ -239,7 +256,7 @@ static bool conclude(struct client *client, struct request *request, CURLcode co
 	if (client->connection->is_logged || status == HTTP_UNAUTHORIZED)
 		progress_erase(progress);
 	log_attempt(client, request, code, status);
-	if (status == HTTP_UNAUTHORIZED)
+	if (status == HTTP_UNAUTHORIZED && !request->is_relayed)
 		return retry_with_new_credentials(client, request, failure);
 	client->may_renew |= status == HTTP_OK && request->renewals == client->renewals;
 	if (status != HTTP_OK ||

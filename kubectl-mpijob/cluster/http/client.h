@@ -5,6 +5,7 @@
 
 #include "kubectl-mpijob/cluster/auth/connection.h"
 #include "kubectl-mpijob/cluster/http/progress.h"
+#include "kubectl-mpijob/cluster/http/transfer.h"
 
 enum http_status {
 	HTTP_NO_REPLY = 0,
@@ -18,7 +19,7 @@ enum http_status {
 };
 
 /* Why a request was given up. */
-struct refusal {
+struct http_refusal {
 	long status;
 	const char *reason; /* a few words, such as "forbidden" */
 	const char *body;
@@ -29,7 +30,7 @@ struct refusal {
 struct reply_handler {
 	/* For a 200. False means that the body is not what was asked for; it is then asked again. */
 	bool (*read)(void *context, const char *body, size_t length);
-	void (*refused)(void *context, const struct refusal *refusal); /* may be NULL */
+	void (*refused)(void *context, const struct http_refusal *refusal); /* may be NULL */
 };
 
 struct client;
@@ -39,6 +40,9 @@ struct client *client_open(struct connection *connection);
 /* Sends the request as soon as there is room. `path` is escaped already, and is copied. */
 struct request *client_get(struct client *client, const char *path,
                            const struct reply_handler *handler, void *context);
+/* For what the API server relays from a node: it is tried once, and a 401 is then the node's. */
+void client_get_once(struct client *client, const char *path, struct request_limits limits,
+                     const struct reply_handler *handler, void *context);
 /* Its handler is then never called. */
 void client_cancel(struct client *client, struct request *request);
 /* Until no request is left. A 401 that new credentials do not cure ends them all, and is the only

@@ -42,7 +42,7 @@ static struct curl_slist *prepend(struct setup *setup, const char *line, struct 
 static size_t take_body(char *bytes, size_t size, size_t count, void *context)
 {
 	struct transfer *transfer = context;
-	if (transfer->body.length + size * count > BODY_MAX_BYTES)
+	if (transfer->body.length + size * count > transfer->most_bytes)
 		return 0;
 	buffer_add(&transfer->body, bytes, size * count);
 	return size * count;
@@ -140,9 +140,11 @@ static void set_identity(struct setup *setup, const struct connection *connectio
 	}
 }
 
-static void set_limits(struct setup *setup, const struct connection *connection)
+static void set_limits(struct setup *setup, const struct connection *connection,
+                       struct request_limits limits)
 {
-	double seconds = connection->timeout > 0 ? connection->timeout : REQUEST_SECONDS;
+	double usual = limits.seconds > 0 ? limits.seconds : REQUEST_SECONDS;
+	double seconds = connection->timeout > 0 ? connection->timeout : usual;
 	SET(setup, CURLOPT_NOSIGNAL, 1L);
 	SET(setup, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
 	SET(setup, CURLOPT_TIMEOUT_MS, (long)(seconds * 1000) + 1);
@@ -151,8 +153,9 @@ static void set_limits(struct setup *setup, const struct connection *connection)
 }
 
 CURLcode transfer_prepare(struct transfer *transfer, const struct connection *connection,
-                          const char *path)
+                          const char *path, struct request_limits limits)
 {
+	transfer->most_bytes = limits.bytes ? limits.bytes : BODY_MAX_BYTES;
 	transfer->handle = libcurl.easy_init();
 	struct setup setup = {transfer->handle, &transfer->arena, CURLE_OK};
 	SET(&setup, CURLOPT_HTTPGET, 1L);
@@ -169,7 +172,7 @@ CURLcode transfer_prepare(struct transfer *transfer, const struct connection *co
 	set_trust(&setup, connection);
 	set_proxy(&setup, connection);
 	set_identity(&setup, connection);
-	set_limits(&setup, connection);
+	set_limits(&setup, connection, limits);
 	return setup.result;
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 
-static const struct cause_info causes[CAUSE_COUNT] = {
+static const struct cause_info causes[FIRST_LAUNCH_CAUSE] = {
 	[CAUSE_INVALID_JOB] =
 		{
 			.id = "invalid-job",
@@ -468,27 +468,27 @@ static const struct cause_info causes[CAUSE_COUNT] = {
 
 const struct cause_info *cause_info(enum cause_id id)
 {
-	return &causes[id];
+	return id < FIRST_LAUNCH_CAUSE ? &causes[id] : &launch_causes[id - FIRST_LAUNCH_CAUSE];
 }
 
 enum cause_id cause_named(const char *id)
 {
 	enum cause_id found = 0;
-	while (found < CAUSE_COUNT && !text_equal(causes[found].id, id))
+	while (found < CAUSE_COUNT && !text_equal(cause_info(found)->id, id))
 		found++;
 	return found;
 }
 
 const char *cause_remedy(struct arena *arena, enum cause_id id)
 {
-	char *remedy = arena_strndup(arena, causes[id].remedy, strlen(causes[id].remedy) - 1);
+	char *remedy = arena_strndup(arena, cause_info(id)->remedy, strlen(cause_info(id)->remedy) - 1);
 	*remedy = (char)tolower((unsigned char)*remedy);
 	return remedy;
 }
 
 const char *stage_name(enum stage stage)
 {
-	static const char *const names[] = {"job",     "admission", "operator",
-	                                    "enqueue", "allocate",  "start"};
+	static const char *const names[] = {"job",      "admission", "operator", "enqueue",
+	                                    "allocate", "start",     "launch"};
 	return names[stage];
 }

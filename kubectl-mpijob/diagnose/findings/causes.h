@@ -13,6 +13,8 @@ struct cause_info {
 	const char *bad, *good; /* a case of it, and the same case put right */
 };
 
+extern const struct cause_info launch_causes[CAUSE_COUNT - FIRST_LAUNCH_CAUSE];
+
 const struct cause_info *cause_info(enum cause_id id);
 /* CAUSE_COUNT for an unknown id. */
 enum cause_id cause_named(const char *id);

@@ -35,10 +35,11 @@ enum actor { BY_OWNER = 1 << 0, BY_ADMINISTRATOR = 1 << 1, BY_BOTH = BY_OWNER | 
 struct remedy {
 	const char *summary; /* imperative, lower case */
 	enum actor actor;
-	edit_list edits;      /* none for mere advice */
-	const char *command;  /* for advice: a command to look further with, or NULL */
-	bool is_unverifiable; /* the model cannot tell whether it works */
-	bool is_guess;        /* worth showing only if the model starts the job with it */
+	edit_list edits;                   /* none for mere advice */
+	const char *command;               /* for advice: a command to look further with, or NULL */
+	const char *manifest, *dockerfile; /* lines to add there, or NULL */
+	bool is_unverifiable;              /* the model cannot tell whether it works */
+	bool is_guess;                     /* worth showing only if the model starts the job with it */
 };
 
 struct cause {
@@ -46,7 +47,9 @@ struct cause {
 	enum stage stage;
 	const char *object, *resource, *upstream; /* each may be NULL */
 	const char *message;                      /* stands alone; lower case, no full stop */
-	const char *heading; /* who decided, such as "Volcano v1.15.1, proportion" */
+	const char *heading;   /* who decided, such as "Volcano v1.15.1, proportion" */
+	const char *signature; /* of the log's line, with the names in it; or NULL */
+	label_set names;
 	struct table table;
 	string_list details;
 	holder_list holders;
@@ -81,6 +84,7 @@ struct fix {
 	enum actor actor;
 	string_list commands;
 	victim_list victims;
+	const char *manifest, *dockerfile; /* as a remedy's */
 	bool checked;
 	bool resubmits;
 	bool falls_short; /* it clears its cause, and the model finds another */
@@ -114,7 +118,7 @@ struct working {
 typedef LIST(struct working) working_list;
 
 struct diagnosis {
-	const struct object *subject;
+	const struct object *subject; /* NULL for a log that no job goes with */
 	enum verdict verdict;
 	unsigned next_waiver; /* what would open the gate that is closed now */
 	cause_list causes;
@@ -131,6 +135,8 @@ struct diagnosis {
 	gap_list unread;
 	gap_list unmodelled; /* gaps that matter only if nothing else is in the way */
 	size_t running_pods;
+	bool is_of_log;                                   /* it rests on a log alone */
+	bool is_training, is_retrying, may_not_read_logs; /* what the logs add to `running` */
 	bool may_evict; /* preempt or reclaim could make room for it */
 };
 typedef LIST(struct diagnosis *) diagnosis_list;

@@ -145,10 +145,33 @@ static void add_operation(struct arena *arena, struct node *patch, const char *n
 		node_add(operation, "value", node_copy(arena, value));
 }
 
+static void insert_item(struct arena *arena, struct node *root, const struct edit *edit,
+                        const char *mark, struct node *patch)
+{
+	const char *pointer = arena_printf(arena, "%.*s/%s", (int)(mark - edit->pointer), edit->pointer,
+	                                   mark + strlen("/" INSERT_BEFORE));
+	struct node *displaced = (struct node *)node_at_pointer(root, pointer);
+	struct node *value = node_copy(arena, edit->value);
+	add_operation(arena, patch, "add", pointer, value);
+	for (struct node *list = displaced ? displaced->parent : NULL; displaced;) {
+		struct node *next = displaced->next;
+		node_replace(displaced, value);
+		value = node_copy(arena, displaced);
+		displaced = next;
+		if (!displaced)
+			node_add(list, NULL, value);
+	}
+}
+
 static void apply_edit(struct arena *arena, struct node *root, const struct edit *edit,
                        struct node *patch)
 {
 	struct node *existing = (struct node *)node_at_pointer(root, edit->pointer);
+	const char *last = strrchr(edit->pointer, '/');
+	if (text_starts(last, "/" INSERT_BEFORE)) {
+		insert_item(arena, root, edit, last, patch);
+		return;
+	}
 	if (!edit->value) {
 		if (existing) {
 			node_remove(existing);

@@ -19,6 +19,9 @@ enum edit_action {
 	EDIT_SUPPOSE, /* an object that will then appear by itself, and so needs no command */
 };
 
+/* Starts the last step of a pointer, to put a value before that item of a list. */
+#define INSERT_BEFORE "^"
+
 struct edit {
 	enum edit_action action;
 	const struct object *target; /* NULL for EDIT_CREATE and EDIT_SUPPOSE */

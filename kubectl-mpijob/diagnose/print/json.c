@@ -29,6 +29,14 @@ static void add_cause_json(struct arena *arena, struct node *list, const struct 
 		node_add_text(arena, entry, "state", holder->state);
 	}
 	node_add_text(arena, map, "upstream", cause->upstream);
+	if (cause->signature) {
+		node_add_text(arena, map, "signature", cause->signature);
+		int64_t rank = 0;
+		bool has_rank = text_to_integer(label_value(cause->names, "rank"), &rank);
+		node_add(map, "rank",
+		         has_rank ? node_new_integer(arena, rank) : node_new(arena, NODE_NULL));
+		node_add_text(arena, map, "host", label_value(cause->names, "host"));
+	}
 	node_add(map, "decisive", node_new_boolean(arena, is_lead));
 	node_add(map, "recomputed", node_new_boolean(arena, !cause->is_reported));
 }
@@ -75,6 +83,10 @@ static struct node *fix_json(struct arena *arena, const struct fix *fix)
 	node_add_text(arena, map, "by", fix->actor == BY_OWNER ? "owner" : "administrator");
 	node_add(map, "needsBoth", node_new_boolean(arena, fix->actor == BY_BOTH));
 	node_add_texts(arena, map, "commands", fix->commands);
+	if (fix->manifest)
+		node_add_text(arena, map, "manifest", fix->manifest);
+	if (fix->dockerfile)
+		node_add_text(arena, map, "dockerfile", fix->dockerfile);
 	node_add(map, "checked", node_new_boolean(arena, fix->checked));
 	add_victims(arena, map, fix->victims);
 	return map;
@@ -95,10 +107,11 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
                                    const struct diagnosis *diagnosis)
 {
 	struct node *map = node_new(arena, NODE_MAP);
-	node_add_text(arena, map, "apiVersion", diagnosis->subject->api_version);
-	node_add_text(arena, map, "kind", kind_info(diagnosis->subject->kind)->name);
-	node_add_text(arena, map, "namespace", diagnosis->subject->namespace);
-	node_add_text(arena, map, "name", diagnosis->subject->name);
+	const struct object *subject = diagnosis->subject;
+	node_add_text(arena, map, "apiVersion", subject ? subject->api_version : NULL);
+	node_add_text(arena, map, "kind", subject ? kind_info(subject->kind)->name : NULL);
+	node_add_text(arena, map, "namespace", subject ? subject->namespace : NULL);
+	node_add_text(arena, map, "name", subject ? subject->name : NULL);
 	node_add_text(arena, map, "verdict", verdict_name(diagnosis->verdict));
 	struct node *list = node_add(map, "causes", node_new(arena, NODE_LIST));
 	EACH(cause, diagnosis->causes)

@@ -50,7 +50,13 @@ void print_headline(struct page *page, const struct question *question,
 	                         : phrases[diagnosis->verdict].present;
 	const char *manner =
 		diagnosis->verdict == VERDICT_STARTS ? manner_of_start(question, diagnosis) : NULL;
-	page_add(page, TONE_STRONG, "%s ", object_title(question->arena, diagnosis->subject));
+	page_add(page, TONE_STRONG, "%s ",
+	         diagnosis->subject ? object_title(question->arena, diagnosis->subject) : "The job");
+	if (diagnosis->is_of_log && !lead) {
+		page_line(page, phrases[diagnosis->verdict].tone, page->column,
+		          "shows no %sfault in its log", is_puzzle ? "known " : "");
+		return;
+	}
 	page_add(page, phrases[diagnosis->verdict].tone, "%s",
 	         is_puzzle && question->is_hypothetical ? "may start" : phrase);
 	if (lead)
@@ -242,6 +248,11 @@ static void print_fix(struct page *page, struct arena *arena, const struct fix *
 	print_text(page, TONE_PLAIN, FIX_COLUMN, arena_printf(arena, " %s", fix->summary));
 	EACH(command, fix->commands)
 		print_command(page, FIX_COLUMN, command);
+	if (fix->manifest)
+		page_block(page, TONE_PLAIN, FIX_COLUMN, fix->manifest);
+	if (fix->dockerfile)
+		page_block(page, TONE_PLAIN, FIX_COLUMN,
+		           arena_printf(arena, "# in the Dockerfile\n%s", fix->dockerfile));
 }
 
 void print_access(struct page *page, const struct question *question, gap_list gaps)

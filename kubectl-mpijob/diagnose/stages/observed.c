@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
 #include "rules/kueue/admission.h"
+#include "rules/launch/failure/failure.h"
 #include "rules/model/reports.h"
 #include "rules/model/startup.h"
 #include "rules/operator/installation.h"
@@ -64,7 +65,13 @@ enum verdict observed_verdict(const struct world *world, const struct object *su
 	const struct job_state *job_state = world_job_of(world, subject);
 	bool is_running_pod = subject->kind == KIND_POD && AS(pod, subject)->phase == POD_RUNNING &&
 	                      !job_state->job && !startup_trouble(job_state).reason;
-	return is_running_pod ? VERDICT_RUNNING : verdict_of_job(world, job_state);
+	enum verdict verdict = is_running_pod ? VERDICT_RUNNING : verdict_of_job(world, job_state);
+	enum launch_state launch = launch_state(world, job_state);
+	/* Pods that run are not enough if their log shows that the launch hangs. */
+	if (launch == LAUNCH_STUCK && (verdict == VERDICT_RUNNING ||
+	                               (verdict != VERDICT_FAILED && logs_were_given(world->snapshot))))
+		return VERDICT_BLOCKED;
+	return launch == LAUNCH_OVER ? VERDICT_FAILED : verdict;
 }
 
 enum verdict observed_verdict_in(const struct snapshot *snapshot, const struct object *subject)

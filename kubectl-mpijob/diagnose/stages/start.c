@@ -4,8 +4,9 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
-#include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/remedies/launch.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "kubectl-mpijob/diagnose/stages/launch.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "rules/model/startup.h"
 #include "rules/operator/pod_waits.h"
@@ -27,19 +28,6 @@ static void propose_logs(struct findings *findings, struct cause *cause, const s
 		command = say(findings, "%s -c %s%s", command, shell_word(findings->arena, state->name),
 		              text_equal(state->state, "waiting") ? " --previous" : "");
 	add_remedy(findings, cause, BY_OWNER, "read the log")->command = command;
-}
-
-static void propose_no_sidecar(struct findings *findings, struct cause *cause, const char *sidecar)
-{
-	const struct job *job = findings->job_state->job;
-	struct remedy *remedy =
-		add_remedy(findings, cause, BY_OWNER, "submit it again with sidecar injection off");
-	for (size_t i = 0; job && text_equal(sidecar, "istio-proxy") && i < job->roles.count; i++)
-		edit_template(
-			findings, remedy, &job->roles.items[i],
-			pointer_below(findings->arena, "/metadata/annotations", "sidecar.istio.io/inject"),
-			node_new_string(findings->arena, "false"));
-	remedy->is_unverifiable = true;
 }
 
 static const char *ending_text(struct findings *findings, const struct container_state *state)
@@ -94,6 +82,7 @@ static struct cause *describe_trouble(struct findings *findings,
 		                  state ? ending_text(findings, state)
 		                        : text_or(pod->reason, "it gives no reason"));
 	}
+	describe_unexplained(findings, cause);
 	propose_logs(findings, cause, pod, state);
 	if (injected_sidecar(pod->spec) && findings->job_state->job &&
 	    job_has_launcher(findings->job_state->job)) {
@@ -154,13 +143,7 @@ static void worker_waits(struct findings *findings, const struct pod_wait *wait)
 	if (task->role && pod_uses_node_dns(task->role->spec)) {
 		add_detail(findings, cause,
 		           "its hostNetwork or dnsPolicy gives it the node's DNS, which knows no Service");
-		struct remedy *remedy = add_remedy(
-			findings, cause, BY_OWNER, "submit it again with dnsPolicy ClusterFirstWithHostNet");
-		EACH_AT(role, findings->job_state->job->roles)
-			if (pod_uses_node_dns(role->spec))
-				edit_template(findings, remedy, role, "/spec/dnsPolicy",
-				              node_new_string(findings->arena, "ClusterFirstWithHostNet"));
-		remedy->is_unverifiable = true;
+		propose_cluster_dns(findings, cause);
 	} else if (sidecar) {
 		add_detail(findings, cause, "its %s sidecar can cut init containers off from DNS", sidecar);
 		propose_no_sidecar(findings, cause, sidecar);
@@ -193,7 +176,8 @@ static bool waits_for_others(struct findings *findings)
 bool examine_start(struct findings *findings)
 {
 	struct startup_trouble trouble = startup_trouble(findings->job_state);
-	if (trouble.reason)
+	bool has_run = trouble.reason >= STARTUP_CRASH_LOOP && trouble.reason != STARTUP_WORKER_EXITED;
+	if (trouble.reason && !(has_run && describe_launch(findings)))
 		add_trouble(findings, &trouble);
 	if (trouble.reason || cannot_mount(findings) || waits_for_others(findings))
 		return close_gate(findings, 0);
@@ -202,6 +186,8 @@ bool examine_start(struct findings *findings)
 
 void describe_failure(struct findings *findings)
 {
+	if (describe_launch(findings))
+		return;
 	const struct job_state *job_state = findings->job_state;
 	struct startup_trouble trouble = startup_trouble(job_state);
 	const char *reason = job_state->job ? text_or(job_state->job->state_reason, NULL) : NULL;
@@ -219,6 +205,7 @@ void describe_failure(struct findings *findings)
 		add_detail(findings, cause, "%s", message);
 	if (trouble.reason)
 		return;
+	describe_unexplained(findings, cause);
 	const struct object *launcher =
 		snapshot_child_job(findings->arena, findings->world->snapshot, job_state->job);
 	if (job_state->tasks.count && job_state->tasks.items[0]->pod)
