@@ -7,6 +7,7 @@
 #include "rules/review/rule.h"
 
 #define OPERATOR_HOSTFILE "/etc/mpi/hostfile"
+#define PRTE_HOSTFILE "PRTE_MCA_prte_default_hostfile"
 
 /* The launcher or the workers. All zero if the job has no such role. */
 struct side {

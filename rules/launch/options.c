@@ -1,5 +1,8 @@
 /* The launcher's command against the MPI implementation that the job names. */
 
+#include <ctype.h>
+#include <string.h>
+
 #include "core/base/text.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
@@ -45,7 +48,59 @@ static const struct rule entrypoint_skipped = {
 	.good = INTEL_JOB("args: [mpirun, ./train]"),
 };
 
-rule_set option_rules = {&wrong_mpi_option, &mpirun_as_root, &entrypoint_skipped, NULL};
+static const struct rule hostfile_not_read = {
+	.id = "hostfile-not-read",
+	.severity = SEVERITY_WARNING,
+	.stage = AT_LAUNCH,
+	.summary = "Open MPI 5 is not told where the hostfile is",
+	.why = "mpi-operator names the hostfile in OMPI_MCA_orte_default_hostfile, which Open MPI 5 does not read. "
+	       "It then sees only the launcher, and stops with \"not enough slots\" or runs every rank there. "
+	       "The rule takes an image's name, --prtemca or a PRTE_MCA_ variable as the sign of version 5.",
+	.frame = IN_LAUNCHER_CONTAINER,
+	.bad = "command: [mpirun, --prtemca, prte_keep_fqdn_hostnames, \"1\", ./train]\n",
+	.good = "command: [mpirun, --prtemca, prte_keep_fqdn_hostnames, \"1\", ./train]\n"
+	        "env: [{name: " PRTE_HOSTFILE ", value: " OPERATOR_HOSTFILE "}]\n",
+};
+
+rule_set option_rules = {&wrong_mpi_option, &mpirun_as_root, &entrypoint_skipped, &hostfile_not_read, NULL};
+
+/* As in "openmpi:5.0.7", "train:ompi5" and "open-mpi-v5". */
+static bool names_open_mpi_5(const char *image)
+{
+	static const char *const names[] = {"openmpi", "open-mpi", "ompi"};
+	for (size_t i = 0; image && i < ARRAY_SIZE(names); i++) {
+		const char *at = strstr(image, names[i]);
+		const char *version = at ? at + strlen(names[i]) : "";
+		version += strspn(version, ":_-v");
+		if (*version == '5' && !isalnum((unsigned char)version[1]))
+			return true;
+	}
+	return false;
+}
+
+static bool runs_open_mpi_5(const struct launch *launch)
+{
+	const struct mpirun *mpirun = launch->mpirun;
+	for (const struct word *word = mpirun->command; word < mpirun->program.items; word++)
+		if (text_among(word->text, "--prtemca -prtemca"))
+			return true;
+	EACH_CHILD(variable, node_get(launch->launcher.container, "env"))
+		if (text_starts(node_text(variable, "name"), "PRTE_MCA_"))
+			return true;
+	return names_open_mpi_5(node_text(launch->launcher.container, "image"));
+}
+
+static void check_hostfile(const struct launch *launch)
+{
+	const struct node *container = launch->launcher.container;
+	if (launch->implementation != MPI_OPEN || !launch->uses_ssh || !launch->worker.role ||
+	    launch->mpirun->names_hosts || container_variable(container, PRTE_HOSTFILE) ||
+	    node_count(node_get(container, "envFrom")) || !runs_open_mpi_5(launch))
+		return;
+	report(launch->review, &hostfile_not_read, launch->mpirun->command->node,
+	       "Open MPI 5 does not read the operator's hostfile, so it sees only the launcher");
+	hint(launch->review, "set " PRTE_HOSTFILE " to " OPERATOR_HOSTFILE " in the launcher's env, unless the image does");
+}
 
 /* Whether the options and mpiImplementation agree; reports it if not. */
 static bool check_dialect(const struct launch *launch)
@@ -75,6 +130,7 @@ void check_options(const struct launch *launch)
 	struct review *review = launch->review;
 	if (!launch->mpirun || !check_dialect(launch))
 		return;
+	check_hostfile(launch);
 	const struct node *command = node_get(launch->launcher.container, "command");
 	if (launch->implementation == MPI_OPEN && !launch->mpirun->allows_root &&
 	    node_integer(side_user(&launch->launcher), -1) == 0) {

@@ -278,3 +278,25 @@ class Network(Launch):
         self.expect(
             "warning launch no-cluster-dns", mpijob(roles=roles), release="mpi-operator=0.3"
         )
+
+
+class OpenMpi5(Launch):
+    def with_image(self, image, line="mpirun ./train", **env):
+        job = launching(line, **env)
+        launcher = job["spec"]["mpiReplicaSpecs"]["Launcher"]["template"]["spec"]["containers"][0]
+        launcher["image"] = image
+        return job
+
+    def test_it_must_be_told_of_the_hostfile(self):
+        unread = "warning launch hostfile-not-read"
+        for image in ("openmpi:5.0.7", "lab/train:ompi5-cuda12", "open-mpi-v5"):
+            self.expect(unread, self.with_image(image))
+        self.expect(unread, launching("mpirun ./train", PRTE_MCA_prte_keep_fqdn_hostnames="1"))
+        self.silent(self.with_image("openmpi:5", f"mpirun {HOSTFILE} ./train"))
+        for image in ("openmpi:4.1.5", "train:openmpi-5f3a9c1", "train:5"):
+            self.silent(self.with_image(image))
+
+    def test_once_told_it_has_the_operators_slots(self):
+        told = {"PRTE_MCA_prte_default_hostfile": "/etc/mpi/hostfile"}
+        self.silent(launching("mpirun -np 2 ./train", **told))
+        self.expect("error launch too-many-ranks", launching("mpirun -np 3 ./train", **told))
