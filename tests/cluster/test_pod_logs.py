@@ -97,11 +97,10 @@ class Reading(LogCase):
 
     def test_the_pods_of_a_job_that_cannot_be_read(self):
         self.start(cluster=volcano_cluster())
-        self.end(WORKER, ended(1))
-        self.prints(WORKER, recorded("torch-no-module"))
+        for pod in self.world.every("Pod"):
+            self.prints(pod["metadata"]["name"], recorded("mpich4-name-unknown"))
         self.server.interfere = lambda request: request.plural == "mpijobs" and status(403)
-        self.publish()
-        self.assertEqual(ids(self.job()["causes"]), ["program-missing"])
+        self.check("blocked", "worker-name-unresolved")
 
     def test_a_node_that_does_not_answer_is_asked_once(self):
         self.start()
