@@ -17,5 +17,9 @@ refresh: all docs/commands.md
 bench:
 	@$(MAKE) --no-print-directory bench-lint
 	@$(MAKE) --no-print-directory bench-diagnose
+	@$(MAKE) --no-print-directory bench-logs
 
-.PHONY: test test-sanitized refresh bench
+bench-logs: all
+	@python3 bench/logs.py $(BUILD)/kubectl-mpijob
+
+.PHONY: test test-sanitized refresh bench bench-logs

@@ -24,7 +24,8 @@ static const struct owner *decode_owner(struct decoder *decoder, const struct no
 static bool condition_is_read(enum kind kind, const char *type, const char *status)
 {
 	if (kind == KIND_POD)
-		return text_among(type, text_equal(status, "True") ? "DisruptionTarget" : "PodScheduled Ready");
+		return text_among(type,
+		                  text_equal(status, "True") ? "DisruptionTarget" : "PodScheduled Ready");
 	return type && (kind != KIND_NODE || text_equal(type, "Ready"));
 }
 

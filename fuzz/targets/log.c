@@ -7,7 +7,8 @@
 #include "fuzz/harness.h"
 #include "rules/launch/log/reader.h"
 
-static pod_log_list read_in_pieces(struct arena *arena, const char *text, size_t length, size_t piece)
+static pod_log_list read_in_pieces(struct arena *arena, const char *text, size_t length,
+                                   size_t piece)
 {
 	/* Kept, since compiling its patterns takes far longer than reading an input. */
 	static struct log_reader *reader;
@@ -28,7 +29,8 @@ void fuzz_one(struct arena *arena, const char *text, size_t length)
 	for (size_t i = 0; i < whole.count; i++) {
 		const struct pod_log *a = &whole.items[i], *b = &cut.items[i];
 		REQUIRE(a->outcome == b->outcome && a->signature == b->signature);
-		REQUIRE(text_equal(text_join(arena, a->lines, "\n", a->lines.count), text_join(arena, b->lines, "\n", b->lines.count)));
+		REQUIRE(text_equal(text_join(arena, a->lines, "\n", a->lines.count),
+		                   text_join(arena, b->lines, "\n", b->lines.count)));
 	}
 	if (length % ONE_COMMAND_IN)
 		return;

@@ -127,9 +127,9 @@ bool logs_read(struct fetch *fetch, const struct object *subject)
 	struct premises premises = {.memo = &(struct pool){.arena = &scratch}};
 	struct world *world = world_open(&scratch, fetch->snapshot, &premises);
 	const struct job_state *job_state = world_job_of(world, subject);
-	bool is_read =
-		!job_state || fetch->snapshot->logs.count || (read_tails(fetch, first_logs_wanted(world, job_state)) &&
-	                                    read_tails(fetch, further_logs_wanted(world, job_state)));
+	bool is_read = !job_state || fetch->snapshot->logs.count ||
+	               (read_tails(fetch, first_logs_wanted(world, job_state)) &&
+	                read_tails(fetch, further_logs_wanted(world, job_state)));
 	if (is_read && job_state)
 		request_objects(fetch, job_state);
 	world_close(world);

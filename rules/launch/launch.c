@@ -84,7 +84,8 @@ static const struct mpirun *read_mpirun(const struct launch *launch)
 		return NULL;
 	EACH_CHILD(variable, node_get(container, "env")) {
 		const char *name = node_text(variable, "name");
-		bool keeps_hostfile = text_equal(name, PRTE_HOSTFILE) && text_equal(node_text(variable, "value"), OPERATOR_HOSTFILE);
+		bool keeps_hostfile = text_equal(name, PRTE_HOSTFILE) &&
+		                      text_equal(node_text(variable, "value"), OPERATOR_HOSTFILE);
 		if (!keeps_hostfile && (text_starts(name, "OMPI_MCA_") || text_starts(name, "PRTE_MCA_")))
 			mpirun_apply_parameter(mpirun, name + strlen("OMPI_MCA_"));
 	}

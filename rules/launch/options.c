@@ -53,16 +53,20 @@ static const struct rule hostfile_not_read = {
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
 	.summary = "Open MPI 5 is not told where the hostfile is",
-	.why = "mpi-operator names the hostfile in OMPI_MCA_orte_default_hostfile, which Open MPI 5 does not read. "
-	       "It then sees only the launcher, and stops with \"not enough slots\" or runs every rank there. "
-	       "The rule takes an image's name, --prtemca or a PRTE_MCA_ variable as the sign of version 5.",
+	.why = "mpi-operator names the hostfile in OMPI_MCA_orte_default_hostfile, which Open MPI 5 "
+           "does not read. "
+		   "It then sees only the launcher, and stops with \"not enough slots\" or runs every rank "
+           "there. "
+		   "The rule takes an image's name, --prtemca or a PRTE_MCA_ variable as the sign of "
+           "version 5.",
 	.frame = IN_LAUNCHER_CONTAINER,
 	.bad = "command: [mpirun, --prtemca, prte_keep_fqdn_hostnames, \"1\", ./train]\n",
 	.good = "command: [mpirun, --prtemca, prte_keep_fqdn_hostnames, \"1\", ./train]\n"
-	        "env: [{name: " PRTE_HOSTFILE ", value: " OPERATOR_HOSTFILE "}]\n",
+			"env: [{name: " PRTE_HOSTFILE ", value: " OPERATOR_HOSTFILE "}]\n",
 };
 
-rule_set option_rules = {&wrong_mpi_option, &mpirun_as_root, &entrypoint_skipped, &hostfile_not_read, NULL};
+rule_set option_rules = {&wrong_mpi_option, &mpirun_as_root, &entrypoint_skipped,
+                         &hostfile_not_read, NULL};
 
 /* As in "openmpi:5.0.7", "train:ompi5" and "open-mpi-v5". */
 static bool names_open_mpi_5(const char *image)
@@ -99,7 +103,8 @@ static void check_hostfile(const struct launch *launch)
 		return;
 	report(launch->review, &hostfile_not_read, launch->mpirun->command->node,
 	       "Open MPI 5 does not read the operator's hostfile, so it sees only the launcher");
-	hint(launch->review, "set " PRTE_HOSTFILE " to " OPERATOR_HOSTFILE " in the launcher's env, unless the image does");
+	hint(launch->review, "set " PRTE_HOSTFILE " to " OPERATOR_HOSTFILE
+	                     " in the launcher's env, unless the image does");
 }
 
 /* Whether the options and mpiImplementation agree; reports it if not. */

@@ -9,8 +9,19 @@ import subprocess
 import yaml
 
 import recordings
-from cluster_objects import KUEUE, flavor, manifest, priority_class, webhook
+from cluster_builder import Cluster
+from cluster_objects import (
+    KUEUE,
+    condition,
+    flavor,
+    manifest,
+    moment,
+    mpijob,
+    priority_class,
+    webhook,
+)
 from harness import PLUGIN, ROOT, environment, run
+from pod_logs import recorded
 from recordings import names_of
 from stub_server import StubCase, stall, status
 
@@ -132,6 +143,16 @@ class FetchTest(StubCase):
             self.assert_refused("is not the name of a namespace", "-n", namespace)
             self.assertEqual(self.server.requests, [])
 
+    def requests_for_a_launch(self, log):
+        cluster = Cluster().mpi_operator()
+        worker, _, launcher = cluster.run(mpijob())
+        worker["status"]["conditions"] = [condition("Ready", "False")]
+        cluster.get("MPIJob", "train")["status"]["conditions"] = [condition("Failed")]
+        self.server.items = cluster.snapshot()["items"]
+        self.server.logs.put(launcher["metadata"]["name"], recorded(log), moment())
+        self.diagnose()
+        return self.server.requests
+
     def test_the_cluster_role_grants_exactly_what_is_requested(self):
         role = yaml.safe_load((ROOT / "deploy/rbac.yaml").read_text())
         granted = {
@@ -157,7 +178,13 @@ class FetchTest(StubCase):
         self.server.items, self.server.interfere = [*self.server.items, *more], lambda _: None
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
-        requested = {(r.group, r.plural, "get" if r.name else "list") for r in requests if r.plural}
+        requests += self.requests_for_a_launch("ompi4-port-dropped")
+        requests += self.requests_for_a_launch("ompi4-worker-deleted")
+        requested = {
+            (r.group, f"{r.plural}/{r.part}".rstrip("/"), "get" if r.name else "list")
+            for r in requests
+            if r.plural
+        }
         self.assertEqual(requested, granted)
 
     def test_disruption_budgets_are_read_only_where_a_pod_could_be_preempted(self):

@@ -41,12 +41,16 @@ class LogCase(StubCase):
 
     def publish(self):
         self.server.items = self.world.snapshot()["items"]
-        self.server.time = datetime.strptime(moment(self.world.age), "%Y-%m-%dT%H:%M:%S%z").timestamp()
+        self.server.time = datetime.strptime(
+            moment(self.world.age), "%Y-%m-%dT%H:%M:%S%z"
+        ).timestamp()
 
     def check(self, verdict, cause=None, *words):
         self.publish()
         job = self.job()
-        self.assertEqual((job["verdict"], ids(job["causes"])[:1]), (verdict, [cause] if cause else []))
+        self.assertEqual(
+            (job["verdict"], ids(job["causes"])[:1]), (verdict, [cause] if cause else [])
+        )
         for word in words:
             self.assertIn(word, json.dumps(job).replace('\\"', '"'))
         return job
@@ -76,7 +80,10 @@ class Reading(LogCase):
 
     def test_a_job_that_trains_is_running_whatever_came_before(self):
         self.start()
-        self.pod(LAUNCHER)["status"]["containerStatuses"][0] |= {"restartCount": 1, "lastState": ended(255, at=590)}
+        self.pod(LAUNCHER)["status"]["containerStatuses"][0] |= {
+            "restartCount": 1,
+            "lastState": ended(255, at=590),
+        }
         self.prints(LAUNCHER, recorded("ompi4-name-unknown"), at=590, previous=True)
         self.prints(LAUNCHER, recorded("ompi4-healthy"), at=595)
         self.assertEqual(self.check("running")["warnings"], [])
@@ -132,7 +139,9 @@ class Reading(LogCase):
                 self.prints(LAUNCHER, recorded("ompi4-healthy"))
 
         self.server.interfere = train_at_second_look
-        result = self.plugin("diagnose", "train", "--watch", "--until", "training", "--interval", "1s")
+        result = self.plugin(
+            "diagnose", "train", "--watch", "--until", "training", "--interval", "1s"
+        )
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn("shows steps", result.stdout)
 
@@ -166,7 +175,9 @@ class Joining(LogCase):
         self.start()
         self.fail_job(recorded("ompi4-port-dropped"))
         self.world.add(policy("deny-all"))
-        self.check("failed", "ssh-unreachable", 'NetworkPolicy "deny-all"', "port 2222", "is Ready now")
+        self.check(
+            "failed", "ssh-unreachable", 'NetworkPolicy "deny-all"', "port 2222", "is Ready now"
+        )
         self.world.add(policy("ssh", ingress=[{"ports": [{"port": 2222}]}]))
         self.assertNotIn("deny-all", json.dumps(self.check("failed", "ssh-unreachable")))
 
@@ -199,5 +210,7 @@ class Joining(LogCase):
         for reason, words in reasons.items():
             self.start()
             self.fail_job(recorded("ompi4-worker-deleted"))
-            self.pod(WORKER)["status"]["conditions"].append(condition("DisruptionTarget", reason=reason))
+            self.pod(WORKER)["status"]["conditions"].append(
+                condition("DisruptionTarget", reason=reason)
+            )
             self.check("failed", "worker-lost", words)

@@ -124,7 +124,9 @@ class Forms(unittest.TestCase):
 
 class FirstCause(unittest.TestCase):
     def test_a_warning_about_infiniband_is_no_fault(self):
-        warning = "a:1:1 [0] NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory\n"
+        warning = (
+            "a:1:1 [0] NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory\n"
+        )
         self.assertEqual(answer(warning + STEPS)["verdict"], "running")
         failure = "torch.distributed.DistBackendError: NCCL error in: unhandled system error\n"
         self.assertEqual(answer(warning + failure)["causes"][0]["signature"], "memory-lock")
@@ -143,7 +145,8 @@ class HostileText(Scenario):
     LOG = (
         "export HF_TOKEN=unquoted-line\n"
         "ValueError: https://ann:hunter2@example.com/a token=s3cr3t \x07\x1b]0;x\x07\u202e\x9b "
-        + "long " * 5000
+        + "long "
+        * 5000
     )
 
     def test_only_the_line_is_printed_masked_escaped_and_cut(self):
@@ -158,7 +161,9 @@ class HostileText(Scenario):
         with tempfile.TemporaryDirectory() as folder:
             log, saved = Path(folder, "log"), Path(folder, "saved.json")
             log.write_text(self.LOG.replace("ValueError", "[rank2]: ValueError"))
-            (job,) = self.document("diagnose", "--log", log, "-f", mpijob(), "--save", saved)["jobs"]
+            (job,) = self.document("diagnose", "--log", log, "-f", mpijob(), "--save", saved)[
+                "jobs"
+            ]
             (replayed,) = self.document("diagnose", "train", "-n", "ml", "--from", saved)["jobs"]
             self.assertIsNone(re.search("example.com/a|long|unquoted", saved.read_text()))
         self.assertEqual(root_of(job), [("program-error", "exception", 2, None)])
@@ -191,7 +196,12 @@ class Patches(Scenario):
                 self.assertIn(patch, self.fixes(log, job))
 
     def test_a_fix_in_the_image_is_dockerfile_lines(self):
-        self.assertRegex(self.fixes("ompi4-no-ssh-client", mpijob()), '"dockerfile": "RUN .*openssh')
+        self.assertRegex(
+            self.fixes("ompi4-no-ssh-client", mpijob()), '"dockerfile": "RUN .*openssh'
+        )
 
     def test_horovodrun_under_an_operator_that_has_no_ssh(self):
-        self.assertIn("kubeflow.org/v2beta1, which has ssh", self.fixes("horovod-no-sshd", mpijob(version="v1")))
+        self.assertIn(
+            "kubeflow.org/v2beta1, which has ssh",
+            self.fixes("horovod-no-sshd", mpijob(version="v1")),
+        )

@@ -53,7 +53,7 @@ static void propose_policy(struct findings *findings, struct cause *cause,
 	                       json_quoted(arena, job->meta.name));
 	const char *rules =
 		is_dns ? "\"policyTypes\":[\"Egress\"],\"egress\":[{\"ports\":[{\"protocol\":\"UDP\","
-	             "\"port\":53},{\"port\":53}]}]"
+				 "\"port\":53},{\"port\":53}]}]"
 		: text_equal(blocked->reason, "Egress")
 			? say(findings,
 	              "\"policyTypes\":[\"Egress\"],\"egress\":[{\"to\":[{\"podSelector\":%s}]}]", pods)

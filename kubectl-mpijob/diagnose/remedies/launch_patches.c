@@ -101,7 +101,7 @@ static void patch_gpu(const struct patcher *patcher)
 	const struct circumstance *gpus = find_circumstance(patcher->failure, HAS_GPUS);
 	if (gpus && gpus->number) {
 		patcher->remedy->summary = "check that the ranks run in that container, and that the "
-		                           "node's device plugin and container runtime work";
+								   "node's device plugin and container runtime work";
 		patcher->remedy->manifest = NULL;
 	} else if (gpus) {
 		edit_container(
@@ -239,7 +239,7 @@ static const char *patch_lines(struct arena *arena, struct patch patch, string_l
 		return arena_printf(arena, SPEC "mpiImplementation: %s", patch.value);
 	case PATCH_WAIT:
 		return "# in the job's spec; with gang scheduling, minAvailable must then not count the "
-		       "launcher\n"
+			   "launcher\n"
 			   "launcherCreationPolicy: WaitForWorkersReady";
 	default:
 		return NULL;

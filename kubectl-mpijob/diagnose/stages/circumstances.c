@@ -85,7 +85,7 @@ const char *circumstance_text(const struct findings *findings, const struct circ
 		return "the workers are on the host's network, so ssh may reach the node's own sshd";
 	case OPERATOR_HAS_NO_SSH:
 		return "the command uses ssh, as horovodrun and deepspeed do, and this job's operator "
-		       "offers "
+			   "offers "
 			   "none: no keys, no sshd and no names, only kubectl exec for mpirun";
 	case WORKER_RUNS_NO_SSHD:
 		return say(findings, "the command of %s only waits, and starts no sshd",

@@ -53,9 +53,10 @@ static void ask_about_pod(const struct inquiry *inquiry, const struct task *task
 		return;
 	}
 	const struct pod *pod = task->pod;
-	enum circumstance_kind kind = pod->phase == POD_PENDING        ? POD_IS_PENDING
-	                              : pod->phase != POD_RUNNING      ? POD_HAS_ENDED
-	                              : pod_is_unready(pod) ? POD_IS_UNREADY : POD_IS_READY;
+	enum circumstance_kind kind = pod->phase == POD_PENDING   ? POD_IS_PENDING
+	                              : pod->phase != POD_RUNNING ? POD_HAS_ENDED
+	                              : pod_is_unready(pod)       ? POD_IS_UNREADY
+	                                                          : POD_IS_READY;
 	note_circumstance(inquiry, (struct circumstance){kind, .pod = pod});
 }
 

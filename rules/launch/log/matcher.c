@@ -10,10 +10,10 @@ enum { HASH_BITS = 14, MOST_GROUPS = 32, MOST_STEPS = 200000 };
 
 static const char NOT_ORDINARY[] =
 	"(?i)^\\W*$|^\\s|^(?:[*=@+]|\\[(?:mpiexec|proxy|bstrap)[:@]|frame "
-    "#|wandb:|debug\\d:|\\[?[WE]\\d* )"
+	"#|wandb:|debug\\d:|\\[?[WE]\\d* )"
 	"|\\[0x|err|warn|fail|fatal|denied|refused|closed|reset|unable|cannot|can't|not |no such|retry"
 	"|wait|sleep|exit|exception|abort|kill|signal|time.?out|timed out|resolv|help message|known "
-    "hosts"
+	"hosts"
 	"|private key|permissions|disconnect|server listening";
 
 struct clue {

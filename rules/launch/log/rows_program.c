@@ -6,12 +6,12 @@
 /* The ways in which launchers and libraries report that a rank died of these signals. */
 #define SIGNAL(numbers, names) \
 	REPORTER \
-		"(?:Signal: (?<name>" names \
-		") \\(\\d|(?:(?:Caught|with|on|^) ?signal|BY SIGNAL:|^= +EXIT CODE:) (?<number>" numbers \
-		")\\b" \
-		"|^(?:\\d+ )?\\((?:" names ")\\)\\.|STRING: (?:" names ") \\(|(?:" names \
-		")(?: +\\(core dumped\\)|$)" \
-		"|^.*?(?:failed \\(exitcode: |return code = )-(?:" numbers ")\\b)"
+	"(?:Signal: (?<name>" names \
+	") \\(\\d|(?:(?:Caught|with|on|^) ?signal|BY SIGNAL:|^= +EXIT CODE:) (?<number>" numbers \
+	")\\b" \
+	"|^(?:\\d+ )?\\((?:" names ")\\)\\.|STRING: (?:" names ") \\(|(?:" names \
+	")(?: +\\(core dumped\\)|$)" \
+	"|^.*?(?:failed \\(exitcode: |return code = )-(?:" numbers ")\\b)"
 #define SIGNAL_CLUES "ignal|SIGNAL|EXIT CODE|Exit code|exitcode: -|return code = -|(core dumped)"
 #define EXCEPTION_MESSAGE "{who} raised {name|an exception}"
 
