@@ -67,6 +67,20 @@ class Signatures(unittest.TestCase):
         for row in self.signatures:
             self.assertEqual(row["recorded"], row["example"].encode() in printed, row["id"])
 
+    def test_each_example_that_no_recording_has_is_recognised(self):
+        settings = [
+            "{}\n",
+            "{}\n  Exit code:    1\n",
+            "{}\nORTE was unable to reliably start one or more daemons.\n",
+            "{}\nRuntimeError: No CUDA GPUs are available\n",
+            "Traceback (most recent call last):\n{}\n",
+        ]
+        for cause in self.causes:
+            for row in (row for row in cause["signatures"] if not row["recorded"]):
+                found = (answer(text.format(row["example"]))["causes"] for text in settings)
+                with self.subTest(row["id"]):
+                    self.assertTrue(any(c and c[0]["signature"] == row["id"] for c in found))
+
     def test_no_example_counts_against_a_run_that_went_on(self):
         for row in self.signatures:
             self.assertEqual(answer(f"{row['example']}\n{STEPS}")["causes"], [], row["id"])

@@ -54,7 +54,7 @@ class Pod:
         root = self.root = layer / "root"
         setup = f"""
             mkdir -p {layer}/upper {layer}/work {root}
-            mount -t overlay overlay -o lowerdir=/,upperdir={layer}/upper,workdir={layer}/work {root}
+            mount -t overlay root -o lowerdir=/,upperdir={layer}/upper,workdir={layer}/work {root}
             cd {root}; mkdir shared; mount --bind ../../shared shared
             mount --bind shared/hosts etc/hosts; mount -t proc proc proc; mount -t sysfs sys sys
             mount --rbind /dev dev; mount -t tmpfs -o size=64m shm dev/shm

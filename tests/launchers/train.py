@@ -1,4 +1,4 @@
-"""A PyTorch program that runs five steps. Its argument names a fault for the last rank to commit."""
+"""A PyTorch program that runs five steps. Its argument names a fault of the last rank."""
 
 import ctypes
 import datetime
