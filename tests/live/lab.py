@@ -1,4 +1,4 @@
-"""etcd and a real kube-apiserver on the loopback address, with no controllers and no kubelets."""
+"""etcd and a real kube-apiserver on the loopback address, with no controllers."""
 
 import base64
 import contextlib
@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 import certificates
 import recordings
+from kubelet import Kubelet
 
 TOKENS = {"admin": "admin-token", "reader": "reader-token", "member": "member-token"}
 PATIENCE_SECONDS = 120
@@ -73,6 +74,8 @@ class Lab:
         self.stack = stack
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.authority = certificates.issue(self.folder, "authority")
+        self.kubelet = Kubelet(self.folder, self.authority)
+        stack.callback(self.kubelet.stop)
         self.definitions, self.storage_folders = {}, set()
         self.etcd_port, peer_port, port = free_ports(3)
         self.address = f"https://127.0.0.1:{port}"
@@ -220,6 +223,8 @@ class Lab:
             if item["kind"] == "Pod":
                 # With no kubelet to end it, a deleted pod would stay for ever.
                 changes["spec"] = item["spec"] | {"terminationGracePeriodSeconds": 0}
+            if item["kind"] == "Node":
+                changes["status"] = item.get("status", {}) | self.kubelet.node_status()
             value = json.dumps(item | changes)
             writes.append(put(storage_folder(item) + name, value))
         self.write_to_etcd(writes)

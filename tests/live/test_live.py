@@ -12,11 +12,21 @@ from datetime import datetime, timedelta
 
 import certificates
 import recordings
-from cluster_objects import batch_job, manifest, mpijob, template, webhook, webhook_service
+from cluster_objects import (
+    batch_job,
+    condition,
+    manifest,
+    moment,
+    mpijob,
+    template,
+    webhook,
+    webhook_service,
+)
 from harness import PLUGIN, ROOT, environment, run
 from lab import PATIENCE_SECONDS, TOKENS, Lab, program, wait_for
+from pod_logs import recorded
 from refusing_webhook import refusing_webhook
-from scenario import listed
+from scenario import ids, listed
 
 HELD = "capability-held-by-running-job"
 # With no operator or scheduler running, these are the jobs whose last fix shows at once.
@@ -279,6 +289,30 @@ class LiveTest(unittest.TestCase):
         self.assert_replays(HELD, user="member")
         self.load("healthy-gang-job")
         self.assertEqual(self.job("healthy-gang-job", user="member")["verdict"], "running")
+
+    def test_a_failed_job_is_diagnosed_from_its_log_by_those_who_may_read_it(self):
+        name = "healthy-gang-job"
+        items = recordings.items_of(name)
+        (launcher,) = (pod for pod in recordings.names_of(items, "Pod") if "train-launcher" in pod)
+        for job in (item for item in items if item["kind"] == "MPIJob"):
+            job["status"]["conditions"] = [condition("Failed")]
+        self.lab.load(items)
+        self.lab.kubelet.logs.put(launcher, recorded("ompi4-no-module"), moment())
+        self.addCleanup(self.lab.kubelet.logs.runs.clear)
+        job = self.job(name)
+        self.assertEqual((job["verdict"], ids(job["causes"])), ("failed", ["program-missing"]))
+        self.assertIn("No module named", str(job["evidence"]))
+
+        self.paste("kubectl create clusterrole lister --verb list --resource '*.*'")
+        self.paste("kubectl create clusterrolebinding lister --clusterrole lister --user lister")
+        wait_for(lambda: self.execute("kubectl", "get", "pods", "--as=lister").stdout, "the role")
+        job = self.job(name, "--as=lister")
+        self.assertEqual(ids(job["causes"]), ["container-error"])
+        (warning,) = (each for each in job["warnings"] if each["id"] == "log-not-read")
+        self.paste(" && ".join(warning["commands"]).replace("USER", "lister"))
+        wait_for(
+            lambda: ids(self.job(name, "--as=lister")["causes"]) == ["program-missing"], "logs"
+        )
 
     def test_a_list_of_many_pages(self):
         items = recordings.items_of(HELD)

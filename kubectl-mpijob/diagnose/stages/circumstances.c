@@ -36,10 +36,10 @@ static const char *keys_text(const struct findings *findings, const struct circu
 	                                  : "root");
 }
 
-static const char *kill_text(const struct findings *findings, const struct circumstance *known)
+static const char *kill_text(const struct findings *findings, const struct circumstance *known,
+                             const char *pod)
 {
-	return say(findings, "container \"%s\" of pod %s was OOMKilled, %s", known->name,
-	           known->pod->meta.name,
+	return say(findings, "container \"%s\" of pod %s was OOMKilled, %s", known->name, pod,
 	           known->amount ? say(findings, "at its memory limit of %s", size(findings, known))
 	                         : "with no memory limit, when its node ran out");
 }
@@ -59,7 +59,7 @@ const char *circumstance_text(const struct findings *findings, const struct circ
 		return say(findings, "the job has no pod %s", pod);
 	case POD_IS_PENDING:
 		return say(findings, "pod %s is Pending%s", pod,
-		           known->pod->node_name ? "" : ", with no node");
+		           known->pod && known->pod->node_name ? "" : ", with no node");
 	case POD_HAS_ENDED:
 		return say(findings, "pod %s has ended", pod);
 	case POD_IS_UNREADY:
@@ -93,7 +93,7 @@ const char *circumstance_text(const struct findings *findings, const struct circ
 	case KEYS_ARE_MOUNTED:
 		return keys_text(findings, known);
 	case RAN_OUT_OF_MEMORY:
-		return kill_text(findings, known);
+		return kill_text(findings, known, pod);
 	case WAS_EVICTED:
 		return say(findings, "pod %s was evicted (%s)", pod, known->reason);
 	case WAS_PREEMPTED:
