@@ -224,6 +224,7 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	add_other_warnings(&findings);
 	if (diagnosis->verdict != VERDICT_FAILED && diagnosis->verdict != VERDICT_BLOCKED)
 		warn_of_unread_webhooks(&findings);
+	warn_of_early_launch(&findings);
 	warn_of_unread_logs(&findings);
 	if (findings.job_state->waived && needs_draining(diagnosis)) {
 		run_close(&run);

@@ -162,6 +162,16 @@ class Joining(LogCase):
         self.pod(WORKER)["status"]["conditions"] = [condition("Ready", "False")]
         self.check("failed", "worker-name-unresolved", f"{WORKER} runs, and is not Ready")
 
+    def test_a_name_whose_pod_is_pending_leads_with_what_holds_that_pod(self):
+        self.start()
+        del self.pod(WORKER)["spec"]["nodeName"]
+        self.pod(WORKER)["spec"]["nodeSelector"] = {"pool": "absent"}
+        self.pod(WORKER)["status"] = {"phase": "Pending"}
+        waits = {"waiting": {"reason": "CrashLoopBackOff"}}
+        set_container_state(self.pod(LAUNCHER), waits, restartCount=3, lastState=ended(255))
+        self.prints(LAUNCHER, recorded("ompi4-name-unknown"), previous=True)
+        self.check("blocked", "no-matching-node", "Could not resolve", f"{WORKER} is Pending")
+
     def test_a_name_asked_from_the_hosts_network(self):
         self.hang()
         self.pod(LAUNCHER)["spec"]["hostNetwork"] = True

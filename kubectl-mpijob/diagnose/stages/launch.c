@@ -11,7 +11,7 @@ static const char *log_title(const struct findings *findings, const struct pod_l
 	const char *title = log->pod    ? say(findings, "the log of pod %s", log->pod)
 	                    : log->file ? say(findings, "the log in %s", log->file)
 	                                : "the log";
-	return log->is_previous ? say(findings, "%s, from an earlier run", title) : title;
+	return log->is_previous ? say(findings, "%s (an earlier run)", title) : title;
 }
 
 static void quote_lines(struct findings *findings, const struct pod_log *log)
@@ -93,6 +93,34 @@ void describe_progress(struct findings *findings)
 	                              : "its error is not recognised");
 	if (warning)
 		warning->details = run.root->lines;
+}
+
+static bool quotes_a_log(const struct diagnosis *diagnosis)
+{
+	EACH(cause, diagnosis->causes)
+		if (cause->signature)
+			return true;
+	return false;
+}
+
+void warn_of_early_launch(struct findings *findings)
+{
+	if (!findings->world->snapshot->logs.count || !findings->diagnosis->causes.count ||
+	    quotes_a_log(findings->diagnosis))
+		return;
+	struct launch_failure failure = launch_failure(findings->world, findings->job_state);
+	struct run_summary run = failure.run;
+	struct warning *warning =
+		run.signature ? add_warning(findings, "launch-fails", "meanwhile, %s says that %s",
+	                                log_title(findings, run.root),
+	                                root_text(findings, run, run.signature->message))
+					  : NULL;
+	if (!warning)
+		return;
+	EACH_AT(circumstance, failure.circumstances)
+		PUSH(findings->arena, warning->details, circumstance_text(findings, circumstance));
+	EACH(line, run.root->lines)
+		PUSH(findings->arena, warning->details, line);
 }
 
 static void offer_access(struct findings *findings, struct warning *warning)

@@ -11,6 +11,8 @@ struct cause *describe_launch(struct findings *findings);
 void describe_unexplained(struct findings *findings, struct cause *cause);
 /* For a job whose pods run: whether it trains, or is still trying to. */
 void describe_progress(struct findings *findings);
+/* For a job that an earlier stage holds, while those of its pods that run already fail. */
+void warn_of_early_launch(struct findings *findings);
 void warn_of_unread_logs(struct findings *findings);
 /* The whole diagnosis of logs that no pods go with. `findings` has no world. */
 void describe_logs_alone(struct findings *findings);
