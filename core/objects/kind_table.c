@@ -2,10 +2,12 @@
 
 #include "core/jobs/decode.h"
 #include "core/objects/component.h"
+#include "core/objects/device_objects.h"
 #include "core/objects/kind.h"
 #include "core/objects/kubernetes_objects.h"
 #include "core/objects/kueue_objects.h"
 #include "core/objects/network_policy.h"
+#include "core/objects/storage_objects.h"
 #include "core/objects/volcano_objects.h"
 #include "core/objects/webhook_objects.h"
 
@@ -42,7 +44,9 @@ static bool may_have_kueue(const struct snapshot *snapshot)
 static const struct saved_fields pod_spec = {
 	DROP_OTHERS, SAVED_PLACEMENT,
 	SAVED_PARTS({"containers initContainers", ONLY("name image resources restartPolicy ports")},
-	      {"volumes", ONLY("name persistentVolumeClaim")})};
+	      {"volumes", SAVED(DROP_OTHERS, "name persistentVolumeClaim",
+	           {"ephemeral", WITHIN({"volumeClaimTemplate",
+	                                 WITHIN({"spec", ONLY(SAVED_VOLUME_REQUEST)})})})})};
 
 static const struct saved_fields container_state = {
 	DROP_OTHERS, "",
@@ -50,7 +54,7 @@ static const struct saved_fields container_state = {
 	      {"running terminated", ONLY("reason exitCode startedAt finishedAt")})};
 
 static const struct saved_fields pod_status = {
-	DROP_OTHERS, "phase podIP reason startTime nominatedNodeName",
+	DROP_OTHERS, "phase podIP reason startTime nominatedNodeName resourceClaimStatuses",
 	SAVED_PARTS({"conditions", &saved_condition},
 	      {"containerStatuses initContainerStatuses",
 	       &(const struct saved_fields){DROP_OTHERS, "name ready restartCount",
@@ -97,6 +101,7 @@ static const struct saved_fields webhook = {
 		"stopPolicy preemption flavorFungibility fairSharing " \
 		"admissionChecks admissionChecksStrategy admissionScope")})
 
+#define DEVICE_API .group = "resource.k8s.io", .versions = "v1 v1beta2 v1beta1"
 #define KUEUE "kueue.x-k8s.io"
 #define KUEUE_VERSIONS "v1beta2 v1beta1"
 #define DECODED(type, function) .size = sizeof(struct type), .decode = function
@@ -152,7 +157,40 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.plural = "persistentvolumeclaims", .versions = "v1",
 		.namespaced = true, .stays_in_namespace = true,
 		DECODED(claim, decode_claim),
-		.saved = SAVED_STATE_ALONE},
+		.saved = &saved_claim},
+	[KIND_VOLUME] = {
+		.name = "PersistentVolume", .group = "", .plural = "persistentvolumes", .versions = "v1",
+		.fetch = FETCH_ON_DEMAND,
+		DECODED(volume, decode_volume),
+		.saved = &saved_volume},
+	[KIND_STORAGE_CLASS] = {
+		.name = "StorageClass", .group = "storage.k8s.io",
+		.plural = "storageclasses", .versions = "v1", .fetch = FETCH_ON_DEMAND,
+		DECODED(storage_class, decode_storage_class),
+		.saved = &saved_storage_class},
+	[KIND_STORAGE_DRIVER] = {
+		.name = "CSIDriver", .group = "storage.k8s.io",
+		.plural = "csidrivers", .versions = "v1", .fetch = FETCH_ON_DEMAND,
+		DECODED(storage_driver, decode_storage_driver),
+		.saved = SAVED_OBJECT("", {"spec", ONLY("attachRequired storageCapacity")})},
+	[KIND_DEVICE_CLAIM] = {
+		.name = "ResourceClaim", .plural = "resourceclaims", DEVICE_API,
+		.namespaced = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(device_claim, decode_device_claim),
+		.saved = &saved_device_claim},
+	[KIND_DEVICE_CLAIM_TEMPLATE] = {
+		.name = "ResourceClaimTemplate", .plural = "resourceclaimtemplates", DEVICE_API,
+		.namespaced = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(device_claim, decode_device_claim),
+		.saved = &saved_device_claim},
+	[KIND_DEVICE_CLASS] = {
+		.name = "DeviceClass", .plural = "deviceclasses", DEVICE_API, .fetch = FETCH_ON_DEMAND,
+		DECODED(device_class, decode_device_class),
+		.saved = &saved_device_class},
+	[KIND_DEVICE_SLICE] = {
+		.name = "ResourceSlice", .plural = "resourceslices", DEVICE_API, .fetch = FETCH_ON_DEMAND,
+		DECODED(device_slice, decode_device_slice),
+		.saved = &saved_device_slice},
 	[KIND_RESOURCE_QUOTA] = {
 		.name = "ResourceQuota", .group = "", .plural = "resourcequotas", .versions = "v1",
 		.namespaced = true, .matters_elsewhere = may_have_volcano,

@@ -50,6 +50,11 @@ void decode_pod(struct decoder *decoder, const struct node *node, struct object 
 	add_states(decoder, node_get(status, "initContainerStatuses"), true, &states);
 	add_states(decoder, node_get(status, "containerStatuses"), false, &states);
 	POOL_LIST(decoder->pool, pod->states, states);
+	EACH_CHILD(item, node_get(status, "resourceClaimStatuses"))
+		if (node_text(item, "name"))
+			SPAN_APPEND(decoder->pool->arena, pod->made_claims,
+			            (struct label){decode_text(decoder, item, "name"),
+			                           decode_text(decoder, item, "resourceClaimName")});
 }
 
 int64_t pod_placed_at(const struct pod *pod)
@@ -101,11 +106,6 @@ void decode_event(struct decoder *decoder, const struct node *node, struct objec
 void decode_config_map(struct decoder *decoder, const struct node *node, struct object *object)
 {
 	((struct config_map *)object)->data = decode_labels(decoder, node_get(node, "data"));
-}
-
-void decode_claim(struct decoder *decoder, const struct node *node, struct object *object)
-{
-	((struct claim *)object)->phase = decode_text(decoder, node, "status.phase");
 }
 
 void decode_resource_quota(struct decoder *decoder, const struct node *node, struct object *object)

@@ -28,6 +28,7 @@ struct pod {
 	int64_t started;
 	int64_t due_to_go; /* the end of its grace period, if it is terminating */
 	SPAN(struct container_state) states;
+	label_set made_claims; /* the ResourceClaims made for it, by its own names for them */
 };
 
 struct cluster_node {
@@ -48,11 +49,6 @@ struct event {
 struct config_map {
 	struct object meta;
 	label_set data;
-};
-
-struct claim {
-	struct object meta;
-	const char *phase;
 };
 
 struct resource_quota {
@@ -108,7 +104,6 @@ void decode_pod(struct decoder *decoder, const struct node *node, struct object 
 void decode_cluster_node(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_event(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_config_map(struct decoder *decoder, const struct node *node, struct object *object);
-void decode_claim(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_resource_quota(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_limit_range(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_priority_class(struct decoder *decoder, const struct node *node, struct object *object);

@@ -21,6 +21,9 @@ bool annotation_is_read(const char *key)
 		{"kueue.x-k8s.io/podset-", "group-name preferred-topology required-topology slice-size "
 	                               "slice-required-topology unconstrained-topology "
 	                               "slice-required-topology-constraints"},
+		{"volume.kubernetes.io/", "selected-node"},
+		{"volume.beta.kubernetes.io/", "storage-class"},
+		{"storageclass.", "kubernetes.io/is-default-class beta.kubernetes.io/is-default-class"},
 		{"sidecar.istio.io/", "inject nativeSidecar"},
 		{"", "sla-waiting-time " SAVED_FLAWS_ANNOTATION},
 	};

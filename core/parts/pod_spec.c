@@ -46,16 +46,17 @@ toleration_span decode_tolerations(struct decoder *decoder, const struct node *l
 	return tolerations;
 }
 
-static void decode_node_terms(struct decoder *decoder, const struct node *required,
-                              struct pod_spec *spec)
+node_term_span decode_node_terms(struct decoder *decoder, const struct node *required)
 {
+	node_term_span terms = {0};
 	LIST(struct node_term) found = {0};
 	EACH_CHILD(term, node_get(required, "nodeSelectorTerms"))
 		PUSH(decoder->scratch, found,
 		     (struct node_term){decode_requirements(decoder, node_get(term, "matchExpressions")),
 		                        decode_requirements(decoder, node_get(term, "matchFields"))});
 	if (required)
-		POOL_LIST(decoder->pool, spec->node_terms, found);
+		POOL_LIST(decoder->pool, terms, found);
+	return terms;
 }
 
 static pod_term_span decode_pod_terms(struct decoder *decoder, const struct node *list)
@@ -123,6 +124,28 @@ static void decode_host_ports(struct decoder *decoder, const struct node *node,
 	POOL_LIST(decoder->pool, spec->host_ports, found);
 }
 
+static void decode_claims(struct decoder *decoder, const struct node *node, struct pod_spec *spec)
+{
+	LIST(struct claim_use) uses = {0};
+	LIST(struct own_claim) own = {0};
+	EACH_CHILD(item, node_get(node, "resourceClaims"))
+		PUSH(decoder->scratch, uses,
+		     (struct claim_use){text_or(decode_text(decoder, item, "name"), ""),
+		                        decode_text(decoder, item, "resourceClaimName"),
+		                        decode_text(decoder, item, "resourceClaimTemplateName")});
+	EACH_CHILD(volume, node_get(node, "volumes")) {
+		const struct node *request = node_find(volume, "ephemeral.volumeClaimTemplate.spec");
+		if (request)
+			PUSH(decoder->scratch, own,
+			     (struct own_claim){text_or(decode_text(decoder, volume, "name"), ""),
+			                        decode_volume_request(decoder, request)});
+	}
+	if (uses.count)
+		POOL_LIST(decoder->pool, spec->device_claims, uses);
+	if (own.count)
+		POOL_LIST(decoder->pool, spec->own_claims, own);
+}
+
 const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct node *node)
 {
 	const struct node *affinity = node_get(node, "affinity");
@@ -139,7 +162,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct nod
 		.claims =
 			decode_plucked(decoder, node_get(node, "volumes"), "persistentVolumeClaim.claimName"),
 		.scheduling_gates = decode_plucked(decoder, node_get(node, "schedulingGates"), "name"),
-		.device_claims = decode_plucked(decoder, node_get(node, "resourceClaims"), "name"),
+		.node_terms = decode_node_terms(decoder, node_find(affinity, "nodeAffinity" REQUIRED)),
 		.scheduler_name = decode_text(decoder, node, "schedulerName"),
 		.priority_class = decode_text(decoder, node, "priorityClassName"),
 		.restart_policy = decode_text(decoder, node, "restartPolicy"),
@@ -152,7 +175,7 @@ const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct nod
 	};
 	EACH_CHILD(kind, affinity)
 		spec.has_preferences = spec.has_preferences || node_count(node_get(kind, PREFERRED));
-	decode_node_terms(decoder, node_find(affinity, "nodeAffinity" REQUIRED), &spec);
+	decode_claims(decoder, node, &spec);
 	decode_spreads(decoder, node_get(node, "topologySpreadConstraints"), &spec);
 	decode_host_ports(decoder, node, &spec);
 	return pool_bytes(decoder->pool, &spec, sizeof(spec));

@@ -4,6 +4,7 @@
 /* What scheduling needs of a pod or a pod template. */
 
 #include "core/parts/resources.h"
+#include "core/parts/volume_request.h"
 
 struct container {
 	const char *name, *image;
@@ -42,6 +43,18 @@ struct host_port {
 	int64_t number;
 };
 
+/* An entry of resourceClaims. It names a ResourceClaim, or a template for one of the pod's own. */
+struct claim_use {
+	const char *name, *claim, *template;
+};
+
+/* An ephemeral volume, for which each pod gets a PersistentVolumeClaim. */
+struct own_claim {
+	const char *name;
+	struct volume_request request;
+};
+
+typedef SPAN(struct node_term) node_term_span; /* any one must hold */
 typedef SPAN(struct container) container_span;
 typedef SPAN(struct taint) taint_span;
 typedef SPAN(struct toleration) toleration_span;
@@ -52,12 +65,14 @@ struct pod_spec {
 	container_span containers, init_containers;
 	resources overhead, pod_requests, pod_limits;
 	label_set node_selector;
-	SPAN(struct node_term) node_terms; /* required node affinity: any one term must hold */
+	node_term_span node_terms; /* required node affinity */
 	toleration_span tolerations;
 	pod_term_span affinity, anti_affinity; /* the required terms */
 	SPAN(struct spread) spreads;
 	SPAN(struct host_port) host_ports;
-	struct strings claims, scheduling_gates, device_claims;
+	SPAN(struct claim_use) device_claims;
+	SPAN(struct own_claim) own_claims;
+	struct strings claims, scheduling_gates;
 	const char *scheduler_name, *priority_class, *restart_policy, *runtime_class;
 	const char *dns_policy;
 	int64_t priority;
@@ -69,6 +84,8 @@ struct pod_spec {
 
 /* Never NULL, whatever the node is. */
 const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct node *node);
+/* Absent if the node selector is. */
+node_term_span decode_node_terms(struct decoder *decoder, const struct node *required);
 taint_span decode_taints(struct decoder *decoder, const struct node *list);
 toleration_span decode_tolerations(struct decoder *decoder, const struct node *list);
 

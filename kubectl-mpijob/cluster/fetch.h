@@ -11,6 +11,7 @@ struct fetch {
 	struct intake *intake;
 	struct snapshot *snapshot; /* the intake's */
 	object_list expected;      /* see source_expect */
+	const char *subject;       /* likewise */
 	struct progress progress;
 	struct arena arena; /* lasts for the read */
 	struct failure *failure;

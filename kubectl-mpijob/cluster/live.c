@@ -4,6 +4,7 @@
 #include "core/objects/component.h"
 #include "core/objects/kueue_objects.h"
 #include "core/objects/volcano_objects.h"
+#include "kubectl-mpijob/cluster/claims.h"
 #include "kubectl-mpijob/cluster/listing.h"
 #include "rules/admission/priority.h"
 #include "rules/admission/webhooks.h"
@@ -168,6 +169,7 @@ static bool read_named_objects(struct fetch *fetch, bool everywhere)
 	list_webhook_endpoints(fetch);
 	read_for_volcano(fetch);
 	read_for_kueue(fetch, everywhere);
+	read_for_claims(fetch, everywhere);
 	if (preemption_is_in_play(&fetch->arena, snapshot))
 		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
 	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);

@@ -44,6 +44,7 @@ const struct option connection_options[] = {
 
 struct source {
 	object_list expected;
+	const char *subject;
 	struct arena *arena;
 	string_list paths;
 	const char *save_path, *namespace, *kubectl;
@@ -114,8 +115,9 @@ static bool choose_namespace(struct snapshot *snapshot, const char *namespace,
 	return true;
 }
 
-void source_expect(struct source *source, object_list objects)
+void source_expect(struct source *source, object_list objects, const char *subject)
 {
+	source->subject = subject;
 	source->expected = objects;
 }
 
@@ -125,6 +127,7 @@ static struct fetch start_fetch(struct source *source, struct failure *failure)
 	                      .intake = &source->intake,
 	                      .snapshot = source->intake.snapshot,
 	                      .expected = source->expected,
+	                      .subject = source->subject,
 	                      .progress = progress_start(),
 	                      .failure = failure};
 }

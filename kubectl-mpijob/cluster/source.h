@@ -26,8 +26,9 @@ const char *source_namespace(const struct source *source);
 /* "kubectl", with the --kubeconfig and --context that make a printed command reach this cluster. */
 const char *source_kubectl(const struct source *source);
 bool source_is_live(const struct source *source);
-/* What the next question will suppose, which may call for kinds that are read only on demand. */
-void source_expect(struct source *source, object_list objects);
+/* What the next question will suppose, and the name that it asks about or NULL. These may call for
+ * kinds that are read only on demand. */
+void source_expect(struct source *source, object_list objects, const char *subject);
 
 /*
  * Fills the snapshot to that depth; a second call with the same snapshot fetches only what is

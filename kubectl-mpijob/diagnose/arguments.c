@@ -104,7 +104,8 @@ static bool load_files(const struct question_arguments *asked, const struct ques
 			PUSH(question->arena, *files, file);
 		}
 	}
-	source_expect(asked->source, expected);
+	const char *slash = asked->target ? strchr(asked->target, '/') : NULL;
+	source_expect(asked->source, expected, slash ? slash + 1 : asked->target);
 	return true;
 }
 

@@ -169,6 +169,7 @@ struct world {
 	struct backlog *backlog;
 	struct map nodes_by_name, tenancies, shapes, jobs_by_object, installations, schedulers,
 		candidates, most_free, reviewed;
+	struct map claims; /* what rules/nodes has worked out of devices and volumes */
 	dead_webhook_list dead_webhooks;
 	struct volcano *volcano;
 	struct kueue *kueue;

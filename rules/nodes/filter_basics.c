@@ -19,16 +19,21 @@ bool scope_selects(const struct node_scope *scope, const struct node_state *node
 	return !scope->any_of.count;
 }
 
+bool node_terms_hold(node_term_span terms, const struct node_state *node_state)
+{
+	EACH_AT(term, terms)
+		if (term_holds(term, &node_state->node->meta))
+			return true;
+	return !terms.items;
+}
+
 bool node_is_selected(const struct node_state *node_state, const struct pod_spec *spec)
 {
 	const struct object *node = &node_state->node->meta;
 	EACH_AT(label, spec->node_selector)
 		if (!text_equal(label_value(node->labels, label->key), label->value))
 			return false;
-	EACH_AT(term, spec->node_terms)
-		if (term_holds(term, node))
-			return true;
-	return !spec->node_terms.items;
+	return node_terms_hold(spec->node_terms, node_state);
 }
 
 static bool is_seen(const struct node_query *query, const struct node_state *node_state)

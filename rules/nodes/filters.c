@@ -1,10 +1,25 @@
 #include "rules/nodes/filters.h"
 
 const struct node_filter *const node_filters[] = {
-	&claim_filter,    &scope_filter,        &resource_filter,
-	&selector_filter, &node_group_filter,   &cordon_filter,
-	&taint_filter,    &pod_affinity_filter, &pod_anti_affinity_filter,
-	&spread_filter,   &host_port_filter,    NULL,
+	&claim_filter,
+	&binding_filter,
+	&device_claim_filter,
+	&device_match_filter,
+	&scope_filter,
+	&resource_filter,
+	&device_filter,
+	&selector_filter,
+	&node_group_filter,
+	&cordon_filter,
+	&taint_filter,
+	&volume_filter,
+	&pod_affinity_filter,
+	&pod_anti_affinity_filter,
+	&spread_filter,
+	&host_port_filter,
+	&free_volume_filter,
+	&free_device_filter,
+	NULL,
 };
 
 uint64_t filter_bit(const struct node_filter *filter)

@@ -62,7 +62,7 @@ struct node_filter {
 		CLEARED_BY_TIME,     /* something may yet arrive, such as a pod to be near */
 	} cleared_by;
 
-	/* A missing object that the pod cannot go anywhere without. */
+	/* An object that is missing or of no use, so that the pod can go nowhere. */
 	struct object_name (*lacks)(const struct node_query *query);
 	/* A test that no other pod bears on. It is made once for each value of `inputs`. */
 	bool (*suits)(const struct node_query *query, const struct node_state *node_state);
@@ -78,6 +78,9 @@ struct node_filter {
 extern const struct node_filter claim_filter, scope_filter, resource_filter, selector_filter,
 	node_group_filter, cordon_filter, taint_filter, pod_affinity_filter, pod_anti_affinity_filter,
 	spread_filter, host_port_filter;
+extern const struct node_filter binding_filter, volume_filter, free_volume_filter;
+extern const struct node_filter device_claim_filter, device_match_filter, device_filter,
+	free_device_filter;
 
 /* In the order that they are tried and counted. It ends in NULL. */
 extern const struct node_filter *const node_filters[];
@@ -104,6 +107,8 @@ const struct node_filter *filter_against(const struct node_query *query,
 const node_state_list *matching_nodes(const struct node_query *query);
 
 bool scope_selects(const struct node_scope *scope, const struct node_state *node_state);
+/* True where there are none at all. */
+bool node_terms_hold(node_term_span terms, const struct node_state *node_state);
 bool node_is_selected(const struct node_state *node_state, const struct pod_spec *spec);
 bool ports_clash(const struct pod_spec *a, const struct pod_spec *b);
 

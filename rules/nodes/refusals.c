@@ -68,10 +68,14 @@ struct node_refusal node_refusal(struct world *world, const struct node_policy *
 	struct node_refusal refused = {.refusal = {.job_state = job_state, .stage = STAGE_ALLOCATE},
 	                               .misfit = find_misfit(world, policy, pending, whole)};
 	refused.query = (struct node_query){world, policy, refused.misfit.task};
+	if (refused.misfit.reason)
+		refused.claims = blame_claims(&refused.query, &refused.misfit, pending, whole);
 	if (refused.misfit.reason == MISFIT_NO_MATCH)
 		explain_no_match(&refused);
 	else if (refused.misfit.reason)
 		explain_no_room(&refused);
+	if (refused.claims.reason)
+		refuse_for_claims(&refused.query, &refused.misfit, &refused.claims, &refused.refusal);
 	if (policy->scope && policy->scope->has_stand_in)
 		refused.refusal.outlook = MAY_CLEAR;
 	return refused;

@@ -3,13 +3,14 @@
 
 /* Why pods find no nodes, whichever scheduler places them. */
 
-#include "rules/nodes/misfit.h"
+#include "rules/nodes/claim_refusals.h"
 #include "rules/nodes/node_counts.h"
 
 struct node_refusal {
-	struct refusal refusal;  /* its shortage is summed over the nodes that match */
-	struct misfit misfit;    /* no reason if the pods fit */
-	struct node_query query; /* for the pod that does not */
+	struct refusal refusal;    /* its shortage is summed over the nodes that match */
+	struct misfit misfit;      /* no reason if the pods fit */
+	struct node_query query;   /* for the pod that does not */
+	struct claim_blame claims; /* no reason unless its devices or volumes decide */
 	/* Where no node matches: */
 	struct filter_count closest; /* the filter that the nodes which come closest fail, if any */
 	bool is_out_of_scope;        /* some node would do, and the scheduler does not look at it */

@@ -1,5 +1,7 @@
 #include "rules/volcano/draft.h"
 
+#include "rules/volcano/predicates.h"
+
 #include "rules/nodes/packing.h"
 
 static void add_freeing(struct draft *draft, const struct task *task, double sign)
@@ -121,6 +123,23 @@ double draft_freeing(const struct draft *draft, const struct node_state *node_st
 	return freeing ? freeing->at[dimension] : 0;
 }
 
+/* A victim's devices are not counted on, so no pod is evicted for them. */
+static bool has_devices(const struct draft *draft, const struct node_state *node_state,
+                        const struct task *task)
+{
+	struct volcano_scheduler *scheduler = draft->session->scheduler;
+	struct node_policy policy = volcano_node_policy(scheduler, task->gang);
+	struct arena scratch = {0};
+	struct packing packing = {.arena = &scratch, .world = scheduler->world, .policy = &policy};
+	EACH_AT(move, draft->moves)
+		if (move->task->trial_node)
+			PUSH(&scratch, packing.on_trial, move->task);
+	bool has_room = !(policy.filters & filter_bit(&free_device_filter)) ||
+	                free_device_filter.has_room(&packing, task, node_state);
+	arena_release(&scratch);
+	return has_room;
+}
+
 bool draft_has_room(const struct draft *draft, const struct node_state *node_state,
                     const struct task *task)
 {
@@ -132,7 +151,7 @@ bool draft_has_room(const struct draft *draft, const struct node_state *node_sta
 		        node_room(node_state, d, false) + draft_freeing(draft, node_state, d) + EPSILON)
 			return false;
 	}
-	return true;
+	return !task->shape->spec->device_claims.count || has_devices(draft, node_state, task);
 }
 
 /* A group that has lost every running pod must be enqueued again, and may get no new ones before.

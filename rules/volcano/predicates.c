@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/volcano/arguments.h"
+#include "rules/volcano/devices.h"
 #include "rules/volcano/gang.h"
 #include "rules/volcano/hierarchy.h"
 
@@ -59,8 +60,16 @@ static void add_node_groups(struct volcano_scheduler *scheduler, const struct ga
 
 static uint64_t filters_without_predicates(void)
 {
-	return filter_bit(&claim_filter) | filter_bit(&scope_filter) | filter_bit(&resource_filter) |
-	       filter_bit(&node_group_filter);
+	return filter_bit(&claim_filter) | filter_bit(&binding_filter) | filter_bit(&scope_filter) |
+	       filter_bit(&resource_filter) | filter_bit(&node_group_filter);
+}
+
+static bool ignores_claims_of(struct volcano_scheduler *scheduler, const struct gang *gang)
+{
+	EACH(task, gang->tasks)
+		if (task->shape->spec->device_claims.count)
+			return volcano_device_support(scheduler) > DEVICES_MAY_BE_ALLOCATED;
+	return false;
 }
 
 struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, const struct gang *gang)
@@ -85,6 +94,9 @@ struct node_policy volcano_node_policy(struct volcano_scheduler *scheduler, cons
 			policy.filters &= ~filter_bit(switchable[i].filter);
 	if (!volcano_has(&scheduler->rules, CHECKS_TOPOLOGY_SPREAD))
 		policy.filters &= ~filter_bit(&spread_filter);
+	if (gang && ignores_claims_of(scheduler, gang))
+		policy.filters &= ~(filter_bit(&device_claim_filter) | filter_bit(&device_match_filter) |
+		                    filter_bit(&device_filter) | filter_bit(&free_device_filter));
 	if (gang)
 		add_node_groups(scheduler, gang, &policy);
 	return policy;

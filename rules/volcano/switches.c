@@ -102,6 +102,7 @@ bool volcano_setup_has(struct version release, enum volcano_setup_switch which)
 		[TAKES_SEVERAL_NAMES] = "1.7+",       [WEBHOOK_TAKES_SCHEDULER_NAME] = "1.7+",
 		[STORES_DEFAULT_QUEUE] = "1.7+",      [ARGUMENTS_ARE_TEXT] = "-1.5",
 		[PARSES_QUOTED_FLAGS] = "-1.5 1.15+", [ALLOCATES_DEVICES_BY_DEFAULT] = "1.15+",
+		[CAN_ALLOCATE_DEVICES] = "1.12+",     [DEVICE_GATE_IS_SHUT] = "1.12-1.13",
 	};
 	return version_within(release_nearest(PROJECT_VOLCANO, release), releases[which]);
 }

@@ -100,6 +100,8 @@ enum volcano_setup_switch {
 	STORES_DEFAULT_QUEUE, /* in a group that names none, by a webhook or by the CRD */
 	ARGUMENTS_ARE_TEXT,
 	PARSES_QUOTED_FLAGS,
+	CAN_ALLOCATE_DEVICES,
+	DEVICE_GATE_IS_SHUT,
 	ALLOCATES_DEVICES_BY_DEFAULT,
 };
 

@@ -76,6 +76,16 @@ static void add_network_blind_spots(struct arena *arena, const struct volcano_sc
 		PUSH(arena, *spots, spot);
 }
 
+static bool queue_limits_devices(struct world *world, const struct gang *gang)
+{
+	const struct queue *queue =
+		AS(queue, snapshot_find(world->snapshot, KIND_QUEUE, NULL, gang_queue(world, gang)));
+	for (size_t i = 0; queue && i < queue->capability.count; i++)
+		if (text_contains(queue->capability.items[i].name, "deviceclass/"))
+			return true;
+	return false;
+}
+
 static void list_blind_spots(struct arena *arena, struct world *world, const struct task *task,
                              blind_spot_list *spots)
 {
@@ -89,6 +99,9 @@ static void list_blind_spots(struct arena *arena, struct world *world, const str
 	if (scheduler->deployment &&
 	    deployment_flag(&world->cycle, scheduler->deployment, "plugins-dir"))
 		PUSH(arena, unmodelled, "whatever Volcano loads from --plugins-dir");
+	if (task->shape->spec->device_claims.count && task->gang &&
+	    queue_limits_devices(world, task->gang))
+		PUSH(arena, unmodelled, "its queue's limit on claimed devices");
 	if (scheduler->is_sharded)
 		PUSH(arena, unmodelled, "Volcano's sharding of the nodes");
 	EACH(what, unmodelled)

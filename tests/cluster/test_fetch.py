@@ -9,6 +9,7 @@ import subprocess
 import yaml
 
 import recordings
+from claim_objects import claiming, mounting
 from cluster_builder import Cluster
 from cluster_objects import (
     KUEUE,
@@ -153,6 +154,23 @@ class FetchTest(StubCase):
         self.diagnose()
         return self.server.requests
 
+    def requests_beside_claims(self, name):
+        cluster = Cluster().mpi_operator()
+        for job, worker in (("plain", None), ("volumes", mounting()), ("devices", claiming())):
+            cluster.submit(mpijob(job, worker=worker))
+        self.server.items = cluster.snapshot()["items"]
+        self.plugin("diagnose", name)
+        return list(self.server.requests)
+
+    def test_volumes_and_devices_are_read_only_for_a_job_that_uses_them(self):
+        plain, volumes, devices = (
+            {request.plural for request in self.requests_beside_claims(name)}
+            for name in ("plain", "volumes", "devices")
+        )
+        self.assertEqual(volumes - plain, {"persistentvolumes", "storageclasses", "csidrivers"})
+        claims = {"resourceclaims", "resourceclaimtemplates"}
+        self.assertEqual(devices - plain, claims | {"deviceclasses", "resourceslices"})
+
     def test_the_cluster_role_grants_exactly_what_is_requested(self):
         role = yaml.safe_load((ROOT / "deploy/rbac.yaml").read_text())
         granted = {
@@ -178,6 +196,7 @@ class FetchTest(StubCase):
         self.server.items, self.server.interfere = [*self.server.items, *more], lambda _: None
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
+        requests += self.requests_beside_claims("volumes") + self.requests_beside_claims("devices")
         requests += self.requests_for_a_launch("ompi4-port-dropped")
         requests += self.requests_for_a_launch("ompi4-worker-deleted")
         requested = {

@@ -13,7 +13,7 @@ from cluster_objects import (
 from scenario import Scenario, ids
 
 NO_NODE = "0/4 nodes are available: "
-UNBOUND = "the binding of its volumes is not modelled"
+UNBOUND = "the scheduler's refusal over its volumes is not explained"
 
 
 class Volumes(Scenario):

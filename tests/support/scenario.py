@@ -147,6 +147,16 @@ class Scenario(unittest.TestCase):
         self.assertEqual(answer["exit"], EXITS.get(job["verdict"], 1), summary(job))
         return job
 
+    def saved_without(self, cluster, *endings):
+        """As a release saved it that did not know the kinds whose resource names end so."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "saved.json")
+            self.invoke("diagnose", "--from", cluster.snapshot(), "--save", path)
+            saved = json.loads(path.read_text())
+        kinds = saved["snapshot"]["kinds"]
+        saved["snapshot"]["kinds"] = {k: v for k, v in kinds.items() if not k.endswith(endings)}
+        return saved
+
     def diagnose(self, cluster, *args, target=None):
         return self.ask(cluster.snapshot(), target or self.target, "-n", "ml", *args)
 

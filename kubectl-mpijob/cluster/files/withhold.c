@@ -8,7 +8,7 @@
 #include "kubectl-mpijob/cluster/files/phrases.h"
 #include "rules/admission/match_conditions.h"
 
-/* Of objects other than nodes, namespaces and pods. */
+/* Of objects other than nodes, namespaces, pods and volumes. */
 static const char LABELS_THAT_ARE_READ[] =
 	KUEUE_QUEUE_LABEL " " KUEUE_PRIORITY_LABEL " " KUEUE_JOB_UID_LABEL " " COSCHEDULING_GROUP_LABEL
 					  " kueue.x-k8s.io/max-exec-time-seconds kueue.x-k8s.io/prebuilt-workload-name "
@@ -54,7 +54,7 @@ static void withhold_labels(const struct mentions *mentions, struct node *object
 	enum kind kind = kind_of(object);
 	struct node *labels = (struct node *)node_find(object, "metadata.labels");
 	if (!labels || mentions->reads_any_label || kind == KIND_NODE || kind == KIND_NAMESPACE ||
-	    kind == KIND_POD)
+	    kind == KIND_POD || kind == KIND_VOLUME)
 		return;
 	for (struct node *label = labels->first, *next; label; label = next) {
 		next = label->next;

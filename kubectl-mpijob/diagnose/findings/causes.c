@@ -422,6 +422,74 @@ static const struct cause_info causes[FIRST_LAUNCH_CAUSE] = {
 			.bad = "A job of 12 GPUs requires one rack, and each of three racks has 8.",
 			.good = "It requires one block, which spans the three racks.",
 		},
+	[CAUSE_CLAIM_MISSING] =
+		{
+			.id = "claim-missing",
+			.stages = "allocate",
+			.summary = "a ResourceClaim, its template or its DeviceClass does not exist",
+			.why = "The pods are created and then wait. With no template they get no scheduling "
+				   "message at all. The same cause is given where Volcano is not set up to "
+				   "allocate claims, which before v1.15 is the default: it binds the pods, and "
+				   "they never start.",
+			.remedy = "Create the object, or correct its name. A claim and a template must be in "
+					  "the job's namespace.",
+			.bad = "resourceClaimTemplateName is gpus, and the template is named gpu.",
+			.good = "The template exists in the job's namespace, and so does its class.",
+		},
+	[CAUSE_NO_MATCHING_DEVICE] =
+		{
+			.id = "no-matching-device",
+			.stages = "allocate",
+			.summary = "no published device suits a ResourceClaim, even if all were free",
+			.why = "A device must pass the selectors of the class and of the request, have no "
+				   "taint that the request does not tolerate, and meet the claim's constraints. A "
+				   "selector that ends in an error on one device stops the pod on every node. The "
+				   "scheduler says only that it cannot allocate all claims.",
+			.remedy = "Ask for what the devices have, in a new template, or repair the driver that "
+					  "should publish them.",
+			.bad = "The selector asks for 80Gi of memory, and an 80 GB H100 publishes 81559Mi.",
+			.good = "The selector asks for 79Gi.",
+		},
+	[CAUSE_DEVICES_TAKEN] =
+		{
+			.id = "devices-taken",
+			.stages = "allocate",
+			.summary = "other claims hold the devices that suit the pods",
+			.why = "A claim keeps its devices until its last pod has ended. No scheduler preempts "
+				   "a pod for its devices, whatever the priorities.",
+			.remedy = "Wait for the holders, claim fewer devices, or widen the selector.",
+			.bad = "It claims 4 H100s, and another job's claims hold all 8.",
+			.good = "4 are free, two on each of two nodes.",
+		},
+	[CAUSE_VOLUME_UNBOUND] =
+		{
+			.id = "volume-unbound",
+			.stages = "allocate",
+			.summary = "a PersistentVolumeClaim can get no volume",
+			.why =
+				"A claim takes an available volume of its class, size and access modes, or has its "
+				"class's provisioner make one. With WaitForFirstConsumer, a Pending claim is "
+				"normal, and the volume must be one that a node which suits the pod can reach.",
+			.remedy = "Create a volume that matches, repair the provisioner, or make a new claim "
+					  "of a class that exists.",
+			.bad = "The claim asks for 500Gi, the only volume has 100Gi, and the class has no "
+				   "provisioner.",
+			.good = "An available volume of that class has 1Ti.",
+		},
+	[CAUSE_VOLUME_CONFLICT] =
+		{
+			.id = "volume-conflict",
+			.stages = "allocate",
+			.summary = "a volume's node affinity, zone or access mode keeps a pod out",
+			.why =
+				"A pod goes only where its volumes can be reached. A ReadWriteOncePod claim serves "
+				"one pod at a time. A ReadWriteOnce disk is attached to one node at a time, which "
+				"no scheduler checks: the pods on other nodes stay in ContainerCreating.",
+			.remedy = "Use ReadWriteMany storage that every node reaches, or give each pod a "
+					  "volume of its own.",
+			.bad = "The volume is in zone b, and the GPU nodes are in zone a.",
+			.good = "The volume is a shared file system with no node affinity.",
+		},
 	[CAUSE_IMAGE_PULL] =
 		{
 			.id = "image-pull",

@@ -86,7 +86,8 @@ void propose_for_misfit(struct findings *findings, struct cause *cause,
 		                   role->replicas - (int64_t)GREATER(misfit->wanted - misfit->fitting, 1));
 	if (misfit->reason == MISFIT_FULL && cause->resource)
 		propose_setting_aside(findings, cause, shortage_lacking(&refused->refusal.shortage));
-	if (!misfit->fitting && refused->most_free > 0 && findings->job_state->job)
+	if (!misfit->fitting && refused->most_free > 0 && !refused->claims.reason &&
+	    findings->job_state->job)
 		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each",
 		           say_amount(findings, cause->resource, refused->most_free));
 }

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "kubectl-mpijob/diagnose/stages/devices.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_plugins.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
@@ -12,6 +13,7 @@
 #include "kubectl-mpijob/diagnose/stages/volcano_eviction.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_topology.h"
+#include "kubectl-mpijob/diagnose/stages/volumes.h"
 #include "rules/kube_scheduler/cycle.h"
 #include "rules/kube_scheduler/refusals.h"
 #include "rules/kueue/refusals.h"
@@ -285,15 +287,19 @@ bool examine_allocate(struct findings *findings)
 {
 	const struct job_state *job_state = findings->job_state;
 	note_unmodelled_placement(findings);
+	bool gets_devices = examine_device_claims(findings);
 	if (job_state->started != NOT_STARTED ||
 	    (job_state->tasks.count && !count_tasks(job_state->tasks, TASK_PENDING))) {
 		note_placement(findings);
-		return true;
+		note_unexplained_volumes(findings);
+		return (examine_attachment(findings) && gets_devices) || close_gate(findings, 0);
 	}
 	examine_gates(findings);
 	EACH(gang, job_state->gangs)
 		if (gang_is_volcanos(findings->world, gang))
 			examine_volcano_gang(findings, gang);
 	examine_other_pods(findings);
+	examine_attachment(findings);
+	note_unexplained_volumes(findings);
 	return close_gate(findings, 0);
 }

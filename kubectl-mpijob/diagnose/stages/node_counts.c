@@ -36,6 +36,8 @@ static const char *passing_text(struct findings *findings, const struct node_fil
 		{"node groups", "in the queue's node groups"},
 		{"cordons", "not cordoned"},
 		{"taints", "tolerated"},
+		{"devices", "with devices that suit"},
+		{"volumes", "that reach its volumes"},
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
 		if (text_equal(texts[i].key, filter->key))
@@ -61,6 +63,8 @@ static const char *failing_text(struct findings *findings, const struct node_ref
 		           selection_text(findings, spec));
 	if (text_equal(key, "node groups"))
 		return say(findings, "no node that suits the %s is in a node group of its queue", noun);
+	if (text_equal(key, "devices"))
+		return say(findings, "no node that suits the %s has all the devices that it claims", noun);
 	if (text_equal(key, "cordons"))
 		return say(findings, "every node that suits the %s is cordoned", noun);
 	if (text_equal(key, "taints"))
@@ -78,7 +82,7 @@ const char *node_counts_text(struct findings *findings, const struct node_refusa
 	EACH(count, counts)
 		text = say(findings, "%s → %zu %s", text, count.left,
 		           passing_text(findings, count.filter, misfit->task->shape));
-	if (misfit->reason == MISFIT_NO_MATCH)
+	if (misfit->reason == MISFIT_NO_MATCH || refused->claims.reason)
 		return text;
 	return say(findings, "%s → %zu %s for a %s", text, misfit->nodes_with_room,
 	           misfit->reason == MISFIT_TOO_SMALL ? "large enough" : "with room",

@@ -5,8 +5,10 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "kubectl-mpijob/diagnose/stages/devices.h"
 #include "kubectl-mpijob/diagnose/stages/node_counts.h"
 #include "kubectl-mpijob/diagnose/stages/preemption.h"
+#include "kubectl-mpijob/diagnose/stages/volumes.h"
 #include "rules/nodes/reports.h"
 
 static const char *blocked_text(struct findings *findings, const struct misfit *misfit)
@@ -58,12 +60,6 @@ static struct cause *lack_room(struct findings *findings, const struct node_refu
 	struct cause *cause =
 		add_cause(findings, &refused->refusal, "%s",
 	              resource ? shortage_text(findings, refused) : blocked_text(findings, misfit));
-	if (!is_full && refused->may_take_turns)
-		add_gap(findings, &findings->diagnosis->unread,
-		        "whether its pods need each other, or can run one after another", NULL);
-	if (!is_full && !misfit->proven)
-		add_gap(findings, &findings->diagnosis->unread,
-		        "whether some other packing of its pods fits the nodes", NULL);
 	if (is_full && resource && !misfit->jointly && shortage_lacking(shortage) <= 0)
 		add_detail(findings, cause,
 		           "this is fragmentation, not a shortage: %s are free in all, and it needs %s",
@@ -86,9 +82,11 @@ void add_missing_object_cause(struct findings *findings, const struct refusal *r
 	const char *namespace = findings->job_state->namespace;
 	const char *near =
 		snapshot_near_name(findings->world->snapshot, missing.kind, namespace, missing.name);
-	struct cause *cause =
-		add_cause(findings, refusal, "its %s mounts the %s \"%s\", which does not exist", noun,
-	              filter->key, missing.name);
+	struct cause *cause = add_cause(
+		findings, refusal, "its %s mounts the %s \"%s\", which %s", noun, filter->key, missing.name,
+		snapshot_find(findings->world->snapshot, missing.kind, namespace, missing.name)
+			? "is being deleted"
+			: "does not exist");
 	if (near)
 		add_remedy(findings, cause, BY_OWNER, "submit it again with the %s \"%s\"", filter->key,
 		           near);
@@ -110,16 +108,41 @@ static void report_placement(struct findings *findings)
 		          "the scheduler reports that no node passes its selectors and tolerations");
 }
 
+/* Those that keep the pod off every node. */
+static void examine_objects(struct findings *findings, const struct node_query *query)
+{
+	EACH_FILTER(filter, query->policy) {
+		struct missing_object missing = {.filter = filter};
+		if (!filter->lacks || !(missing.object = filter->lacks(query)).name)
+			continue;
+		struct refusal refusal = missing_object_refusal(findings->job_state, missing);
+		if (filter == &claim_filter)
+			add_missing_object_cause(findings, &refusal, filter, task_noun(findings, query->task));
+		else if (filter == &binding_filter)
+			add_unbound_cause(findings, &refusal, query->task);
+		else
+			add_device_obstacle_cause(findings, &refusal, query);
+	}
+}
+
+static struct cause *add_misfit_cause(struct findings *findings, const struct node_refusal *refused)
+{
+	if (refused->claims.reason)
+		return refused->claims.binding ? add_volume_misfit_cause(findings, refused)
+		                               : add_device_shortage_cause(findings, refused);
+	return refused->misfit.reason == MISFIT_NO_MATCH ? add_no_match_cause(findings, refused)
+	                                                 : lack_room(findings, refused);
+}
+
 bool examine_placement(struct findings *findings, const struct node_policy *policy,
                        task_list pending)
 {
 	struct world *world = findings->world;
+	const struct pod_shape *examined = NULL;
 	EACH(task, pending) {
-		struct missing_object missing = missing_object(&(struct node_query){world, policy, task});
-		if (!missing.filter)
-			continue;
-		struct refusal refusal = missing_object_refusal(findings->job_state, missing);
-		add_missing_object_cause(findings, &refusal, missing.filter, task_noun(findings, task));
+		if (task->shape != examined)
+			examine_objects(findings, &(struct node_query){world, policy, task});
+		examined = task->shape;
 	}
 	bool sees_pods = was_read(findings, &findings->diagnosis->unread, KIND_POD, true);
 	struct node_refusal refused = {0};
@@ -131,14 +154,19 @@ bool examine_placement(struct findings *findings, const struct node_policy *poli
 		report_placement(findings);
 		return false;
 	}
-	struct cause *cause = refused.misfit.reason == MISFIT_NO_MATCH
-	                          ? add_no_match_cause(findings, &refused)
-	                          : lack_room(findings, &refused);
+	struct cause *cause = add_misfit_cause(findings, &refused);
+	if (refused.misfit.reason == MISFIT_TOO_SMALL && refused.may_take_turns)
+		add_gap(findings, &findings->diagnosis->unread,
+		        "whether its pods need each other, or can run one after another", NULL);
+	if (refused.misfit.reason == MISFIT_TOO_SMALL && !refused.misfit.proven)
+		add_gap(findings, &findings->diagnosis->unread,
+		        "whether some other packing of its pods fits the nodes", NULL);
 	if (findings->in_depth) {
 		cause->heading = node_counts_text(findings, &refused);
 		propose_for_misfit(findings, cause, &refused);
 	}
-	examine_preemption(findings, cause, &refused, pending);
+	if (refused.claims.reason != BLAME_DEVICES)
+		examine_preemption(findings, cause, &refused, pending);
 	return false;
 }
 

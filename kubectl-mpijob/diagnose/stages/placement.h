@@ -16,6 +16,8 @@ void note_possible_placement(struct findings *findings, const struct node_policy
 void note_placement(struct findings *findings);
 /* Lists what could keep the pods off the nodes and is not modelled. */
 void note_unmodelled_placement(struct findings *findings);
+/* Lists a refusal over volumes that the scheduler reports, and that no cause so far explains. */
+void note_unexplained_volumes(struct findings *findings);
 /* `noun` is what mounts it. */
 void add_missing_object_cause(struct findings *findings, const struct refusal *refusal,
                               const struct node_filter *filter, const char *noun);
