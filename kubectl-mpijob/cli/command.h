@@ -27,8 +27,8 @@ struct command {
 	                        struct failure *failure);
 };
 
-extern const struct command lint_command, diagnose_command, explain_command, version_command,
-	help_command;
+extern const struct command lint_command, diagnose_command, explain_command, convert_command,
+	version_command, help_command;
 
 #define RELEASE_OPTION \
 	{ \

@@ -3,7 +3,13 @@
 #include "core/base/text.h"
 
 const struct command *const all_commands[] = {
-	&lint_command, &diagnose_command, &explain_command, &version_command, &help_command, NULL,
+	&lint_command,
+	&diagnose_command,
+	&explain_command,
+	&convert_command,
+	&version_command,
+	&help_command,
+	NULL,
 };
 
 const struct command *command_named(const char *name, struct failure *failure)

@@ -175,7 +175,7 @@ static void offer_topics(struct completion *completion)
 static void offer_operands(struct completion *completion, const struct command *command,
                            const struct arguments *arguments)
 {
-	if (command == &lint_command) {
+	if (command == &lint_command || command == &convert_command) {
 		completion->directive = 0;
 	} else if (command == &version_command || arguments->operands.count) {
 		return;

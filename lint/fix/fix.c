@@ -4,6 +4,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "lint/fix/meaning.h"
 #include "lint/fix/text_edit.h"
 
 /* Each attempt parses the file twice, so this keeps the time linear in its size. */
@@ -95,6 +96,13 @@ static bool spares_template(const struct source *source, const int *control_line
 	       control_lines[last] == control_lines[GREATER(first, 1) - 1];
 }
 
+/* What the later stages make of a refused node is a guess. */
+static bool is_certain(struct arena *arena, const struct finding *finding)
+{
+	return (finding->stage == AT_APPLY || node_is_sound(finding->node)) &&
+	       !repair_changes_meaning(arena, finding);
+}
+
 /* For each finding that is not marked in `settled`, if that is given. */
 static plan_list plan_edits(struct arena *arena, const struct checked *checked, const bool *settled)
 {
@@ -104,7 +112,7 @@ static plan_list plan_edits(struct arena *arena, const struct checked *checked, 
 	for (size_t i = 0; i < checked->findings.count; i++) {
 		struct planned plan = {.finding = checked->findings.items[i], .index = i};
 		if (!(settled && settled[i]) && plan_edit(&source, plan.finding, &plan.edit) &&
-		    spares_template(&source, control_lines, &plan))
+		    is_certain(arena, plan.finding) && spares_template(&source, control_lines, &plan))
 			PUSH(arena, plans, plan);
 	}
 	SORT(plans, by_start);
@@ -133,12 +141,7 @@ static size_t apply_batch(struct fixer *fixer, plan_list plans, struct buffer *o
 		plan->taken = taken;
 		if (repeated || !taken)
 			continue;
-		for (size_t i = 0; i < ARRAY_SIZE(plan->edit.splices); i++) {
-			const struct splice *splice = &plan->edit.splices[i];
-			buffer_add(out, copied, (size_t)(splice->start - copied));
-			buffer_add_text(out, splice->text);
-			copied = splice->end;
-		}
+		add_edited(out, &copied, &plan->edit);
 		repair_tree(&fixer->scratch, plan->finding);
 		fixer->may_break |= plan->finding->stage != AT_APPLY;
 		applied++;
@@ -160,14 +163,10 @@ static bool is_verified(const struct fixer *fixer, const struct checked *before,
                         const struct checked *after)
 {
 	const struct manifest *old = &before->manifest, *new = &after->manifest;
-	if ((fixer->may_break && after->refusals > before->refusals) || new->is_json != old->is_json ||
-	    new->notes.repeats.count > old->notes.repeats.count ||
-	    new->documents.count != old->documents.count || comment_marks(new) < comment_marks(old))
-		return false;
-	for (size_t i = 0; i < old->documents.count; i++)
-		if (!node_equal(old->documents.items[i], new->documents.items[i]))
-			return false;
-	return true;
+	return !(fixer->may_break && after->refusals > before->refusals) &&
+	       new->notes.repeats.count <= old->notes.repeats.count &&comment_marks(new) >=
+	           comment_marks(old) &&
+	       same_documents(old, new);
 }
 
 static struct text_range range_of(const struct buffer *buffer)

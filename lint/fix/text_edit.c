@@ -5,77 +5,8 @@
 #include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "core/document/json.h"
-#include "lint/fix/meaning.h"
 
 enum { INDENT_STEP = 2 };
-
-struct source source_of(struct arena *arena, const struct manifest *manifest)
-{
-	line_list lines = lines_of(arena, manifest->text, manifest->length);
-	bool crlf = lines.count > 1 && *lines.items[0].end == '\r';
-	return (struct source){arena, manifest, lines, crlf ? "\r\n" : "\n"};
-}
-
-static bool is_flow(const struct node *node)
-{
-	return node->flags & NODE_FLOW;
-}
-
-static const char *key_start(const struct source *source, const struct node *member)
-{
-	return lines_locate(source->lines, member->key_at);
-}
-
-/* The parser ends a block scalar on the line after it. */
-static const char *value_end(const struct source *source, const struct node *node)
-{
-	const char *end = lines_locate(source->lines, node->end);
-	while (end > source->manifest->text && strchr(" \t\r\n", end[-1]))
-		end--;
-	return end;
-}
-
-static const char *line_end(const struct source *source, const char *at)
-{
-	const char *end = source->manifest->text + source->manifest->length;
-	while (at < end && *at != '\r' && *at != '\n')
-		at++;
-	return at;
-}
-
-static const char *skip_space(const struct source *source, const char *at)
-{
-	const char *end = source->manifest->text + source->manifest->length;
-	while (at < end && strchr(" \t\r\n", *at))
-		at++;
-	return at;
-}
-
-static bool starts_line(const struct source *source, const struct node *member)
-{
-	const struct line *line = line_at(source->lines, member->key_at.line);
-	return skip_blanks(line->start, line->end) == key_start(source, member);
-}
-
-static const char *new_line(const struct source *source, int column)
-{
-	return arena_printf(source->arena, "%s%*s", source->line_break, GREATER(column, 1) - 1, "");
-}
-
-/* The text, with each line after its first moved to the right, or the left. */
-static const char *shifted(const struct source *source, const char *at, const char *end, int by)
-{
-	struct buffer out = {0};
-	while (at < end) {
-		buffer_add_char(&out, *at);
-		if (*at++ != '\n' || at == end || *at == '\r' || *at == '\n')
-			continue;
-		buffer_printf(&out, "%*s", GREATER(by, 0), "");
-		for (int left = by; left < 0 && at < end && *at == ' '; left++)
-			at++;
-	}
-	return buffer_finish(&out, source->arena);
-}
 
 static bool plan_rename(const struct source *source, const struct finding *finding,
                         struct splice *splice)
@@ -158,20 +89,6 @@ static bool plan_flatten(const struct source *source, const struct node *map, st
 	return true;
 }
 
-/* The first of the comment lines that stand directly over a member, or its own line. */
-static int first_line_about(const struct source *source, const struct node *member)
-{
-	int number = member->key_at.line;
-	for (; number > 2; number--) {
-		const struct line *above = line_at(source->lines, number - 1);
-		const char *start = skip_blanks(above->start, above->end);
-		if (start == above->end || *start != '#' ||
-		    start - above->start != member->key_at.column - 1)
-			break;
-	}
-	return number;
-}
-
 /* `taken` is the member's text, comments included, which `cut` removes with its separator. */
 static bool plan_cut(const struct source *source, const struct node *member, struct splice *cut,
                      struct splice *taken)
@@ -191,7 +108,7 @@ static bool plan_cut(const struct source *source, const struct node *member, str
 		cut->end = skip_space(source, cut->end);
 		return member->next;
 	}
-	int first = first_line_about(source, member);
+	int first = first_line_about(source, member->key_at);
 	taken->start = lines_locate(source->lines, (struct position){first, member->key_at.column});
 	cut->start = line_at(source->lines, first - 1)->end;
 	return first > 1;
@@ -278,8 +195,104 @@ static bool plan_move(const struct source *source, const struct finding *finding
 	    !plan_cut(source, member, &cut, &taken))
 		return false;
 	plan_paste(source, finding, to, taken, &paste);
+	if (is_flow(into) && member->parent == into) {
+		edit->splices[0] =
+			(struct splice){taken.start, taken.end, paste.text + strspn(paste.text, ", \r\n")};
+		return true;
+	}
 	*edit = paste.start <= cut.start ? (struct text_edit){{paste, cut}}
 	                                 : (struct text_edit){{cut, paste}};
+	return true;
+}
+
+static struct splice plan_removal(const struct source *source, const struct finding *finding)
+{
+	const struct node *entry = finding->node, *last = entry;
+	for (size_t i = 0; i < finding->repair.more; i++)
+		last = last->next;
+	struct splice cut = {entry_start(source, entry), value_end(source, last), ""};
+	int line = entry_at(source, entry).line;
+	if (is_flow(entry->parent)) {
+		cut.end = last->next ? entry_start(source, last->next) : cut.end;
+		EACH_CHILD(sibling, last->next ? NULL : entry->parent)
+			if (sibling->next == entry)
+				cut.start = value_end(source, sibling);
+		return cut;
+	}
+	const char *end = line_end(source, cut.end);
+	cut.end = skip_blanks(cut.end, end);
+	bool is_alone = skip_blanks(line_at(source->lines, line)->start, end) == cut.start;
+	if (cut.end == end && is_alone && line > 1)
+		cut.start = line_at(source->lines, line - 1)->end;
+	else if (cut.end == end)
+		cut.end = skip_space(source, end);
+	return cut;
+}
+
+static struct splice plan_insertion(const struct source *source, const struct finding *finding)
+{
+	const struct node *next = finding->node, *value = finding->repair.into;
+	struct arena *arena = source->arena;
+	bool is_json = source->manifest->is_json;
+	const char *at = annotated_start(source, next);
+	const char *space = starts_line(source, next) || !is_flow(next->parent)
+	                        ? new_line(source, next->key_at.column)
+	                        : " ";
+	return (struct splice){
+		at, at,
+		arena_printf(arena, is_json ? "\"%s\": %s%s%s" : "%s: %s%s%s", finding->repair.text,
+	                 is_json ? json_text(arena, value) : node_scalar(arena, value),
+	                 is_flow(next->parent) ? "," : "", space)};
+}
+
+static struct text_edit plan_swap(const struct source *source, const struct finding *finding)
+{
+	const struct node *items[] = {finding->repair.into, finding->node};
+	struct text_edit edit;
+	for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
+		const char *start = annotated_start(source, items[i]), *end = value_end(source, items[i]);
+		end = is_flow(items[i]->parent) ? end : line_end(source, end);
+		edit.splices[i].start = start;
+		edit.splices[i].end = end;
+		edit.splices[1 - i].text = shifted(source, start, end, 0);
+	}
+	return edit;
+}
+
+/* The words and the blanks after them; their whole line, if they are alone on it. */
+static bool plan_erasure(const char *start, const char *end, const char *words, struct splice *cut)
+{
+	const char *found = find_text(start, end, words);
+	if (!found)
+		return false;
+	const char *before = found, *after = skip_blanks(found + strlen(words), end);
+	while (before > start && strchr(" \t", before[-1]))
+		before--;
+	bool ends_line = after == end || strchr("\r\n", *after);
+	*cut = (struct splice){ends_line ? before : found, after, ""};
+	if (ends_line && after < end && (before == start || before[-1] == '\n'))
+		cut->end += *after == '\r' ? 2 : 1;
+	return true;
+}
+
+static const char *erased(struct arena *arena, const char *text, const char *words)
+{
+	struct splice cut;
+	if (!plan_erasure(text, text + strlen(text), words, &cut))
+		return text;
+	return arena_printf(arena, "%.*s%s", (int)(cut.start - text), text, cut.end);
+}
+
+/* Between quotation marks the words may be escaped, so the string is written anew. */
+static bool plan_shorter_string(const struct source *source, const struct finding *finding,
+                                struct splice *splice)
+{
+	const struct node *node = finding->node;
+	const char *start = lines_locate(source->lines, node->at), *end = value_end(source, node);
+	if (!(node->flags & NODE_QUOTED))
+		return plan_erasure(start, end, finding->repair.text, splice);
+	const char *text = erased(source->arena, node->text, finding->repair.text);
+	*splice = (struct splice){start, end, json_quoted(source->arena, text)};
 	return true;
 }
 
@@ -297,6 +310,17 @@ static bool plan_splices(const struct source *source, const struct finding *find
 		return node->key && plan_flatten(source, node, &edit->splices[0]);
 	case REPAIR_MOVE:
 		return node->key && finding->repair.into && plan_move(source, finding, edit);
+	case REPAIR_REMOVE:
+		edit->splices[0] = plan_removal(source, finding);
+		return true;
+	case REPAIR_INSERT:
+		edit->splices[0] = plan_insertion(source, finding);
+		return true;
+	case REPAIR_SWAP:
+		*edit = plan_swap(source, finding);
+		return true;
+	case REPAIR_ERASE:
+		return plan_shorter_string(source, finding, &edit->splices[0]);
 	default:
 		return false;
 	}
@@ -305,11 +329,7 @@ static bool plan_splices(const struct source *source, const struct finding *find
 bool plan_edit(const struct source *source, const struct finding *finding, struct text_edit *edit)
 {
 	*edit = (struct text_edit){0};
-	/* What the later stages make of a refused node is a guess. */
-	if (finding->stage != AT_APPLY && !node_is_sound(finding->node))
-		return false;
-	if (!finding->node || !finding->node->at.line || !plan_splices(source, finding, edit) ||
-	    repair_changes_meaning(source->arena, finding))
+	if (!finding->node || !finding->node->at.line || !plan_splices(source, finding, edit))
 		return false;
 	struct splice *first = &edit->splices[0], *second = &edit->splices[1];
 	if (!second->text)
@@ -317,6 +337,26 @@ bool plan_edit(const struct source *source, const struct finding *finding, struc
 	/* An alias puts a node's parts in different places. */
 	return first->start <= first->end && first->end <= second->start &&
 	       second->start <= second->end;
+}
+
+void add_edited(struct buffer *out, const char **copied, const struct text_edit *edit)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(edit->splices); i++) {
+		const struct splice *splice = &edit->splices[i];
+		buffer_add(out, *copied, (size_t)(splice->start - *copied));
+		buffer_add_text(out, splice->text);
+		*copied = splice->end;
+	}
+}
+
+bool same_documents(const struct manifest *a, const struct manifest *b)
+{
+	if (a->is_json != b->is_json || a->documents.count != b->documents.count)
+		return false;
+	for (size_t i = 0; i < a->documents.count; i++)
+		if (!node_equal(a->documents.items[i], b->documents.items[i]))
+			return false;
+	return true;
 }
 
 static void move_in_tree(struct arena *arena, struct node *member, const struct repair *repair)
@@ -332,6 +372,12 @@ static void move_in_tree(struct arena *arena, struct node *member, const struct 
 	node_add(into, text_or(repair->text, member->key), member);
 }
 
+static void swap_in_tree(struct arena *arena, struct node *item, struct node *other)
+{
+	node_replace(item, node_copy(arena, other));
+	node_replace(other, node_copy(arena, item));
+}
+
 void repair_tree(struct arena *arena, const struct finding *finding)
 {
 	struct node *node = (struct node *)finding->node;
@@ -339,6 +385,16 @@ void repair_tree(struct arena *arena, const struct finding *finding)
 		node->key = finding->repair.text;
 	} else if (finding->repair.action == REPAIR_MOVE) {
 		move_in_tree(arena, node, &finding->repair);
+	} else if (finding->repair.action == REPAIR_REMOVE) {
+		for (size_t i = 0; i < finding->repair.more; i++)
+			node_remove(node->next);
+		node_remove(node);
+	} else if (finding->repair.action == REPAIR_INSERT) {
+		node_add(node->parent, finding->repair.text, node_copy(arena, finding->repair.into));
+	} else if (finding->repair.action == REPAIR_SWAP) {
+		swap_in_tree(arena, node, (struct node *)finding->repair.into);
+	} else if (finding->repair.action == REPAIR_ERASE) {
+		node->text = erased(arena, node->text, finding->repair.text);
 	} else if (finding->repair.action == REPAIR_FLATTEN) {
 		node_remove(node);
 		EACH_CHILD(member, node)

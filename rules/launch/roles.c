@@ -147,11 +147,6 @@ static void check_main_container(const struct launch *launch)
 	     text_or(node_text(launch->worker.container, "name"), ""));
 }
 
-static bool only_idles(struct command_line command)
-{
-	return !command.continues && text_among(program_name(command.words), "sleep tail");
-}
-
 /* Whether the worker's whole command is mpirun, or is what the launcher's mpirun starts. */
 static bool runs_the_program(const struct launch *launch)
 {

@@ -251,3 +251,8 @@ bool command_mentions(const struct node *container, const char *text)
 				return true;
 	return false;
 }
+
+bool only_idles(struct command_line command)
+{
+	return !command.continues && text_among(program_name(command.words), "sleep tail");
+}

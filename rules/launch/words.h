@@ -37,6 +37,7 @@ struct command_line script_command(struct arena *arena, const char *script,
 
 /* The first word without its folder; NULL if there is none or it is a variable. */
 const char *program_name(word_list words);
+bool only_idles(struct command_line command);
 /* How many of the text's first characters could be a variable's name. */
 size_t variable_name_length(const char *text);
 /* Whether the text occurs anywhere in `command` or `args`, scripts included. */

@@ -51,9 +51,14 @@ struct repair {
 		REPAIR_REPLACE, /* the scalar becomes the YAML in `text` */
 		REPAIR_FLATTEN, /* the map's members take its place in its parent */
 		REPAIR_MOVE,    /* the member moves into the map `into`, under its key `text` if set */
+		REPAIR_REMOVE,  /* the member or item goes, and the comments around it stay */
+		REPAIR_INSERT,  /* the scalar `into` goes before the member, under the key `text` */
+		REPAIR_SWAP,    /* the item changes places with the earlier item `into` */
+		REPAIR_ERASE,   /* the string loses the words in `text` */
 	} action;
 	const char *text;
 	const struct node *into;
+	size_t more; /* how many of the items after it go too */
 };
 
 struct finding {

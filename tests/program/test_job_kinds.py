@@ -6,7 +6,7 @@ import unittest
 from harness import ROOT
 
 LAYERS = ("core", "rules", "lint", "kubectl-mpijob")
-MAY_NAME_KINDS = ("core/jobs/", "rules/operator/training.c")
+MAY_NAME_KINDS = ("core/jobs/", "rules/operator/training.c", "lint/convert/")
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
 TOKEN = re.compile(rf"/\*.*?\*/|'(?:\\.|[^'\\])+'|(?:{STRING}[\s\\]*)+|\w+", re.S)
