@@ -27,6 +27,14 @@ extern const struct shape container_resources_shape, pod_resources_shape;
 /* Whether the node is a quantity of zero or more; reports it if not. */
 bool check_quantity(struct pod_check *check, const struct node *node, quantity *value);
 
+/* device_claims.c */
+extern rule_set device_claim_rules;
+void check_device_claim_uses(struct pod_check *check);
+
+/* device_selectors.c */
+extern rule_set device_selector_rules;
+void check_device_selectors(struct review *review);
+
 /* volumes.c */
 extern rule_set volume_rules;
 extern const struct shape volume_shape;

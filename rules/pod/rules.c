@@ -33,13 +33,10 @@ static const struct rule outside_limit_range = {
 static rule_set limit_range_rules = {&outside_limit_range, NULL};
 
 const struct rule *const *const pod_rule_sets[] = {
-	template_rules,    container_rules,
-	probe_rules,       env_rules,
-	amount_rules,      volume_rules,
-	mount_rules,       security_rules,
-	placement_rules,   contradiction_rules,
-	standard_rules,    plausible_rules,
-	limit_range_rules, NULL,
+	template_rules,    container_rules,     probe_rules,           env_rules,
+	amount_rules,      volume_rules,        mount_rules,           security_rules,
+	placement_rules,   contradiction_rules, standard_rules,        plausible_rules,
+	limit_range_rules, device_claim_rules,  device_selector_rules, NULL,
 };
 
 static const struct pod_spec *with_defaults(const struct review *review,
@@ -121,11 +118,13 @@ static void check_role(struct review *review, const struct role *role, const str
 	check_limit_ranges(&check);
 	check_pod_security_standard(&check);
 	check_contradictions(&check);
+	check_device_claim_uses(&check);
 }
 
 void check_pods(struct review *review)
 {
 	const struct job *job = review->job;
+	check_device_selectors(review);
 	if (!job)
 		return;
 	struct map job_volumes = {0};
