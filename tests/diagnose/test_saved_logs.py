@@ -151,6 +151,9 @@ class FirstCause(unittest.TestCase):
         self.assertEqual(job["evidence"][0], "FATAL: the mesh is inside out")
         self.assertIn("not recognised", json.dumps(job["unread"]))
 
+    def test_a_field_named_error_is_none(self):
+        self.assertEqual(answer(STEPS + '{"error":null,"lr":0.1}\n')["verdict"], "running")
+
     def test_an_empty_log_is_no_all_clear(self):
         self.assertEqual(answer("")["exit"], 3)
 
@@ -170,6 +173,10 @@ class HostileText(Scenario):
             self.assertIn("ValueError", shown)
             self.assertIsNone(re.search("hunter2|s3cr3t|unquoted|[\x07\x1b\x9b\u202e]", shown))
         self.assertLess(len(line), 300)
+
+    def test_an_api_key_is_masked_and_hydras_name_for_itself_is_not(self):
+        (line,) = answer("[proxy:0:1@a-0] error: bad key sk-abcdefghijklmnop1234\n")["evidence"]
+        self.assertEqual(line, "[proxy:0:1@a-0] error: bad key redacted")
 
     def test_a_snapshot_keeps_the_signature_and_names_and_no_text(self):
         with tempfile.TemporaryDirectory() as folder:

@@ -38,7 +38,8 @@ static const char MESSAGE[] = ADDRESS
 	"|(?-i:(?<![\\w./-])[A-Z][A-Z0-9_]++)=" VALUE "|(?<!\\w )\\bvalue(?:" QUOTE
 	")?: *+" NO_FIELD_ERROR VALUE "|(?:\\.value|(?:command|args)\\[\\d+\\]): Invalid value: " VALUE
 	/* a JWT, a key with a well-known prefix, and long random text */
-	"|(?-i:\\b(?:eyJ[\\w-]{10,}+\\.[\\w.-]++|(?:gh[pousr]_|hf_|glpat-|xox[a-z]-|AKIA)[\\w-]{16,}+)"
+	"|(?-i:\\b(?:eyJ[\\w-]{10,}+\\.[\\w.-]++|(?:gh[pousr]_|hf_|sk-|glpat-|xox[a-z]-|AKIA)[\\w-]{16,"
+    "}+)"
 	"|(?<![\\w+-])(?=[\\w+-]*[A-Z])(?=[\\w+-]*[a-z])(?=[\\w+-]*\\d)[\\w+-]{24,}+=*+"
 	"|(?<![\\w:-])[0-9a-f]{32,}+\\b)";
 
@@ -70,12 +71,21 @@ const char *scrub_message(struct arena *arena, const char *text)
 	return replace_matches(arena, code, text);
 }
 
+/* Open MPI quotes an option after "Value:", and Hydra signs its lines "[proxy:0:1@HOST]". */
+static size_t harmless_start(const char *line)
+{
+	if (text_starts(line, "Value:"))
+		return strlen("Value:");
+	if (!text_starts(line, "[proxy:") && !text_starts(line, "[bstrap:"))
+		return 0;
+	size_t name = strcspn(line, ":"), end = name + strspn(line + name, ":0123456789");
+	return line[end] == '@' ? end : 0;
+}
+
 const char *scrub_log_line(struct arena *arena, const char *text)
 {
-	static const char label[] = "Value:";
-	if (!text_starts(text, label))
-		return scrub_message(arena, text);
-	return arena_printf(arena, "%s%s", label, scrub_message(arena, text + strlen(label)));
+	size_t kept = harmless_start(text);
+	return arena_printf(arena, "%.*s%s", (int)kept, text, scrub_message(arena, text + kept));
 }
 
 const char *scrub_name(struct arena *arena, const char *text)

@@ -11,7 +11,7 @@
 
 /* With REDACTED for whatever looks like a credential, or stands where one would. */
 const char *scrub_message(struct arena *arena, const char *text);
-/* The same for a line of a log, where "Value:" is how Open MPI quotes an option. */
+/* The same for a line of a log, some of whose openings only look like a credential. */
 const char *scrub_log_line(struct arena *arena, const char *text);
 /* The same for what should be a name. One that is stays as it is, however random it looks. */
 const char *scrub_name(struct arena *arena, const char *text);

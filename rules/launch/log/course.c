@@ -197,7 +197,7 @@ static struct fault *new_fault(struct course *course, const struct match *match,
 	}
 	store(fault->captures[CAPTURE_RANK], line->rank);
 	store(fault->captures[CAPTURE_HOST], line->host);
-	quote(fault, line->text, match->offset);
+	quote(fault, line->text, match->signature->role == LINE_ERROR ? 0 : match->offset);
 	fault->signature = match->signature;
 	fault->first_line = course->now.lines;
 	fault->first_seen = course_time(course);

@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-enum { HASH_BITS = 14, MOST_GROUPS = 32, MOST_STEPS = 200000 };
+enum { HASHED_BYTES = sizeof(uint32_t), HASH_BITS = 16, MOST_GROUPS = 32, MOST_STEPS = 200000 };
 
 static const char NOT_ORDINARY[] =
 	"(?i)^\\W*$|^\\s|^(?:[*=@+]|\\[(?:mpiexec|proxy|bstrap)[:@]|frame "
@@ -29,7 +29,7 @@ struct compiled {
 
 struct row {
 	const struct signature *signature;
-	struct compiled pattern, more;
+	struct compiled pattern, unless, more;
 };
 
 struct matcher {
@@ -59,7 +59,7 @@ static void add_clues(struct matcher *matcher, const char *clues, size_t index)
 {
 	for (size_t length; *clues; clues += length + (clues[length] == '|')) {
 		length = strcspn(clues, "|");
-		assert(length >= sizeof(uint32_t));
+		assert(length >= HASHED_BYTES);
 		uint16_t *first = &matcher->first_clue[hash_at(clues)];
 		PUSH(matcher->arena, matcher->clues,
 		     (struct clue){clues, (uint16_t)length, (uint16_t)index, *first});
@@ -91,6 +91,7 @@ void matcher_close(struct matcher *matcher)
 {
 	for (size_t i = 0; i < MOST_SIGNATURES; i++) {
 		pcre2_code_free(matcher->rows[i].pattern.code);
+		pcre2_code_free(matcher->rows[i].unless.code);
 		pcre2_code_free(matcher->rows[i].more.code);
 	}
 	pcre2_code_free(matcher->not_ordinary.code);
@@ -98,19 +99,35 @@ void matcher_close(struct matcher *matcher)
 	pcre2_match_context_free(matcher->limits);
 }
 
+static void add_clues_at(const struct matcher *matcher, struct slice line, size_t at,
+                         struct candidates *found)
+{
+	for (size_t next = matcher->first_clue[hash_at(line.start + at)]; next;) {
+		const struct clue *clue = &matcher->clues.items[next];
+		size_t last = clue->length - 1;
+		if (at + last < line.length && line.start[at + last] == clue->text[last] &&
+		    (clue->length == HASHED_BYTES ? !memcmp(line.start + at, clue->text, HASHED_BYTES)
+		                                  : !memcmp(line.start + at, clue->text, last)))
+			add_candidate(found, clue->signature);
+		next = clue->next;
+	}
+}
+
 struct candidates matcher_candidates(const struct matcher *matcher, struct slice line,
                                      bool ends_traceback)
 {
 	struct candidates found = ends_traceback ? matcher->after_traceback : (struct candidates){0};
-	for (size_t at = 0; at + sizeof(uint32_t) <= line.length; at++) {
-		for (size_t next = matcher->first_clue[hash_at(line.start + at)]; next;) {
-			const struct clue *clue = &matcher->clues.items[next];
-			size_t last = clue->length - 1;
-			if (at + last < line.length && line.start[at + last] == clue->text[last] &&
-			    !memcmp(line.start + at, clue->text, last))
-				add_candidate(&found, clue->signature);
-			next = clue->next;
-		}
+	size_t places = line.length < HASHED_BYTES ? 0 : line.length - HASHED_BYTES + 1;
+	const uint16_t *first = matcher->first_clue;
+	for (size_t at = 0; at < places; at++) {
+		/* A clue starts in few places, and one branch for four of them halves the time. */
+		for (const char *text = line.start + at; at + 4 < places; at += 4, text += 4)
+			if (first[hash_at(text)] | first[hash_at(text + 1)] | first[hash_at(text + 2)] |
+			    first[hash_at(text + 3)])
+				break;
+		while (at + 1 < places && !first[hash_at(line.start + at)])
+			at++;
+		add_clues_at(matcher, line, at, &found);
 	}
 	return found;
 }
@@ -177,7 +194,9 @@ bool matcher_try(struct matcher *matcher, struct slice line, struct match *match
 	if (!source && !row->pattern.code)
 		source = literal_pattern(matcher->arena, row->signature->clues);
 	match->signature = row->signature;
-	return run(matcher, &row->pattern, source, line, match);
+	const char *unless = row->signature->unless;
+	return run(matcher, &row->pattern, source, line, match) &&
+	       !(unless && run(matcher, &row->unless, unless, line, &(struct match){0}));
 }
 
 bool matcher_try_more(struct matcher *matcher, const struct signature *signature, struct slice line,

@@ -62,7 +62,8 @@ static const struct signature rows[] = {
 	 .clues = "Found no NVIDIA driver|No CUDA GPUs are|No HIP GPUs are|no CUDA-capable device is|no GPUs found|no GPU resources available|"
 	          "libcuda.so.1: cannot|libnvidia-ml.so.1: cannot|is_available() is False|Cuda is not available.|No supported gpu backend",
 	 /* TensorFlow says so too, and goes on with the CPU. */
-	 .pattern = "^.*(?:dlerror|cuInit)(*COMMIT)(*FAIL)|" FROM_NCCL("(?:Found no NVIDIA driver|No \\w+ GPUs are available|no CUDA-capable device is"
+	 .unless = "dlerror|cuInit",
+	 .pattern = FROM_NCCL("(?:Found no NVIDIA driver|No \\w+ GPUs are available|no CUDA-capable device is"
 	            "|only supported with GPUs, no GPUs found|no GPU resources available|lib(?:cuda|nvidia-ml)\\.so\\.1: cannot"
 	            "|is_available\\(\\) is False|Error: Cuda is not available|No supported gpu backend)"),
 	 .is_recorded = true,

@@ -14,8 +14,9 @@ static const struct signature rows[] = {
 	 .example = "During handling of the above exception, another exception occurred:"},
 	{.id = "error", .programs = "any program", .role = LINE_ERROR,
 	 .clues = "rror|RROR|atal|FATAL|ailed|FAILED|panic|annot|nable to",
-	 .pattern = "(?i)^(?!.{0,80}\\b(?:warn|info\\b|debug\\b)|\\[?W\\d* |.*(?:ignored|help message|help / error|error_file|known hosts))"
-	            ".*?(?:error\\b(?![ _]?rate|[ :=]+[\\d.]+\\b(?! ?[:(-]))|\\b(?:fatal|failed|panic|cannot|unable to)\\b(?![:=] ?0))",
+	 .pattern = "(?i)error\\b(?![ _]?rate|[ :=]+[\\d.]+\\b(?! ?[:(-])|[\"']?[:=] ?(?:null|none|false|[\\d.]+[,}]))"
+	            "|\\b(?:fatal|failed|panic|cannot|unable to)\\b(?![:=] ?0)",
+	 .unless = "(?i)^\\[?W\\d* |^.{0,80}?\\b(?:warn|info\\b|debug\\b)|ignored|help message|help / error|error_file|known hosts",
 	 .is_recorded = true,
 	 .example = "error: cannot read mesh.dat"},
 	{.id = "step", .programs = "any program", .role = LINE_STEP,

@@ -12,7 +12,9 @@
 	"|^(?:\\d+ )?\\((?:" names ")\\)\\.|STRING: (?:" names ") \\(|(?:" names \
 	")(?: +\\(core dumped\\)|$)" \
 	"|^.*?(?:failed \\(exitcode: |return code = )-(?:" numbers ")\\b)"
-#define SIGNAL_CLUES "ignal|SIGNAL|EXIT CODE|Exit code|exitcode: -|return code = -|(core dumped)"
+#define SIGNAL_CLUES(number) \
+	"signal " number "|SIGNAL: " number \
+	"|EXIT CODE|EXIT STATUS|Exit code|exitcode: -|return code = -"
 #define EXCEPTION_MESSAGE "{who} raised {name|an exception}"
 
 /* clang-format off */
@@ -93,14 +95,14 @@ static const struct signature rows[] = {
 	 .why = KILL_IS_MEMORY, .fix = MORE_MEMORY, .patch = {PATCH_MEMORY}},
 	{.id = "bus-error", .programs = "any launcher",
 	 .cause = CAUSE_SHARED_MEMORY, .role = LINE_ROOT, .traits = ENDS_RUN | NAMES_FIRST,
-	 .clues = SIGNAL_CLUES "|Bus error", .pattern = SIGNAL("7", "Bus error") "|" STATUS "135$",
+	 .clues = SIGNAL_CLUES("7") "|Bus error", .pattern = SIGNAL("7", "Bus error") "|" STATUS "135$",
 	 .is_recorded = true,
 	 .example = "[train-worker-1:35   :0:35] Caught signal 7 (Bus error: nonexistent physical address)",
 	 .message = "{who} died of a bus error (SIGBUS), which in a pod mostly means that /dev/shm is full",
 	 .why = SHARED_MEMORY_IS_SMALL, .fix = MORE_SHARED_MEMORY, .patch = {PATCH_SHARED_MEMORY}},
 	{.id = "rank-crashed", .programs = "any launcher",
 	 .cause = CAUSE_PROGRAM_ERROR, .role = LINE_CRASH, .traits = ENDS_RUN | NAMES_FIRST,
-	 .clues = SIGNAL_CLUES "|Segmentation fault", .pattern = SIGNAL("11", "Segmentation fault") "|" STATUS "139$",
+	 .clues = SIGNAL_CLUES("11") "|Segmentation fault", .pattern = SIGNAL("11", "Segmentation fault") "|" STATUS "139$",
 	 .is_recorded = true,
 	 .example = "[train-worker-1:00038] Signal: Segmentation fault (11)",
 	 .message = "{who} crashed with a segmentation fault (SIGSEGV)",
@@ -108,7 +110,7 @@ static const struct signature rows[] = {
 	 .fix = "read that rank's backtrace; for Python, PYTHONFAULTHANDLER=1 prints one"},
 	{.id = "bad-instruction", .programs = "any launcher",
 	 .cause = CAUSE_PROGRAM_ERROR, .role = LINE_CRASH, .traits = ENDS_RUN | NAMES_FIRST,
-	 .clues = SIGNAL_CLUES "|Illegal instruction|Floating point exception",
+	 .clues = SIGNAL_CLUES("4") "|signal 8|SIGNAL: 8|Illegal instruction|Floating point exception",
 	 .pattern = SIGNAL("4|8", "Illegal instruction|Floating point exception") "|" STATUS "13[26]$",
 	 .example = "Illegal instruction (core dumped)",
 	 .message = "{who} crashed on an instruction that its CPU refused",
@@ -116,14 +118,14 @@ static const struct signature rows[] = {
 	 .fix = "build it without -march=native, or read that rank's backtrace"},
 	{.id = "rank-aborted", .programs = "any launcher",
 	 .cause = CAUSE_PROGRAM_ERROR, .role = LINE_VAGUE, .traits = ENDS_RUN | NAMES_FIRST,
-	 .clues = SIGNAL_CLUES "|(Aborted)", .pattern = SIGNAL("6", "Aborted(?!$)") "|" STATUS "134$", .explains = "hydra-killed",
+	 .clues = SIGNAL_CLUES("6") "|Aborted", .pattern = SIGNAL("6", "Aborted(?!$)") "|" STATUS "134$", .explains = "hydra-killed",
 	 .is_recorded = true,
 	 .example = "[train-worker-1:00038] Signal: Aborted (6)",
 	 .message = "{who} aborted (SIGABRT)",
 	 .why = "an assertion failed, or native code threw an exception that nothing caught", .fix = MEND_PROGRAM},
 	{.id = "rank-terminated", .programs = "any launcher",
 	 .cause = CAUSE_WORKER_LOST, .role = LINE_ECHO, .traits = ENDS_RUN | NAMES_FIRST,
-	 .clues = SIGNAL_CLUES "|(Terminated)",
+	 .clues = SIGNAL_CLUES("15") "|(Terminated)",
 	 .pattern = "(?:on |^)signal 15 \\(|^(?:15 )?\\(Terminated\\)\\.|BY SIGNAL: 15|failed \\(exitcode: -15|return code = -15|" STATUS "(?:15|143)$",
 	 .example = "=   EXIT CODE: 15",
 	 .message = "{who} was told to stop (SIGTERM)",

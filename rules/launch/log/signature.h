@@ -66,6 +66,7 @@ struct signature {
 	bool is_recorded;    /* the example is from the real program, and is in testdata/launches */
 	const char *clues;   /* '|'-separated texts of 4 bytes or more, of which a line must hold one */
 	const char *pattern; /* NULL if a clue is enough */
+	const char *unless;  /* a line that also matches this is not it */
 	const char *more;    /* captures from the lines that follow */
 	const char *explains; /* the ids of the rows that it is the reason for, space-separated */
 	const char *example;

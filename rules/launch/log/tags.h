@@ -13,7 +13,7 @@ struct tagged_line {
 	bool is_uncaught; /* PyTorch tags only the exception that ends a rank */
 };
 
-struct tagged_line read_tags(struct slice line);
+struct tagged_line read_tags(struct slice text);
 /* Copies the line without colour codes and the like. `out` has room for all of it. */
 struct slice without_escapes(struct slice line, char *out);
 
