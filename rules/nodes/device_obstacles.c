@@ -51,19 +51,20 @@ static struct device_obstacle find_missing(struct world *world, const struct tas
 	                      !snapshot_covers(snapshot, KIND_DEVICE_CLAIM, namespace);
 	if (!claim.spec && !may_have_claim &&
 	    snapshot_lacks(snapshot, claim.named.kind, namespace, claim.named.name))
-		return (struct device_obstacle){DEVICE_OBJECT_MISSING, claim.named, claim, NULL, NULL};
+		return (struct device_obstacle){
+			.reason = DEVICE_OBJECT_MISSING, .object = claim.named, .claim = claim};
 	if (claim.is_shared && claim.claim && claim.claim->meta.deleting)
-		return (struct device_obstacle){DEVICE_CLAIM_DELETED, claim.named, claim, NULL, NULL};
+		return (struct device_obstacle){
+			.reason = DEVICE_CLAIM_DELETED, .object = claim.named, .claim = claim};
 	const struct device_claim_spec *spec = spec_to_allocate(world, claim);
 	/* The scheduler wants the class of every alternative, even of one that it would not take. */
 	for (size_t i = 0; spec && i < spec->requests.count; i++)
 		EACH_AT(option, spec->requests.items[i].options)
 			if (snapshot_lacks(snapshot, KIND_DEVICE_CLASS, NULL, option->class_name))
-				return (struct device_obstacle){DEVICE_OBJECT_MISSING,
-				                                {KIND_DEVICE_CLASS, option->class_name},
-				                                claim,
-				                                option,
-				                                NULL};
+				return (struct device_obstacle){.reason = DEVICE_OBJECT_MISSING,
+				                                .object = {KIND_DEVICE_CLASS, option->class_name},
+				                                .claim = claim,
+				                                .option = option};
 	return (struct device_obstacle){0};
 }
 
@@ -140,6 +141,23 @@ static struct device_obstacle find_obstacle(const struct node_query *query)
 	return found;
 }
 
+/* One for each node, and the same for all pods whose claims are alike. */
+static size_t *shared_marks(struct world *world, const struct task *task)
+{
+	struct inventory *inventory = inventory_of(world);
+	LIST(const void *) specs = {0};
+	EACH_AT(use, task->shape->spec->device_claims) {
+		if (use->claim || inventory->roaming.count)
+			return NULL;
+		PUSH(world->arena, specs, pod_claim(world, task, use).spec);
+	}
+	void **marks = map_slot_bytes(world->arena, &inventory->misfits, specs.items,
+	                              specs.count * sizeof(void *));
+	if (!*marks)
+		*marks = NEW_ARRAY(world->arena, size_t, world->node_states.count);
+	return *marks;
+}
+
 const struct device_obstacle *device_obstacle(const struct node_query *query)
 {
 	static const struct device_obstacle none;
@@ -156,6 +174,7 @@ const struct device_obstacle *device_obstacle(const struct node_query *query)
 	*map_slot_bytes(world->arena, &world->claims, arena_copy(world->arena, key, sizeof(key)),
 	                sizeof(key)) = found;
 	*found = find_obstacle(query);
+	found->full_at = shared_marks(world, query->task);
 	return found;
 }
 

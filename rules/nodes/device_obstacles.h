@@ -17,7 +17,8 @@ struct device_obstacle {
 	struct object_name object;
 	struct pod_claim claim;
 	const struct device_option *option; /* NULL if it is not about one request */
-	const struct unit *unit;            /* that a selector fails on */
+	size_t *full_at;         /* see devices_are_free; NULL where other nodes bear on the answer */
+	const struct unit *unit; /* that a selector fails on */
 };
 
 /* Whether the kinds were read that say which devices there are, and which suit the pod. */

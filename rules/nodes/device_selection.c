@@ -117,8 +117,8 @@ static struct strings class_selectors(const struct inventory *inventory,
 	return found ? AS(device_class, found)->selectors : (struct strings){0};
 }
 
-enum device_match device_match(struct inventory *inventory, const struct device_option *option,
-                               const struct unit *unit)
+static enum device_match work_out_match(struct inventory *inventory,
+                                        const struct device_option *option, const struct unit *unit)
 {
 	unsigned of_class = outcome_of(inventory, class_selectors(inventory, option), unit);
 	if (of_class == CEL_DOES_NOT_HOLD)
@@ -133,6 +133,26 @@ enum device_match device_match(struct inventory *inventory, const struct device_
 	if (untolerated_taint(unit->device->taints, option->tolerations))
 		return MATCH_TAINTED;
 	return own == CEL_HOLDS && of_class == CEL_HOLDS ? MATCH_SUITS : MATCH_UNKNOWN;
+}
+
+enum device_match device_match(struct inventory *inventory, const struct device_option *option,
+                               const struct unit *unit)
+{
+	struct arena *arena = inventory->world->arena;
+	if (inventory->latest.option != option) {
+		unsigned char *matches = map_get_at(&inventory->matches, option);
+		if (!matches) {
+			matches = NEW_ARRAY(arena, unsigned char, inventory->units.count);
+			map_put_at(arena, &inventory->matches, option, matches);
+		}
+		inventory->latest.option = option;
+		inventory->latest.matches = matches;
+	}
+	/* One more than the match, or 0 until it is needed. */
+	unsigned char *known = &inventory->latest.matches[unit->index];
+	if (!*known)
+		*known = (unsigned char)(work_out_match(inventory, option, unit) + 1);
+	return *known - 1U;
 }
 
 bool device_suits(struct inventory *inventory, const struct device_option *option,

@@ -23,7 +23,11 @@ struct inventory {
 	unit_list units;    /* all that some node reaches, of each pool's latest generation */
 	unit_list *by_node; /* those that are a part of it */
 	unit_list roaming;  /* the others */
-	struct map users, selections;
+	struct map users, selections, matches, misfits;
+	struct {
+		const struct device_option *option;
+		unsigned char *matches;
+	} latest; /* of `matches`, since one option is tried on many devices in a row */
 	size_t allocations;
 	bool gave_up; /* on a search, and supposed that it would succeed */
 };

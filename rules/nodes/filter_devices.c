@@ -57,11 +57,25 @@ const struct node_filter device_filter = {
 	.inputs = device_claims,
 };
 
+/* A node that had too few stays so until some pod leaves, which spares each waiting job its search.
+ */
 static bool devices_are_free(const struct packing *packing, const struct task *task,
                              const struct node_state *node_state)
 {
-	return has_nothing_to_test(&(struct node_query){packing->world, packing->policy, task}) ||
-	       devices_fit(packing, task, node_state);
+	struct world *world = packing->world;
+	if (!task->shape->spec->device_claims.count || !devices_are_read(world))
+		return true;
+	const struct device_obstacle *obstacle =
+		device_obstacle(&(struct node_query){world, packing->policy, task});
+	size_t *full_at =
+		obstacle->full_at && !packing->on_empty ? &obstacle->full_at[node_state->index] : NULL;
+	if (full_at && *full_at == world->vacancies + 1)
+		return false;
+	if (obstacle->reason || devices_fit(packing, task, node_state))
+		return true;
+	if (full_at && node_state->trial.at[DIM_PODS] <= 0)
+		*full_at = world->vacancies + 1;
+	return false;
 }
 
 const struct node_filter free_device_filter = {

@@ -20,14 +20,9 @@ const struct node_filter claim_filter = {
 	.lacks = missing_claim,
 };
 
-static binding_list bindings_if_any(struct world *world, const struct task *task)
-{
-	return task_has_volumes(task) ? bindings_of(world, task) : (binding_list){0};
-}
-
 const struct binding *stopping_binding(struct world *world, const struct task *task)
 {
-	binding_list bindings = bindings_if_any(world, task);
+	binding_list bindings = bindings_of(world, task);
 	EACH(binding, bindings)
 		if (binding_stops_pod(binding))
 			return binding;
@@ -52,7 +47,7 @@ const struct node_filter binding_filter = {
 
 static bool reaches_volumes(const struct node_query *query, const struct node_state *node_state)
 {
-	binding_list bindings = bindings_if_any(query->world, query->task);
+	binding_list bindings = bindings_of(query->world, query->task);
 	EACH(binding, bindings)
 		if (!binding_allows(binding, node_state))
 			return false;
@@ -126,7 +121,7 @@ static bool hand_out(struct handout *handout, const struct binding *binding,
 
 static bool hand_out_all(struct handout *handout, struct world *world, struct placement placement)
 {
-	binding_list bindings = bindings_if_any(world, placement.task);
+	binding_list bindings = bindings_of(world, placement.task);
 	bool has_all = true;
 	EACH(binding, bindings)
 		has_all = hand_out(handout, binding, placement.node_state) && has_all;
@@ -136,7 +131,7 @@ static bool hand_out_all(struct handout *handout, struct world *world, struct pl
 static bool volumes_are_free(const struct packing *packing, const struct task *task,
                              const struct node_state *node_state)
 {
-	binding_list bindings = bindings_if_any(packing->world, task);
+	binding_list bindings = bindings_of(packing->world, task);
 	bool takes_static_volume = false;
 	EACH(binding, bindings) {
 		if (binding_is_for_one_pod(binding) && is_in_use(packing, binding->claim, node_state))

@@ -181,6 +181,8 @@ static const struct binding *own_binding(struct world *world, const struct task 
 binding_list bindings_of(struct world *world, const struct task *task)
 {
 	const struct pod_spec *spec = task->shape->spec;
+	if (!task_has_volumes(task))
+		return (binding_list){0};
 	struct filter_inputs inputs = volume_filter.inputs(task);
 	const uint64_t key[] = {(uintptr_t)&volume_filter, inputs.first, inputs.second};
 	binding_list *bindings = map_get_bytes(&world->claims, key, sizeof(key));

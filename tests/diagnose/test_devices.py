@@ -15,7 +15,7 @@ from claim_objects import (
     only_on,
 )
 from cluster_builder import PROPORTION, Cluster, volcano_cluster
-from cluster_objects import mpijob, priority_class, template
+from cluster_objects import manifest, mpijob, priority_class, template
 from scenario import Scenario, checked_commands
 
 TEMPLATE = "ResourceClaimTemplate/gpus"
@@ -163,6 +163,20 @@ class Claims(Scenario):
     def test_a_selector_that_fails_on_any_device(self):
         cluster = equipped(claim_template(devices(1, attribute("nvlink") + " == 'yes'")))
         self.assertIn('gpu-2 with "no such key: nvlink"', self.message(cluster))
+
+    def test_a_quota_on_devices(self):
+        def quota(hard, used):
+            name = f"{DRIVER}.deviceclass.resource.k8s.io/devices"
+            fields = {"spec": {"hard": {name: hard}}, "status": {"used": {name: used}}}
+            return manifest("v1", "ResourceQuota", "gpus", "ml", **fields)
+
+        self.expect(equipped(claim_template(), quota("4", "0")), "starts")
+        job = self.expect(equipped(claim_template(), quota("3", "0")), "blocked", "namespace-quota")
+        self.assertIn('"4"', "".join(checked_commands(job)))
+        cluster = equipped(claim_template(), quota("4", "2"), device_claim(name="made"))
+        other = cluster.pod("other", claiming(restartPolicy="Never"), on="gpu-0")
+        other["status"]["resourceClaimStatuses"] = [{"name": "gpu", "resourceClaimName": "made"}]
+        self.expect(cluster, "waiting", "namespace-quota", holder="other")
 
     def test_what_is_not_modelled_is_unknown(self):
         outside = claim_template(devices(1, attribute("model") + ".charAt(0) == 'H'"))

@@ -5,6 +5,7 @@
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/device_misses.h"
 #include "rules/model/scheduler.h"
+#include "rules/nodes/device_quota.h"
 #include "rules/volcano/devices.h"
 #include "rules/volcano/type.h"
 
@@ -156,6 +157,14 @@ static struct table device_table(struct findings *findings, const struct node_qu
 	return table;
 }
 
+static bool has_some(const struct job_state *job_state)
+{
+	EACH(task, job_state->tasks)
+		if (task->state == TASK_BOUND && task->shape->spec->device_claims.count)
+			return true;
+	return false;
+}
+
 static const char *shortage_text(struct findings *findings, const struct node_refusal *refused)
 {
 	const struct claim_blame *blame = &refused->claims;
@@ -174,10 +183,10 @@ static const char *shortage_text(struct findings *findings, const struct node_re
 		           "a %s claims %zu devices of class %s and no matching node has over %zu", noun,
 		           each, class_name, blame->most);
 	if (blame->available < blame->wanted)
-		return say(findings,
-		           "it claims %zu device%s of class %s and the matching nodes have %zu %s",
-		           blame->wanted, plural(blame->wanted), class_name, blame->available,
-		           is_full ? "free" : "in all");
+		return say(
+			findings, "it claims %zu %sdevice%s of class %s and the matching nodes have %zu %s",
+			blame->wanted, is_full && has_some(findings->job_state) ? "more " : "",
+			plural(blame->wanted), class_name, blame->available, is_full ? "free" : "in all");
 	size_t fitting = LESSER(blame->fitting, refused->misfit.fitting);
 	if (fitting >= blame->pods)
 		return say(findings, "the devices of class %s do not go round among all its pods",
@@ -298,6 +307,29 @@ static void note_devices(struct findings *findings, const struct task *task)
 	}
 }
 
+static bool examine_quota(struct findings *findings)
+{
+	struct refusal refusal;
+	if (!find_device_quota_refusal(findings->world, findings->job_state, &refusal))
+		return true;
+	const struct shortage *shortage = &refusal.shortage;
+	const char *resource = shortage->resource;
+	struct cause *cause = add_cause(
+		findings, &refusal, "its pods' ResourceClaims need %s, and quota \"%s\" has %s left",
+		say_amount(findings, resource, shortage->wanted), refusal.object.name,
+		say_number(findings, resource, shortage->free));
+	double enough = shortage->used + shortage->wanted;
+	add_edit(findings,
+	         add_remedy(findings, cause, BY_ADMINISTRATOR, "raise the quota to %s",
+	                    say_amount(findings, resource, enough)),
+	         EDIT_PATCH,
+	         snapshot_find(findings->world->snapshot, KIND_RESOURCE_QUOTA,
+	                       findings->job_state->namespace, refusal.object.name),
+	         pointer_below(findings->arena, "/spec/hard", resource),
+	         quantity_value(findings, resource, enough));
+	return false;
+}
+
 bool examine_device_claims(struct findings *findings)
 {
 	bool is_allocated = true;
@@ -315,5 +347,5 @@ bool examine_device_claims(struct findings *findings)
 		noted = task->shape;
 		last = task;
 	}
-	return is_allocated;
+	return (!last || examine_quota(findings)) && is_allocated;
 }
