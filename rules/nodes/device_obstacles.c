@@ -208,6 +208,8 @@ const char *device_blind_spot(struct arena *arena, struct world *world, const st
 	struct inventory *inventory = inventory_of(world);
 	const char *spot = NULL;
 	EACH_AT(use, task->shape->spec->device_claims) {
+		if (!use->claim && !use->template)
+			return "a claim in the form of Kubernetes 1.30 or older";
 		const struct device_claim_spec *spec = spec_to_allocate(world, pod_claim(world, task, use));
 		for (size_t i = 0; spec && i < spec->requests.count; i++)
 			EACH_AT(option, spec->requests.items[i].options)

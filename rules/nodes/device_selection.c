@@ -68,9 +68,11 @@ static struct selection *selection_of(struct inventory *inventory, struct string
 	struct selection *selection = map_get_at(&inventory->selections, selectors.items);
 	if (selection)
 		return selection;
+	const struct cel_program withheld = {.problem = "--save withheld a part of it"};
 	selection = NEW(arena, struct selection);
 	EACH(text, selectors)
-		PUSH(arena, selection->programs, cel_parse(arena, text));
+		PUSH(arena, selection->programs,
+		     text_contains(text, REDACTED) ? withheld : cel_parse(arena, text));
 	selection->outcomes = NEW_ARRAY(arena, unsigned char, inventory->units.count);
 	map_put_at(arena, &inventory->selections, selectors.items, selection);
 	return selection;

@@ -185,6 +185,15 @@ class Claims(Scenario):
         job = self.expect(equipped(parts, claim_template()), "unknown")
         self.assertIn("partitions", job["unread"][0])
 
+    def test_saving_drops_parameters_and_what_looks_like_a_key(self):
+        uuid = "GPU-8f6b1c2e-77aa-4d0b-9c31-5e2f0a9d41b7"
+        chosen = claim_template(devices(1, f"{attribute('model')} == '{uuid}'"))
+        opaque = {"driver": DRIVER, "parameters": {"licence": "hunter2"}}
+        chosen["spec"]["spec"]["devices"]["config"] = [{"opaque": opaque}]
+        saved = self.saved_without(equipped(chosen))
+        self.assertNotIn("hunter2", json.dumps(saved))
+        self.judge(self.ask(saved, "-f", mpijob(worker=claiming())), "unknown")
+
     def test_v1beta1_has_another_layout(self):
         cluster = equipped(claim_template(devices(4, IS_H100)))
         for item in cluster.every("ResourceSlice"):
