@@ -11,8 +11,8 @@ SYSTEM := $(shell uname -s)
 ALL_CPPFLAGS = -I. -D_GNU_SOURCE -D_DARWIN_C_SOURCE \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) libcurl)) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow $(if $(STRICT),-Werror) $(CFLAGS)
-ALL_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm -ldl \
-	$(if $(filter Darwin,$(SYSTEM)),-liconv) $(LDLIBS)
+SYSTEM_LIBS = -lm -ldl $(if $(filter Darwin,$(SYSTEM)),-liconv) $(LDLIBS)
+ALL_LIBS = $(shell pkg-config --libs $(LIBRARIES)) $(SYSTEM_LIBS)
 link = mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 SOURCES := $(sort $(shell find core rules lint kubectl-mpijob -name '*.c' 2>/dev/null))

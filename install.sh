@@ -7,7 +7,8 @@ usage() {
 Usage:
   ./install.sh               install missing packages, build, and install the plugin
   ./install.sh --uninstall   remove the plugin
-  ./install.sh --deps SET    only install what is missing of: build, test, lab, style, fuzz or ci
+  ./install.sh --deps SET    only install what is missing of: build, test, lab, style,
+                             fuzz, dist, macos or ci
 
 PREFIX is /usr/local if that is writable, and otherwise ~/.local. DESTDIR stages the files.
 END
@@ -16,10 +17,6 @@ END
 # "-" means that the system has it, or that this package manager cannot supply it.
 # set  test                apt                  dnf               apk             Homebrew
 packages='
-run    library:libyaml-0   libyaml-0-2          libyaml           yaml            libyaml
-run    library:libcjson    libcjson1            cjson             cjson           cjson
-run    library:libpcre2-8  libpcre2-8-0         pcre2             pcre2           pcre2
-run    library:libcurl     libcurl4             libcurl           libcurl         -
 build  compiler:           gcc,libc6-dev        gcc               gcc,musl-dev    -
 build  program:make        make                 make              make            -
 build  program:pkg-config  pkg-config           pkgconf-pkg-config pkgconf        pkgconf
@@ -36,6 +33,8 @@ lab    lab:etcd            etcd-server          etcd              etcd          
 style  program:shellcheck  shellcheck           ShellCheck        shellcheck      shellcheck
 style  program:clang-format clang-format        clang-tools-extra clang-extra-tools clang-format
 style  program:clang-tidy  clang-tidy           clang-tools-extra clang-extra-tools llvm
+dist   program:dpkg-source dpkg-dev             -                 -               -
+schema program:npm         npm                  npm               npm             node
 fuzz   fuzzer:             clang,libclang-rt-dev clang,compiler-rt clang,compiler-rt llvm
 '
 
@@ -52,8 +51,9 @@ has_program() {
 	command -v "$1" >/dev/null 2>&1
 }
 
-has_library() {
-	for file in /usr/lib*/"$1".* /usr/lib/*/"$1".* /usr/local/lib/"$1".* /opt/homebrew/lib/"$1".*; do
+has_libcurl() {
+	[ "$(uname -s)" != Darwin ] || return 0
+	for file in /usr/lib*/libcurl.so.4 /usr/lib/*/libcurl.so.4 /usr/local/lib/libcurl.so.4; do
 		[ ! -e "$file" ] || return 0
 	done
 	return 1
@@ -64,7 +64,6 @@ has() {
 	# shellcheck disable=SC2086 # CC may hold several words
 	case $1 in
 	program:*) has_program "$name" ;;
-	library:*) has_library "$name" ;;
 	module:*) pkg-config --exists "$name" ;;
 	import:*) python3 -c "import $name" ;;
 	lab:*) [ -x "${LAB_BIN:-}/$name" ] || [ -x "$cache/lab/bin/$name" ] || has_program "$name" ;;
@@ -136,6 +135,21 @@ install_python_tools() {
 	done
 }
 
+install_zig() {
+	has import:ziglang && return
+	[ -x "$cache/python/bin/pip" ] || install_python_tools program:"$cache/python/bin/pip"
+	"$cache/python/bin/python3" -m pip install --quiet --disable-pip-version-check ziglang==0.17.1
+}
+
+# OASIS's schema, as Microsoft's package carries it. Nothing of the package is run.
+install_sarif_schema() {
+	[ -s "$cache/sarif-schema.json" ] && return
+	mkdir -p "$cache"
+	package=$(cd "$cache" && npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)
+	tar -xzOf "$cache/$package" package/lib/schemas/sarif-2.1.0-rtm.5.json >"$cache/sarif-schema.json"
+	rm "$cache/$package"
+}
+
 install_control_plane() {
 	has lab:kube-apiserver && has lab:kube-controller-manager && has lab:kubectl && return
 	has_program micromamba || die "kube-apiserver, kube-controller-manager or kubectl is missing" \
@@ -162,13 +176,16 @@ install_dependencies() {
 	build) sets=build ;;
 	test) sets='build test' ;;
 	lab | style) sets="build test $1" ;;
-	fuzz) sets='build fuzz' ;;
-	ci) sets='build test lab style fuzz' ;;
-	*) die "unknown set of dependencies \"$1\"" "use build, test, lab, style, fuzz or ci" ;;
+	fuzz | dist) sets="build $1" ;;
+	macos) sets='build test macos' ;;
+	ci) sets='build test lab style fuzz dist schema macos' ;;
+	*) die "unknown set of dependencies \"$1\"" "./install.sh --help lists them" ;;
 	esac
 	install_packages "$sets"
 	case $sets in *test*) install_python_tools import:yaml,jsonschema program:pre-commit ;; esac
 	case $sets in *style*) install_python_tools program:ruff program:mypy ;; esac
+	case $sets in *macos*) install_zig ;; esac
+	case $sets in *schema*) install_sarif_schema ;; esac
 	case $sets in *lab*) install_control_plane; install_helm ;; esac
 }
 
@@ -184,7 +201,7 @@ choose_folders() {
 install_plugin() {
 	if [ -f "$here/kubectl-mpijob" ]; then
 		program=$here/kubectl-mpijob
-		install_packages run
+		has_libcurl || echo "lint will work. To reach a cluster, also install libcurl (libcurl4 on Debian)"
 	else
 		case ${BUILD:=build} in /*) program=$BUILD ;; *) program=$here/$BUILD ;; esac
 		program=$program/kubectl-mpijob

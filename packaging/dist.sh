@@ -1,7 +1,6 @@
 #!/bin/sh
 # Usage: packaging/dist.sh PROGRAM VERSION FOLDER
-# Writes this platform's release archive, and a krew manifest of every archive of that version in
-# the folder. DIST_URL is where they will be published.
+# Writes this platform's release archive, and the krew manifest.
 set -eu
 
 program=$1 version=$2
@@ -22,31 +21,14 @@ mkdir "$stage/$name"
 cp -R "$program" install.sh LICENSE README.md CHANGELOG.md docs deploy "$stage/$name"
 strip "$stage/$name/kubectl-mpijob"
 "$program" help -o man >"$stage/$name/kubectl-mpijob.1"
+# The linked libraries' terms ask for this. Debian and Homebrew keep them in these places.
+for file in /usr/share/doc/libyaml-dev/copyright /usr/share/doc/libcjson-dev/copyright \
+	/usr/share/doc/libpcre2-dev/copyright /opt/homebrew/opt/libyaml/Licen* /opt/homebrew/opt/cjson/LICEN* \
+	/opt/homebrew/opt/pcre2/LICEN* /usr/local/opt/libyaml/Licen* /usr/local/opt/cjson/LICEN* \
+	/usr/local/opt/pcre2/LICEN*; do
+	[ ! -f "$file" ] || cat "$file"
+done >"$stage/$name/LIBRARY-LICENSES"
 tar -czf "$folder/$name.tar.gz" -C "$stage" "$name"
 
-sha256() {
-	if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
-}
-
-describe_platform() {
-	stem=$(basename "$1" .tar.gz)
-	platform=${stem#kubectl-mpijob_"$version"_}
-	cat <<END
-    - selector:
-        matchLabels: {os: ${platform%%_*}, arch: ${platform#*_}}
-      uri: "${DIST_URL:-file://$folder}/$stem.tar.gz"
-      sha256: "$(sha256 <"$1")"
-      files:
-        - {from: $stem/kubectl-mpijob, to: .}
-        - {from: $stem/LICENSE, to: .}
-      bin: kubectl-mpijob
-END
-}
-
-{
-	sed "s/@VERSION@/$version/" packaging/krew.yaml.in
-	for archive in "$folder"/kubectl-mpijob_"$version"_*.tar.gz; do
-		describe_platform "$archive"
-	done
-} >"$folder/mpijob.yaml"
-printf '%s\n' "$3/$name.tar.gz" "$3/mpijob.yaml"
+echo "$3/$name.tar.gz"
+packaging/krew_manifest.sh "$version" "$3"

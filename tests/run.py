@@ -8,7 +8,7 @@ import re
 import subprocess
 import sys
 import unittest
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -97,13 +97,13 @@ def main():
 
     replay = partial(run_transcript, refresh=arguments.refresh)
     jobs = [(path, replay) for path in chosen(transcript.find_all())]
-    modules = []
     if not arguments.refresh:
-        jobs += [(path, run_program) for path in chosen(ROOT.glob("tests/unit/test_*.c"))]
         modules = chosen(set(ROOT.glob("tests/*/test_*.py")) - set(ROOT.glob("tests/live/*")))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(lambda job: attempt(*job), jobs))
-    outcomes += [attempt(path, run_module) for path in modules]
+        jobs[:0] = [(path, run_module) for path in modules]
+        jobs += [(path, run_program) for path in chosen(ROOT.glob("tests/unit/test_*.c"))]
+    with ProcessPoolExecutor(os.cpu_count()) as pool:
+        started = [pool.submit(attempt, *job) for job in jobs]
+        outcomes = [job.result() for job in started]
 
     passed = sum(outcome.passed for outcome in outcomes)
     failed = sum(len(outcome.failures) for outcome in outcomes)
