@@ -1,8 +1,13 @@
+#include <inttypes.h>
+#include <math.h>
+
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
+#include "kubectl-mpijob/diagnose/stages/kueue_quota.h"
 #include "kubectl-mpijob/explain/bars.h"
 #include "kubectl-mpijob/explain/queues.h"
 #include "rules/kueue/admission.h"
+#include "rules/kueue/shares.h"
 
 typedef LIST(struct quota_cell *) cell_list;
 
@@ -107,6 +112,51 @@ static void print_cell(struct findings *findings, struct page *page, const struc
 	table_print(page, &table, 0);
 }
 
+static void print_shares(struct findings *findings, struct page *page,
+                         const struct quota_node *queue)
+{
+	struct arena *arena = findings->arena;
+	struct table table = {0};
+	table_row(arena, &table, "Fair sharing", "borrows", "of", "resource", "weight", "share", NULL);
+	for (const struct quota_node *node = queue; node->parent; node = node->parent) {
+		/* A node is weighed against those with the same parent. */
+		EACH(peer, node->parent->children) {
+			struct share share = share_of(peer, findings->world->kueue->release);
+			if (peer != node && !share.resource)
+				continue;
+			table_row(arena, &table,
+			          say(findings, "  %s%s", peer->is_cohort ? "cohort " : "", peer->name),
+			          share.resource ? say_number(findings, share.resource, share.borrowed) : "0",
+			          share.resource ? say_number(findings, share.resource, share.lendable) : "-",
+			          text_or(share.resource, "-"), say(findings, "%g", quota_weight(peer)),
+			          isinf(share.weighted) ? "infinite" : say(findings, "%.4g", share.weighted),
+			          NULL);
+		}
+	}
+	page_end_line(page);
+	table_print(page, &table, 0);
+	page_end_line(page);
+	page_line(page, TONE_FAINT, 0,
+	          "A share is the most that is borrowed of any resource, in thousandths of what the "
+	          "cohort can lend, divided by the weight. The smallest is admitted first, and the "
+	          "largest gives way first.");
+}
+
+static void print_policies(struct findings *findings, struct page *page,
+                           const struct cluster_queue *queue)
+{
+	if (!queue->preempt_within && !queue->reclaim_within_cohort)
+		return;
+	page_line(
+		page, TONE_PLAIN, 0,
+		"It evicts by withinClusterQueue: %s, reclaimWithinCohort: %s, borrowWithinCohort: %s%s",
+		text_or(queue->preempt_within, "Never"), text_or(queue->reclaim_within_cohort, "Never"),
+		text_or(queue->preempt_to_borrow, "Never"),
+		queue->borrowing_threshold == INT64_MAX
+			? ""
+			: say(findings, " up to priority %" PRId64, queue->borrowing_threshold));
+}
+
 static void print_workloads(struct findings *findings, struct page *page,
                             const struct quota_node *queue)
 {
@@ -133,9 +183,7 @@ void print_cluster_queues(struct findings *findings, struct page *page, const ch
 {
 	const struct kueue *kueue = findings->world->kueue;
 	struct quota_node *queue = quota_queue(kueue->tree, only);
-	const char *heading =
-		say(findings, "Kueue%s%s", kueue->release_is_known ? " " : "",
-	        kueue->release_is_known ? version_text(findings->arena, kueue->release) : "");
+	const char *heading = kueue_heading(findings);
 	if (!queue) {
 		page_line(page, TONE_STRONG, 0, "%s", heading);
 		page_end_line(page);
@@ -145,6 +193,7 @@ void print_cluster_queues(struct findings *findings, struct page *page, const ch
 	page_line(page, TONE_STRONG, 0, "ClusterQueue %s (%s): %s, %s", only,
 	          cluster_queue_inactivity(findings->world, queue).reason ? "inactive" : "active",
 	          heading, queue->object->strict_fifo ? "StrictFIFO" : "BestEffortFIFO");
+	print_policies(findings, page, queue->object);
 	cell_list cells = cells_of(findings, queue);
 	EACH(cell, cells)
 		print_cell(findings, page, cell);
@@ -156,6 +205,8 @@ void print_cluster_queues(struct findings *findings, struct page *page, const ch
 		          "has not used, plus the lesser of what its parent has free and what its quota "
 		          "and borrowing limit still allow.");
 	}
+	if (queue->parent && kueue->fair_sharing.is_on)
+		print_shares(findings, page, queue);
 	print_workloads(findings, page, queue);
 }
 
@@ -177,6 +228,19 @@ static struct node *cell_json(struct arena *arena, const struct quota_cell *cell
 	return map;
 }
 
+/* An infinite share is left out, like any unlimited amount. */
+static struct node *share_json(struct findings *findings, const struct quota_node *queue)
+{
+	struct arena *arena = findings->arena;
+	struct share share = share_of(queue, findings->world->kueue->release);
+	struct node *map = node_new(arena, NODE_MAP);
+	node_add(map, "weight", node_new_number(arena, quota_weight(queue)));
+	if (!isinf(share.weighted))
+		node_add(map, "share", node_new_number(arena, share.weighted));
+	node_add_text(arena, map, "resource", share.resource);
+	return map;
+}
+
 struct node *cluster_queues_json(struct findings *findings, const char *only)
 {
 	struct arena *arena = findings->arena;
@@ -190,6 +254,8 @@ struct node *cluster_queues_json(struct findings *findings, const char *only)
 		node_add_text(arena, map, "cohort", object->parent);
 		node_add(map, "active",
 		         node_new_boolean(arena, !cluster_queue_inactivity(findings->world, queue).reason));
+		if (findings->world->kueue->fair_sharing.is_on)
+			node_add(map, "fairSharing", share_json(findings, queue));
 		struct node *quotas = node_add(map, "quotas", node_new(arena, NODE_LIST));
 		cell_list cells = cells_of(findings, queue);
 		EACH(cell, cells)

@@ -34,16 +34,28 @@ static int by_value(const void *left, const void *right)
 	                            : text_compare(a->meta.name, b->meta.name);
 }
 
-priority_class_list classes_above(struct arena *arena, const struct snapshot *snapshot,
-                                  int64_t priority)
+static priority_class_list listed_above(struct arena *arena, const struct snapshot *snapshot,
+                                        enum kind kind, int64_t priority)
 {
 	priority_class_list classes = {0};
-	EACH_OBJECT(priority_class, candidate, snapshot, KIND_PRIORITY_CLASS)
+	EACH_OBJECT(priority_class, candidate, snapshot, kind)
 		if (candidate->value > priority && !candidate->never_preempts &&
 		    !text_starts(candidate->meta.name, "system-"))
 			PUSH(arena, classes, candidate);
 	SORT(classes, by_value);
 	return classes;
+}
+
+priority_class_list classes_above(struct arena *arena, const struct snapshot *snapshot,
+                                  int64_t priority)
+{
+	return listed_above(arena, snapshot, KIND_PRIORITY_CLASS, priority);
+}
+
+priority_class_list workload_classes_above(struct arena *arena, const struct snapshot *snapshot,
+                                           int64_t priority)
+{
+	return listed_above(arena, snapshot, KIND_WORKLOAD_PRIORITY_CLASS, priority);
 }
 
 bool preemption_is_in_play(struct arena *arena, const struct snapshot *snapshot)

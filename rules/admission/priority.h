@@ -17,6 +17,9 @@ typedef LIST(const struct priority_class *) priority_class_list;
  */
 priority_class_list classes_above(struct arena *arena, const struct snapshot *snapshot,
                                   int64_t priority);
+/* The same, of Kueue's WorkloadPriorityClasses. */
+priority_class_list workload_classes_above(struct arena *arena, const struct snapshot *snapshot,
+                                           int64_t priority);
 /* Whether a pod that waits, or one that a user may submit, outranks some pod on a node. */
 bool preemption_is_in_play(struct arena *arena, const struct snapshot *snapshot);
 

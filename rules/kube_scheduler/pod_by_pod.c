@@ -1,6 +1,5 @@
 #include "rules/kube_scheduler/pod_by_pod.h"
 
-#include "core/objects/kueue_objects.h"
 #include "rules/kube_scheduler/play.h"
 #include "rules/kube_scheduler/profiles.h"
 #include "rules/kube_scheduler/scores.h"
@@ -75,13 +74,9 @@ static bool order_matters(const struct packing *packing, batch_list batches, siz
 
 bool packing_will_do(struct world *world, task_list pending)
 {
-	EACH(task, pending) {
+	EACH(task, pending)
 		if (nominated_node(world, task))
 			return false;
-		/* Kueue has chosen the domain. */
-		if (task->job_state->workload_state && task_annotation(task, KUEUE_REQUIRED_TOPOLOGY))
-			return true;
-	}
 	/* Once work has ended in an order that nobody knows, all that can be asked is whether they fit.
 	 */
 	if (world->round || pending.count == 1 ||

@@ -16,6 +16,50 @@ struct version kueue_installed_release(const struct snapshot *snapshot,
 	return release;
 }
 
+static bool is_old_form(const struct node *config)
+{
+	return text_ends(node_text(config, "apiVersion"), "v1beta1");
+}
+
+bool kueue_gate_is_on(const struct kueue *kueue, const char *gate, bool by_default)
+{
+	EACH(setting, kueue->gates)
+		if (text_starts(setting, gate) && setting[strlen(gate)] == '=')
+			return text_among(setting + strlen(gate) + 1, "true True TRUE t T 1");
+	return node_boolean(node_get(node_get(kueue->config, "featureGates"), gate), by_default);
+}
+
+bool kueue_does(const struct kueue *kueue, enum kueue_switch which)
+{
+	static const char *const gates[KUEUE_SWITCH_COUNT] = {
+		[PLACES_TOPOLOGY_BY_DEFAULT] = "TopologyAwareScheduling",
+		[RESUMES_SCAN_WHEN_SKIPPED] = "FlavorFungibilityPreserveScanProgress",
+		[RECLAIMS_REGARDLESS_OF_SHARE] = "FairSharingPreemptWithinNominal",
+		[ADMITS_NON_BORROWERS_FIRST] = "FairSharingPrioritizeNonBorrowing",
+		[PLACES_SLICE_LAYERS] = "TASMultiLayerTopology",
+		[FILLS_TIGHTEST_FIRST] = "TASProfileMixed",
+		[FLAVORS_SHARE_NODES] = "TASHandleOverlappingFlavors",
+	};
+	bool by_default = kueue_has(kueue->release, which);
+	return gates[which] ? kueue_gate_is_on(kueue, gates[which], by_default) : by_default;
+}
+
+static struct fair_sharing read_fair_sharing(const struct node *config)
+{
+	const struct node *written = node_get(config, "fairSharing");
+	const struct node *strategies = node_get(written, "preemptionStrategies");
+	bool takes_both = !strategies || !strategies->count;
+	struct fair_sharing fair = {
+		node_is(written, NODE_MAP) &&
+			(!is_old_form(config) || node_boolean(node_get(written, "enable"), false)),
+		takes_both, takes_both};
+	EACH_CHILD(strategy, strategies) {
+		fair.by_final_share |= text_equal(node_string(strategy), "LessThanOrEqualToFinalShare");
+		fair.by_initial_share |= text_equal(node_string(strategy), "LessThanInitialShare");
+	}
+	return fair;
+}
+
 struct kueue *kueue_installation(struct world *world)
 {
 	const struct snapshot *snapshot = world->snapshot;
@@ -33,7 +77,21 @@ struct kueue *kueue_installation(struct world *world)
 		kueue->config =
 			yaml_tree_parse(world->arena, (struct yaml_text){.bytes = text, .length = strlen(text)},
 		                    &(struct yaml_notes){0});
+	if (kueue->deployment)
+		kueue->gates = text_split(
+			world->arena,
+			text_or(deployment_flag(world->arena, kueue->deployment, "feature-gates"), ""), ",");
+	kueue->places_topology = !kueue->config || !kueue->release_is_known      ? ANSWER_UNKNOWN
+	                         : kueue_does(kueue, PLACES_TOPOLOGY_BY_DEFAULT) ? ANSWER_YES
+	                                                                         : ANSWER_NO;
+	kueue->fair_sharing = read_fair_sharing(kueue->config);
 	kueue->tree = quota_tree_build(world->arena, snapshot);
+	/* A share is measured against every flavor of the tree. */
+	EACH_OBJECT(cluster_queue, object, snapshot, KIND_CLUSTER_QUEUE) {
+		struct quota_node *queue = quota_queue(kueue->tree, object->meta.name);
+		if (kueue->fair_sharing.is_on && !queue->columns.count)
+			quota_fill(kueue->tree, (struct quota_node *)quota_root(queue));
+	}
 	return kueue;
 }
 
@@ -76,10 +134,15 @@ bool kueue_takes_unlabelled_jobs(const struct kueue *kueue)
 bool kueue_blocks_admission(const struct kueue *kueue)
 {
 	const struct node *wait = node_get(kueue->config, "waitForPodsReady");
-	bool is_old_form = text_ends(node_text(kueue->config, "apiVersion"), "v1beta1");
-	if (is_old_form && !node_boolean(node_get(wait, "enable"), false))
+	if (is_old_form(kueue->config) && !node_boolean(node_get(wait, "enable"), false))
 		return false;
-	return node_boolean(node_get(wait, "blockAdmission"), is_old_form);
+	return node_boolean(node_get(wait, "blockAdmission"), is_old_form(kueue->config));
+}
+
+bool orders_by_past_usage(const struct kueue *kueue, const struct quota_node *queue)
+{
+	return queue->object->orders_by_usage &&
+	       (!kueue->config || node_get(kueue->config, "admissionFairSharing"));
 }
 
 bool kueue_ignores_uncovered(const struct node *config)

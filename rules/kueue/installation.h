@@ -5,7 +5,14 @@
 
 #include "core/objects/component.h"
 #include "rules/kueue/flavors.h"
+#include "rules/kueue/switches.h"
 #include "rules/model/world.h"
+
+/* Which evictions between queues fair sharing allows. */
+struct fair_sharing {
+	bool is_on;
+	bool by_final_share, by_initial_share; /* the strategies, which are tried in this order */
+};
 
 struct kueue {
 	enum answer installed;
@@ -13,11 +20,15 @@ struct kueue {
 	struct version release;              /* the newest, unless it is known */
 	bool release_is_known;
 	const struct node *config; /* NULL if it was not read */
-	bool places_topology;      /* TopologyAwareScheduling is known to be on */
+	string_list gates;         /* of --feature-gates, such as "PriorityBoost=true" */
+	enum answer places_topology;
+	struct fair_sharing fair_sharing;
 	struct quota_tree *tree;
 	LIST(struct workload_state *) workload_states;
 	LIST(struct workload_state *) admitted; /* during a cycle; some may since have been evicted */
-	struct map victimless;                  /* likewise: the searches for victims that found none */
+	struct map holders;                     /* likewise: see candidates.c */
+	struct map failures, trials;            /* likewise: what one search spares the next */
+	struct map domain_trees, node_loads;    /* see domains.c */
 };
 
 struct kueue *kueue_installation(struct world *world);
@@ -32,6 +43,11 @@ enum answer kueue_manages_namespace(struct world *world, const char *namespace);
 bool kueue_takes_unlabelled_jobs(const struct kueue *kueue);
 /* Whether one admitted Workload that is not ready holds up all the others. */
 bool kueue_blocks_admission(const struct kueue *kueue);
+bool kueue_gate_is_on(const struct kueue *kueue, const char *gate, bool by_default);
+/* For a switch that a feature gate can override. */
+bool kueue_does(const struct kueue *kueue, enum kueue_switch which);
+/* Admission fair sharing, which puts the LocalQueues that have used least first. */
+bool orders_by_past_usage(const struct kueue *kueue, const struct quota_node *queue);
 bool kueue_ignores_uncovered(const struct node *config);
 /* What the role's pods count for together, after LimitRanges, exclusions and transformations. */
 resources kueue_role_total(struct arena *arena, const struct snapshot *snapshot,

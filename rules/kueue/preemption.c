@@ -1,104 +1,197 @@
 #include "rules/kueue/preemption.h"
 
-#include "core/base/text.h"
-#include "rules/model/eviction.h"
+#include "rules/kueue/fair_preemption.h"
 
-static bool is_borrowing_from(const struct workload_state *victim,
-                              const struct workload_state *workload_state)
+/* One way through the candidates, without fair sharing. */
+enum pass {
+	NO_PASS,
+	TO_BORROW,          /* spares other borrowers, unless they yield to one */
+	TO_STAY_WITHIN,     /* takes any, for a job that then must not borrow */
+	TO_BORROW_UNTIL_ONE /* becomes the second, once it takes one that the first would spare */
+};
+
+struct passes {
+	enum pass first, second;
+};
+
+static struct passes passes_for(const struct need *need, candidate_list candidates)
 {
-	const struct quota_cell *wanted = workload_state->assignment.short_cell;
-	EACH_AT(claim, victim->held)
-		if (text_equal(claim->cell->flavor, wanted->flavor) &&
-		    text_equal(claim->cell->resource, wanted->resource) &&
-		    claim->cell->used > claim->cell->nominal)
+	bool has_outsiders = false, is_owed = false, has_room = true;
+	bool may_borrow = need->asker->queue->object->preempt_to_borrow;
+	EACH(candidate, candidates) {
+		has_outsiders = has_outsiders || candidate->kinship != IN_SAME_QUEUE;
+		is_owed = is_owed || candidate->kinship == OWES_QUOTA;
+	}
+	EACH_AT(want, need->wants)
+		has_room = has_room && (!want->is_short || want->cell->used < want->cell->nominal);
+	if (!has_outsiders || (!may_borrow && !has_room))
+		return (struct passes){TO_BORROW, NO_PASS};
+	if (may_borrow && !kueue_does(need->world->kueue, RECLAIMS_BY_HIERARCHY))
+		return (struct passes){has_room ? TO_BORROW_UNTIL_ONE : TO_BORROW, NO_PASS};
+	return may_borrow || is_owed ? (struct passes){TO_BORROW, TO_STAY_WITHIN}
+	                             : (struct passes){TO_STAY_WITHIN, TO_BORROW};
+}
+
+static void put_all_back(candidate_list candidates)
+{
+	EACH(candidate, candidates)
+		set_removed(candidate, false);
+}
+
+static bool run_pass(struct arena *arena, const struct need *need, candidate_list candidates,
+                     enum pass pass)
+{
+	candidate_list removed = {0};
+	put_all_back(candidates);
+	EACH(candidate, candidates) {
+		bool is_peer = candidate->kinship == BORROWS_TOO && !candidate->yields_to_borrower;
+		if (!pass || (is_peer && pass == TO_BORROW) || shielded_by(need, candidate->holder->queue))
+			continue;
+		pass = is_peer ? TO_STAY_WITHIN : pass;
+		candidate->rule = candidate->kinship == IN_SAME_QUEUE ? WITHIN_QUEUE_RULE
+		                  : candidate->yields_to_borrower     ? BORROW_RULE
+		                                                      : RECLAIM_RULE;
+		set_removed(candidate, true);
+		PUSH(arena, removed, candidate);
+		if (need_is_met(need, pass != TO_STAY_WITHIN)) {
+			spare_the_needless(need, removed, pass != TO_STAY_WITHIN);
 			return true;
+		}
+	}
 	return false;
 }
 
-static bool policy_allows(const struct workload_state *workload_state,
-                          const struct workload_state *victim)
+static bool remove_enough(struct arena *arena, const struct need *need, candidate_list candidates)
 {
-	const struct cluster_queue *queue = workload_state->queue->object;
-	bool is_lower = victim->priority < workload_state->priority;
-	if (victim->standing != ADMITTED || !victim->queue)
+	/* One test, where the search would make one for each candidate. */
+	EACH(candidate, candidates)
+		set_removed(candidate, true);
+	bool could_be_met = candidates.count && need_is_met(need, true);
+	put_all_back(candidates);
+	if (!could_be_met)
 		return false;
-	if (victim->queue == workload_state->queue)
-		return queue->preempt_within &&
-		       claimed_of(victim->held, workload_state->assignment.short_cell) &&
-		       (is_lower || (text_equal(queue->preempt_within, "LowerOrNewerEqualPriority") &&
-		                     victim->priority == workload_state->priority &&
-		                     victim->since > workload_state->since));
-	return queue->reclaim_within_cohort &&
-	       quota_root(victim->queue) == quota_root(workload_state->queue) &&
-	       (is_lower || text_equal(queue->reclaim_within_cohort, "Any")) &&
-	       is_borrowing_from(victim, workload_state);
+	if (need->world->kueue->fair_sharing.is_on)
+		return remove_by_shares(arena, need, candidates);
+	struct passes passes = passes_for(need, candidates);
+	return run_pass(arena, need, candidates, passes.first) ||
+	       run_pass(arena, need, candidates, passes.second);
 }
 
-static void charge_all(const struct workload_state *holder, int sign)
+struct grounds borrowing_grounds(const struct need *need, const struct quota_node *node)
 {
-	EACH_AT(claim, holder->held)
-		quota_charge(claim->cell, sign * claim->amount);
+	const struct quota_cell *shown = NULL;
+	bool borrows = borrows_what_is_short(need, node);
+	EACH_AT(want, need->wants) {
+		const struct quota_cell *cell = quota_beside(want->cell, node);
+		if (want->is_short && quota_is_borrowing(cell) == borrows &&
+		    (!shown || resource_is_extended(cell->resource)))
+			shown = cell;
+	}
+	return shown ? usage_grounds(shown) : (struct grounds){0};
 }
 
-static struct grounds grounds_against(const struct workload_state *victim,
-                                      const struct workload_state *workload_state)
+static struct grounds grounds_against(const struct need *need, const struct candidate *victim)
 {
-	if (victim->queue != workload_state->queue)
-		return (struct grounds){.ground = GROUND_BORROWING,
-		                        .queue = name_of(&victim->queue->object->meta)};
-	return (struct grounds){.ground = victim->priority < workload_state->priority
+	const struct workload_state *holder = victim->holder, *asker = need->asker;
+	if (victim->grounds.ground)
+		return victim->grounds;
+	if (victim->kinship != IN_SAME_QUEUE)
+		return borrowing_grounds(need, holder->queue);
+	return (struct grounds){.ground = holder->priority < asker->priority
 	                                      ? GROUND_LOWER_PRIORITY
 	                                      : GROUND_NEWER_AT_SAME_RANK,
-	                        .value = (double)victim->priority,
-	                        .bar = (double)workload_state->priority};
+	                        .value = (double)holder->priority,
+	                        .bar = (double)asker->priority};
 }
 
-bool preempt_for(struct world *world, const struct flavor_search *search,
-                 struct workload_state *workload_state)
+static enum preference preference_over(const struct candidate *victim,
+                                       const struct candidate *spared)
 {
-	const struct cluster_queue *queue = workload_state->queue->object;
-	const struct quota_cell *cell = workload_state->assignment.short_cell;
+	const struct workload_state *holder = victim->holder;
+	if (!spared || holder->is_being_evicted)
+		return PREFERS_NOTHING;
+	if (victim->grounds.ground && spared->holder->queue != holder->queue)
+		return PREFERS_LARGEST_SHARE;
+	if (spared->kinship != victim->kinship)
+		return spared->kinship == IN_SAME_QUEUE ? PREFERS_BORROWERS : PREFERS_NOTHING;
+	return spared->holder->priority > holder->priority         ? PREFERS_LOWEST_PRIORITY
+	       : spared->holder->reserved_at < holder->reserved_at ? PREFERS_NEWEST
+	                                                           : PREFERS_NOTHING;
+}
+
+static struct eviction eviction_of(const struct need *need, const struct candidate *victim,
+                                   const struct candidate *spared)
+{
+	const struct workload_state *holder = victim->holder;
+	int64_t now = need->world->snapshot->time;
+	/* Of equals that are yet to be admitted, the one with the later second or lower uid goes. */
+	bool is_by_timing = spared && spared->holder->priority == holder->priority &&
+	                    LESSER(spared->holder->reserved_at, holder->reserved_at) > now;
+	bool is_by_usage = spared && spared->holder->queue == holder->queue &&
+	                   orders_by_past_usage(need->world->kueue, holder->queue);
+	return (struct eviction){.beneficiary = need->asker->job_state,
+	                         .stage = STAGE_ADMISSION,
+	                         .by = KUEUE_NAME,
+	                         .rule = victim->rule,
+	                         .grounds = grounds_against(need, victim),
+	                         .preference = preference_over(victim, spared),
+	                         .may_differ = victim->may_differ || is_by_timing || is_by_usage,
+	                         .victim = holder->job_state};
+}
+
+/* Puts the removed back, so that the grounds are those of the cluster as it is. */
+static eviction_list list_evictions(struct arena *scratch, const struct need *need,
+                                    candidate_list candidates)
+{
+	struct arena *arena = &need->world->cycle;
+	candidate_list removed = {0}, next_spared = {0};
+	eviction_list victims = {0};
+	EACH(candidate, candidates) {
+		while (!candidate->is_removed && next_spared.count < removed.count)
+			PUSH(scratch, next_spared, candidate);
+		if (candidate->is_removed)
+			PUSH(scratch, removed, candidate);
+	}
+	put_all_back(removed);
+	for (size_t i = 0; i < removed.count; i++) {
+		struct eviction eviction = eviction_of(need, removed.items[i],
+		                                       i < next_spared.count ? next_spared.items[i] : NULL);
+		PUSH(arena, victims, arena_copy(arena, &eviction, sizeof(eviction)));
+	}
+	return victims;
+}
+
+eviction_list find_victims(const struct need *need)
+{
+	const struct cluster_queue *queue = need->asker->queue->object;
+	eviction_list victims = {0};
 	if (!(queue->preempt_within || queue->reclaim_within_cohort) ||
-	    (claimed_of(workload_state->assignment.claims, cell) > cell->nominal &&
-	     !queue->preempt_to_borrow))
-		return false;
-	/* Until something changes, those behind it in line with the same need would find none either.
-	 */
-	const int64_t key[] = {(intptr_t)cell, workload_state->priority, (int64_t)world->changes};
-	if (map_get_bytes(&world->kueue->victimless, key, sizeof(key)))
-		return false;
-	LIST(struct workload_state *) victims = {0};
-	bool fits = false, reclaims = false;
-	EACH(victim, world->kueue->admitted) {
-		if (fits || !policy_allows(workload_state, victim) ||
-		    !may_evict(world, workload_state->job_state, victim->job_state))
-			continue;
-		charge_all(victim, -1);
-		PUSH(&world->cycle, victims, victim);
-		reclaims = reclaims || victim->queue != workload_state->queue;
-		/* Quota is reclaimed to be used as one's own, not to be borrowed in turn. */
-		fits = assign_flavors(search, workload_state->pod_sets).fit >=
-		       (reclaims && !queue->preempt_to_borrow ? FITS_IN_QUOTA : FITS_BY_BORROWING);
+	    is_bound_to_fail(need, SEARCH_FOR_VICTIMS))
+		return victims;
+	struct arena scratch = {0};
+	candidate_list candidates = find_candidates(&scratch, need);
+	if (remove_enough(&scratch, need, candidates))
+		victims = list_evictions(&scratch, need, candidates);
+	else
+		remember_failure(need, SEARCH_FOR_VICTIMS);
+	put_all_back(candidates);
+	arena_release(&scratch);
+	return victims;
+}
+
+void charge_victims(eviction_list victims, int sign)
+{
+	EACH(eviction, victims)
+		charge_holding(eviction->victim->workload_state, sign);
+}
+
+void evict_victims(struct world *world, eviction_list victims)
+{
+	EACH(eviction, victims) {
+		struct job_state *victim = eviction->victim;
+		evict_job(world, victim, eviction);
+		kueue_release(victim);
+		if (!victim->ended)
+			victim->workload_state->standing = DOES_NOT_FIT;
 	}
-	if (!victims.count)
-		*map_slot_bytes(&world->cycle, &world->kueue->victimless,
-		                arena_copy(&world->cycle, key, sizeof(key)), sizeof(key)) = workload_state;
-	EACH(victim, victims) {
-		charge_all(victim, 1);
-		if (!fits)
-			continue;
-		const char *rule =
-			victim->queue == workload_state->queue ? "withinClusterQueue" : "reclaimWithinCohort";
-		evict_job(world, victim->job_state,
-		          &(struct eviction){.beneficiary = workload_state->job_state,
-		                             .stage = STAGE_ADMISSION,
-		                             .by = "Kueue",
-		                             .rule = rule,
-		                             .grounds = grounds_against(victim, workload_state),
-		                             .may_differ = true});
-		kueue_release(victim->job_state);
-		if (!victim->job_state->ended)
-			victim->standing = DOES_NOT_FIT;
-	}
-	return fits;
 }

@@ -45,6 +45,9 @@ struct quota_tree *quota_tree_build(struct arena *arena, const struct snapshot *
 		if (node->parent)
 			PUSH(arena, node->parent->children, node);
 	}
+	EACH(node, nodes)
+		for (const struct quota_node *below = node; below->parent; below = below->parent)
+			below->parent->height = GREATER(below->parent->height, below->height + 1);
 	return tree;
 }
 
@@ -74,18 +77,22 @@ static void read_quota(const struct cluster_queue *object, struct quota_cell *ce
 	}
 }
 
-static struct quota_cell *add_cells(struct arena *arena, struct quota_node *node, const char *key,
+static struct quota_cell *add_cells(struct arena *arena, struct quota_node *node,
                                     struct quota_cell like)
 {
 	struct quota_cell *cell = arena_copy(arena, &like, sizeof(like));
 	cell->node = node;
+	cell->column = node->columns.count;
 	if (node->object)
 		read_quota(node->object, cell);
 	cell->subtree = cell->nominal;
-	map_put(arena, &node->cells, key, cell);
+	if (!map_get(&node->cells, like.flavor))
+		map_put(arena, &node->cells, like.flavor, NEW(arena, struct map));
+	map_put(arena, map_get(&node->cells, like.flavor), like.resource, cell);
+	PUSH(arena, node->columns, cell);
 	like.parent = cell;
 	EACH(child, node->children) {
-		const struct quota_cell *below = add_cells(arena, child, key, like);
+		const struct quota_cell *below = add_cells(arena, child, like);
 		cell->subtree += below->subtree - quota_kept(below);
 	}
 	return cell;
@@ -94,11 +101,51 @@ static struct quota_cell *add_cells(struct arena *arena, struct quota_node *node
 struct quota_cell *quota_cell(struct quota_tree *tree, struct quota_node *node, const char *flavor,
                               const char *resource)
 {
-	const char *key = arena_printf(tree->arena, "%s %s", flavor, resource);
-	if (!map_get(&node->cells, key))
-		add_cells(tree->arena, (struct quota_node *)quota_root(node), key,
-		          (struct quota_cell){.flavor = flavor, .resource = resource});
-	return map_get(&node->cells, key);
+	const struct map *by_resource = map_get(&node->cells, flavor);
+	struct quota_cell *cell = by_resource ? map_get(by_resource, resource) : NULL;
+	if (cell)
+		return cell;
+	struct quota_cell like = {.flavor = arena_strdup(tree->arena, flavor),
+	                          .resource = arena_strdup(tree->arena, resource)};
+	return quota_beside(add_cells(tree->arena, (struct quota_node *)quota_root(node), like), node);
+}
+
+void quota_fill(struct quota_tree *tree, struct quota_node *node)
+{
+	for (size_t i = 0; node->object && i < node->object->groups.count; i++)
+		EACH_AT(quota, node->object->groups.items[i].flavors)
+			EACH_AT(amount, quota->nominal)
+				quota_cell(tree, node, quota->flavor, amount->name);
+	EACH(child, node->children)
+		quota_fill(tree, child);
+}
+
+struct quota_cell *quota_beside(const struct quota_cell *cell, const struct quota_node *node)
+{
+	return node->columns.items[cell->column];
+}
+
+bool has_several_flavors(const struct quota_node *queue)
+{
+	EACH_AT(group, queue->object->groups)
+		if (group->flavors.count > 1)
+			return true;
+	return false;
+}
+
+bool quota_is_within(const struct quota_node *node, const struct quota_node *top)
+{
+	while (node && node != top)
+		node = node->parent;
+	return node;
+}
+
+const struct quota_node *quota_side_of(const struct quota_node *node,
+                                       const struct quota_node *other)
+{
+	while (node->parent && !quota_is_within(other, node->parent))
+		node = node->parent;
+	return node;
 }
 
 quantity quota_kept(const struct quota_cell *cell)

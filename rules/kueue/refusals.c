@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/admission/limit_range.h"
+#include "rules/kueue/provisioning.h"
 #include "rules/kueue/shortages.h"
 
 static const struct {
@@ -25,6 +26,8 @@ static const struct {
 	[BEHIND_ANOTHER] = {CAUSE_HEAD_OF_LINE, MAY_CLEAR, WAIVE_LINE},
 	[BREAKS_LIMIT_RANGE] = {CAUSE_POD_REJECTED, PERMANENT, WAIVE_ADMISSION},
 	[DOES_NOT_FIT] = {CAUSE_KUEUE_QUOTA, MAY_CLEAR, WAIVE_ADMISSION},
+	[FINDS_NO_DOMAIN] = {CAUSE_NO_TOPOLOGY_DOMAIN, MAY_CLEAR, WAIVE_ADMISSION},
+	[BEHIND_LENDER] = {CAUSE_HEAD_OF_LINE, MAY_CLEAR, WAIVE_LINE},
 	[BEHIND_UNREADY_WORKLOAD] = {CAUSE_HEAD_OF_LINE, MAY_CLEAR, WAIVE_LINE},
 	[AWAITS_CHECK] = {CAUSE_ADMISSION_CHECK, MAY_CLEAR, WAIVE_ADMISSION},
 };
@@ -73,6 +76,8 @@ static struct object_name object_at_fault(const struct world *world,
 		return text_empty(workload_state->queue_name)
 		           ? name_of(job_state->subject)
 		           : (struct object_name){KIND_LOCAL_QUEUE, workload_state->queue_name};
+	case BEHIND_LENDER:
+		return cluster_queue_of(workload_state->ahead);
 	case AWAITS_CHECK:
 		return (struct object_name){KIND_ADMISSION_CHECK, workload_state->check};
 	default:
@@ -98,7 +103,8 @@ static void explain_misfit(struct world *world, const struct workload_state *wor
 	} else if (assignment->fit == QUOTA_NEVER_FITS) {
 		refusal->shortage = assignment_shortage(assignment);
 		refusal->outlook =
-			permanent_if(!assignment->short_cell->parent || !world->snapshot->assembled);
+			permanent_if((!assignment->short_cell->parent || !world->snapshot->assembled) &&
+		                 !may_be_admitted_in_part(workload_state));
 	} else {
 		refusal->shortage = assignment_shortage(assignment);
 		add_holders(world, refusal, HELD_IN_USE, holders_of_cell(world, assignment->short_cell));
@@ -113,6 +119,8 @@ struct refusal standing_refusal(struct world *world, const struct workload_state
 		explain_misfit(world, workload_state, &refusal);
 	else if (workload_state->standing == BREAKS_LIMIT_RANGE)
 		refusal.shortage.resource = workload_state->breach->resource;
+	else if (awaits_provisioning(world, workload_state))
+		refusal.outlook = permanent_if(provisioning_of(world, workload_state).cannot_succeed);
 	else if (refusal.cause == CAUSE_HEAD_OF_LINE)
 		add_holders(world, &refusal, HELD_IN_USE,
 		            tally_of_one(world, workload_state->ahead->job_state));

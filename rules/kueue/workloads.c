@@ -2,8 +2,7 @@
 
 #include "core/base/text.h"
 #include "rules/admission/priority.h"
-#include "rules/kueue/admission.h"
-#include "rules/kueue/switches.h"
+#include "rules/kueue/pods.h"
 #include "rules/model/populate.h"
 
 static struct workload_state *add_workload_state(struct world *world, struct job_state *job_state,
@@ -17,29 +16,64 @@ static struct workload_state *add_workload_state(struct world *world, struct job
 	if (workload_state->local_queue)
 		workload_state->queue =
 			quota_queue(world->kueue->tree, workload_state->local_queue->cluster_queue);
-	EACH_AT(role, roles)
-		PUSH(world->arena, workload_state->pod_sets,
-		     (struct pod_set){role,
-		                      kueue_role_total(world->arena, world->snapshot, world->kueue->config,
-		                                       job_state->namespace, role)});
+	const struct kueue *kueue = world->kueue;
+	EACH_AT(role, roles) {
+		struct pod_set set = {.role = role,
+		                      .total = kueue_role_total(world->arena, world->snapshot,
+		                                                kueue->config, job_state->namespace, role)};
+		if (role->annotations.count && kueue->places_topology != ANSWER_NO)
+			set.topology =
+				topology_request_of(world->arena, role, kueue_does(kueue, PLACES_SLICE_LAYERS));
+		PUSH(world->arena, workload_state->pod_sets, set);
+	}
 	job_state->workload_state = workload_state;
 	PUSH(world->arena, world->kueue->workload_states, workload_state);
 	return workload_state;
 }
 
-static claim_list charge_usage(struct world *world, struct quota_node *queue, usage_span usage,
-                               bool charges)
+static const struct role *role_named(role_span roles, const char *name)
+{
+	EACH_AT(role, roles)
+		if (text_equal(role->name, name))
+			return role;
+	return NULL;
+}
+
+static claim_list claims_of(struct world *world, struct quota_node *queue, usage_span usage,
+                            role_span roles)
 {
 	claim_list claims = {0};
 	EACH_AT(entry, usage) {
 		EACH_AT(amount, entry->amounts) {
 			struct quota_cell *cell =
 				quota_cell(world->kueue->tree, queue, entry->flavor, amount->name);
-			PUSH(world->arena, claims, (struct quota_claim){cell, NULL, amount->value});
-			quota_charge(cell, charges ? amount->value : 0);
+			PUSH(world->arena, claims,
+			     (struct quota_claim){cell, role_named(roles, entry->pod_set), amount->value,
+			                          false});
 		}
 	}
 	return claims;
+}
+
+/* A leaf that has left the tree, such as a cordoned node, has no room to keep count of. */
+static void note_spots(struct world *world, struct workload_state *workload_state)
+{
+	const struct workload *workload = workload_state->workload;
+	EACH_AT(placed, workload->placed) {
+		const struct role *role = role_named(workload->pod_sets, placed->pod_set);
+		const struct domain_tree *tree = NULL;
+		EACH_AT(claim, workload_state->held)
+			if (!tree || claim->role == role) {
+				const struct domain_tree *its = domain_tree_of(world, claim->cell->flavor);
+				tree = its ? its : tree;
+			}
+		const struct domain *leaf = tree ? leaf_with(&world->cycle, tree, placed->domain) : NULL;
+		if (leaf && role)
+			PUSH(world->arena, workload_state->spots,
+			     (struct spot){tree, leaf, role, pod_demand(world, workload->meta.namespace, role),
+			                   placed->count});
+	}
+	charge_spots(workload_state->spots, 1);
 }
 
 static void note_reservation(struct world *world, struct workload_state *workload_state)
@@ -53,9 +87,18 @@ static void note_reservation(struct world *world, struct workload_state *workloa
 			workload_state->check = check->name;
 		}
 	}
-	if (workload_state->queue)
-		workload_state->held = charge_usage(world, workload_state->queue, workload->usage,
-		                                    snapshot_covers(world->snapshot, KIND_WORKLOAD, NULL));
+	const struct condition *reserved = object_is(&workload->meta, "QuotaReserved");
+	workload_state->reserved_at = reserved ? reserved->since : world->snapshot->time;
+	workload_state->is_being_evicted = object_is(&workload->meta, "Evicted");
+	if (!workload_state->queue)
+		return;
+	workload_state->held =
+		claims_of(world, workload_state->queue, workload->usage, workload->pod_sets);
+	if (snapshot_covers(world->snapshot, KIND_WORKLOAD, NULL))
+		charge_claims(workload_state->held, 1);
+	note_spots(world, workload_state);
+	if (workload_state->spots.count)
+		pin_gated_pods(world, workload_state->job_state);
 }
 
 static void add_workload(struct world *world, const struct workload *workload)
@@ -140,18 +183,6 @@ static void add_job(struct world *world, struct job_state *job_state)
 	find_priority(world->snapshot, job, workload_state);
 }
 
-static bool places_topology(struct world *world)
-{
-	const struct kueue *kueue = world->kueue;
-	if (!kueue->config || !kueue->release_is_known || !kueue->deployment)
-		return false;
-	const char *gates = deployment_flag(world->arena, kueue->deployment, "feature-gates");
-	if (text_contains(gates, "TopologyAwareScheduling="))
-		return text_contains(gates, "TopologyAwareScheduling=true");
-	return node_boolean(node_find(kueue->config, "featureGates.TopologyAwareScheduling"),
-	                    kueue_has(kueue->release, PLACES_TOPOLOGY_BY_DEFAULT));
-}
-
 /* Kueue gives up on a job that it admitted and could not start, and leaves it suspended. */
 static void add_if_abandoned(struct world *world, const struct workload *workload)
 {
@@ -169,12 +200,12 @@ void kueue_open(struct world *world)
 	world->kueue = kueue_installation(world);
 	if (world->kueue->installed == ANSWER_NO)
 		return;
-	world->kueue->places_topology = places_topology(world);
 	/* Other namespaces' Workloads may be unread, but each ClusterQueue reports their sum. */
 	if (!snapshot_covers(snapshot, KIND_WORKLOAD, NULL))
 		EACH_OBJECT(cluster_queue, queue, snapshot, KIND_CLUSTER_QUEUE)
-			charge_usage(world, quota_queue(world->kueue->tree, queue->meta.name), queue->reserved,
-			             true);
+			charge_claims(claims_of(world, quota_queue(world->kueue->tree, queue->meta.name),
+			                        queue->reserved, (role_span){0}),
+			              1);
 	EACH_OBJECT(workload, workload, snapshot, KIND_WORKLOAD)
 		add_workload(world, workload);
 	EACH_OBJECT(workload, workload, snapshot, KIND_WORKLOAD)
@@ -182,34 +213,4 @@ void kueue_open(struct world *world)
 	EACH(job_state, world->job_states)
 		if (job_state->job && !job_state->workload_state)
 			add_job(world, job_state);
-}
-
-void kueue_amend_pod(struct world *world, const struct job_state *job_state,
-                     const struct role *role, label_set labels, struct pod_spec *spec)
-{
-	struct arena *arena = world->arena;
-	const char *level = NULL;
-	EACH_AT(claim, job_state->workload_state->held) {
-		const struct resource_flavor *flavor =
-			AS(resource_flavor,
-		       snapshot_find(world->snapshot, KIND_RESOURCE_FLAVOR, NULL, claim->cell->flavor));
-		if (!flavor || !claim->role || !text_equal_ignoring_case(claim->role->name, role->name))
-			continue;
-		EACH(label, flavor->node_labels)
-			if (!text_equal(label_value(spec->node_selector, label.key), label.value))
-				SPAN_APPEND(arena, spec->node_selector, label);
-		EACH(toleration, flavor->tolerations)
-			SPAN_APPEND(arena, spec->tolerations, toleration);
-		if (flavor->topology)
-			level = label_value(role->annotations, KUEUE_REQUIRED_TOPOLOGY);
-	}
-	if (!level)
-		return;
-	/* A required topology keeps the role's pods in one domain, as an affinity to each other would.
-	 */
-	struct pod_term together = {.topology_key = level};
-	EACH_AT(label, labels)
-		SPAN_APPEND(arena, together.pods,
-		            (struct requirement){label->key, "In", {&label->value, 1}});
-	SPAN_APPEND(arena, spec->affinity, together);
 }

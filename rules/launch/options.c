@@ -54,11 +54,11 @@ static const struct rule hostfile_not_read = {
 	.stage = AT_LAUNCH,
 	.summary = "Open MPI 5 is not told where the hostfile is",
 	.why = "mpi-operator names the hostfile in OMPI_MCA_orte_default_hostfile, which Open MPI 5 "
-           "does not read. "
+		   "does not read. "
 		   "It then sees only the launcher, and stops with \"not enough slots\" or runs every rank "
-           "there. "
+		   "there. "
 		   "The rule takes an image's name, --prtemca or a PRTE_MCA_ variable as the sign of "
-           "version 5.",
+		   "version 5.",
 	.frame = IN_LAUNCHER_CONTAINER,
 	.bad = "command: [mpirun, --prtemca, prte_keep_fqdn_hostnames, \"1\", ./train]\n",
 	.good = "command: [mpirun, --prtemca, prte_keep_fqdn_hostnames, \"1\", ./train]\n"

@@ -43,7 +43,7 @@ const char *word_after(struct arena *arena, const char *message, const char *mar
 	if (!at)
 		return NULL;
 	at += strlen(marker);
-	size_t length = strcspn(at, " ,;");
+	size_t length = strcspn(at, " ,;)");
 	return arena_strndup(arena, at, length - (length && at[length - 1] == '.'));
 }
 

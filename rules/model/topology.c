@@ -35,13 +35,20 @@ static int by_falling_room(const void *left, const void *right)
 	           : text_compare(a->name, b->name);
 }
 
+size_t topology_room(const struct topology_refusal *refused, bool when_empty)
+{
+	size_t most = 0;
+	EACH_AT(domain, refused->domains) {
+		size_t pods = when_empty ? domain->pods_when_empty : domain->pods;
+		most = refused->may_span ? most + pods : GREATER(most, pods);
+	}
+	return most;
+}
+
 void conclude_topology(struct topology_refusal *refused)
 {
 	SORT(refused->domains, by_falling_room);
-	bool fits_when_empty = false;
-	EACH_AT(domain, refused->domains)
-		fits_when_empty = fits_when_empty || domain->pods_when_empty >= refused->pods;
-	refused->refusal.outlook = permanent_if(!fits_when_empty);
+	refused->refusal.outlook = permanent_if(topology_room(refused, true) < refused->pods);
 	refused->refusal.shortage.free = refused->domains.count ? refused->domains.items[0].free : 0;
 	refused->refusal.shortage.limit = INFINITY;
 }

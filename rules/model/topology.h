@@ -27,6 +27,7 @@ struct topology_refusal {
 	const char *part;        /* what must stay together, such as `pod set "worker"`; NULL for all */
 	const struct role *role; /* of those pods, if they have one */
 	size_t pods;             /* that one domain must take */
+	bool may_span;           /* or else all the domains together must */
 	LIST(struct domain_room) domains; /* the roomiest first, once concluded */
 	LIST(struct unlabelled) unlabelled;
 };
@@ -37,6 +38,8 @@ struct topology_refusal topology_refusal(const struct job_state *job_state, enum
 /* Notes that the node lacks the label. */
 void add_unlabelled(struct world *world, struct topology_refusal *refused, const char *label,
                     const struct node_state *node_state);
+/* The most pods that it could place, now or if nothing else ran. */
+size_t topology_room(const struct topology_refusal *refused, bool when_empty);
 /* Sorts the domains, and sets what is free and the outlook. */
 void conclude_topology(struct topology_refusal *refused);
 

@@ -4,7 +4,7 @@
 #include "rules/admission/limit_range.h"
 #include "rules/admission/priority.h"
 #include "rules/admission/resource_quota.h"
-#include "rules/kueue/admission.h"
+#include "rules/kueue/pods.h"
 #include "rules/operator/children.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/partitions.h"
@@ -200,6 +200,15 @@ const char *predicted_scheduler_name(struct world *world, const struct job_state
 	return is_set ? text_or(controller->gang_scheduler_name, "volcano") : written;
 }
 
+static bool gets_kueues_changes(struct world *world, const struct job_state *job_state,
+                                const struct role *role)
+{
+	const struct job *job = job_state->job;
+	return job_state->workload_state &&
+	       !(job->type->child && role_runs_as_batch_job(job, role) &&
+	         !has(controller_of(world, job), REFRESHES_SUSPENDED_LAUNCHER));
+}
+
 struct pod_shape *predicted_shape(struct world *world, const struct job_state *job_state,
                                   const struct role *role)
 {
@@ -211,12 +220,8 @@ struct pod_shape *predicted_shape(struct world *world, const struct job_state *j
 		spec->priority_class = text_or(spec->priority_class, job_state->job->policy.priority_class);
 	spec->priority = priority_of_class(world->snapshot, spec->priority_class);
 	spec->never_preempts = class_never_preempts(world->snapshot, spec->priority_class);
-	bool misses_flavor = job_state->job->type->child &&
-	                     role_runs_as_batch_job(job_state->job, role) &&
-	                     !has(controller, REFRESHES_SUSPENDED_LAUNCHER);
-	if (job_state->workload_state && !misses_flavor)
-		kueue_amend_pod(world, job_state, role,
-		                derive_pod_labels(world->arena, job_state->job, role), spec);
+	if (gets_kueues_changes(world, job_state, role))
+		kueue_amend_pod(world, job_state, role, spec);
 	return world_shape(world,
 	                   limit_range_defaulted(world->arena, world->snapshot, job_state->namespace,
 	                                         spec, LIMITS_BY_API_SERVER));
@@ -304,12 +309,17 @@ static struct hold create_role(struct world *world, struct job_state *job_state,
 	if (!gang)
 		gang = world_gang_named_by(world, job_state->namespace, role->annotations, role->labels);
 	struct partition_filler filler = partition_filler(world, job_state, &model);
-	for (; missing; missing--) {
+	shape_list pinned = {0};
+	if (gets_kueues_changes(world, job_state, role))
+		pinned = kueue_pinned_shapes(world, job_state, role, model.shape);
+	for (size_t made = 0; made < (size_t)missing; made++) {
 		hold = check_quotas(world, job_state, role, model.shape);
 		if (hold.reason)
 			return hold;
 		model.labels = next_partition_labels(world, &filler);
-		struct task *task = world_add_task(world, job_state, model);
+		struct task made_pod = model;
+		made_pod.shape = made < pinned.count ? pinned.items[made] : model.shape;
+		struct task *task = world_add_task(world, job_state, made_pod);
 		if (gang)
 			world_join_gang(world, task, gang);
 	}

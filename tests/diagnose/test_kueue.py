@@ -216,7 +216,7 @@ class Flavors(Scenario):
         message = f'{WORKER}topology "racks" allows to fit only 2 out of 3 pod(s)'
         answer = self.diagnose(held(cluster, message, workers=3, worker=template(metadata=rack)))
         self.assertEqual(answer["verdict"], "blocked")
-        self.assertEqual(ids(answer["causes"]), ["nodes-full", "nodes-too-small"])
+        self.assertEqual(ids(answer["causes"]), ["no-topology-domain"])
         self.assertIn("only 2 out of 3", json.dumps(answer["evidence"]))
 
     def test_a_flavor_without_the_topology_that_the_pods_require(self):

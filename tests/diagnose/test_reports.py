@@ -57,4 +57,4 @@ class Kueue(Scenario):
         stale = "insufficient unused quota for cpu in flavor topology-a100, 2 more needed"
         self.assertEqual(self.causes_with(stale), [])
         full = 'topology "racks" allows to fit only 1 out of 2 pod(s)'
-        self.assertEqual(self.causes_with(full), ["nodes-full"])
+        self.assertEqual(self.causes_with(full), ["no-topology-domain"])

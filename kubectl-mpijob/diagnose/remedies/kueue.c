@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "rules/kueue/pods.h"
 #include "rules/kueue/shortages.h"
 
 enum { MOST_OTHER_QUEUES = 3 };
@@ -7,7 +8,10 @@ enum { MOST_OTHER_QUEUES = 3 };
 static void propose_local_queue(struct findings *findings, struct cause *cause, const char *name,
                                 bool is_guess)
 {
-	if (!findings->job_state->job)
+	const struct object *asked = findings->question->asked;
+	/* An earlier step of the same fix has left that one. */
+	if (!findings->job_state->job ||
+	    (is_guess && asked && text_equal(label_value(asked->labels, KUEUE_QUEUE_LABEL), name)))
 		return;
 	struct remedy *remedy = add_remedy(findings, cause, BY_OWNER, "use LocalQueue \"%s\"", name);
 	add_edit(findings, remedy, EDIT_PATCH, findings->job_state->subject,
@@ -173,13 +177,13 @@ static void propose_covering(struct findings *findings, struct cause *cause,
 static void propose_matching(struct findings *findings, struct cause *cause,
                              const struct assignment *assignment)
 {
-	const struct job *job = findings->job_state->job;
-	const struct role *role = NULL;
-	for (size_t i = 0; job && i < job->roles.count; i++)
-		if (text_equal_ignoring_case(job->roles.items[i].name, assignment->role->name))
-			role = &job->roles.items[i];
+	const struct role *role = role_of_pod_set(findings->job_state->job, assignment->role);
 	if (role && assignment->taint) {
 		propose_toleration(findings, cause, role, assignment->taint);
+		return;
+	}
+	if (assignment->is_about_topology) {
+		propose_topology_request(findings, cause, assignment);
 		return;
 	}
 	struct remedy *remedy = add_remedy(
@@ -287,6 +291,13 @@ void propose_for_standing(struct findings *findings, struct cause *cause,
 		              "/spec/queueingStrategy", node_new_string(arena, "BestEffortFIFO"),
 		              "let jobs go round one that does not fit");
 		propose_setting_aside(findings, cause, 0);
+		break;
+	case BEHIND_LENDER:
+		propose_patch(findings, cause, &workload_state->ahead->queue->object->meta,
+		              "/spec/queueingStrategy", node_new_string(arena, "BestEffortFIFO"),
+		              "let that queue lend what its head cannot use yet");
+		break;
+	case FINDS_NO_DOMAIN:
 		break;
 	case DOES_NOT_FIT:
 		propose_for_misfit_quota(findings, cause, workload_state);

@@ -67,6 +67,17 @@ void propose_listing_flavor(struct findings *findings, struct cause *cause,
 void propose_for_standing(struct findings *findings, struct cause *cause,
                           const struct workload_state *workload_state);
 
+/* kueue_eviction.c */
+void propose_kueue_eviction(struct findings *findings, struct cause *cause,
+                            const struct workload_state *workload_state);
+
+/* kueue_topology.c */
+void propose_looser_topology(struct findings *findings, struct cause *cause,
+                             const struct placement_ask *ask);
+/* For a flavor that does not go with what the pod set asks of a topology. */
+void propose_topology_request(struct findings *findings, struct cause *cause,
+                              const struct assignment *assignment);
+
 /* nodes.c */
 void propose_for_misfit(struct findings *findings, struct cause *cause,
                         const struct node_refusal *refused);

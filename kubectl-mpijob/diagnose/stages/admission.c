@@ -8,8 +8,14 @@
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
 #include "kubectl-mpijob/diagnose/stages/kueue_quota.h"
+#include "kubectl-mpijob/diagnose/stages/kueue_topology.h"
+#include "kubectl-mpijob/diagnose/stages/protection.h"
+#include "kubectl-mpijob/diagnose/stages/provisioning.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
 #include "rules/admission/limit_range.h"
+#include "rules/kueue/blind_spots.h"
+#include "rules/kueue/protection.h"
+#include "rules/kueue/provisioning.h"
 #include "rules/kueue/refusals.h"
 #include "rules/kueue/reports.h"
 
@@ -20,6 +26,7 @@ static struct cause *inactive_queue(struct findings *findings, const struct refu
 		[QUEUE_TERMINATING] = "it is being deleted",
 		[QUEUE_STOPPED] = "its stopPolicy is",
 		[QUEUE_FLAVOR_MISSING] = "there is no ResourceFlavor",
+		[QUEUE_TOPOLOGY_MISSING] = "there is no Topology",
 		[QUEUE_CHECK_MISSING] = "there is no AdmissionCheck",
 		[QUEUE_CHECK_INACTIVE] = "nothing has activated AdmissionCheck",
 		[QUEUE_IN_COHORT_CYCLE] = "there is a cycle above cohort",
@@ -35,11 +42,18 @@ static struct cause *behind_another(struct findings *findings, const struct refu
                                     const struct workload_state *workload_state)
 {
 	const struct workload_state *ahead = workload_state->ahead;
-	struct cause *cause = add_cause(findings, refusal,
-	                                workload_state->standing == BEHIND_ANOTHER
-	                                    ? "it is behind %s in a StrictFIFO queue"
-	                                    : "blockAdmission holds every queue until %s is ready",
-	                                holder_of(findings, ahead->job_state, 0).title);
+	const char *title = holder_of(findings, ahead->job_state, 0).title;
+	struct cause *cause =
+		workload_state->standing == BEHIND_LENDER
+			? add_cause(findings, refusal,
+	                    "the quota that it would borrow is kept for %s, which heads StrictFIFO "
+	                    "ClusterQueue \"%s\"",
+	                    title, ahead->queue->name)
+			: add_cause(findings, refusal,
+	                    workload_state->standing == BEHIND_ANOTHER
+	                        ? "it is behind %s in a StrictFIFO queue"
+	                        : "blockAdmission holds every queue until %s is ready",
+	                    title);
 	if (ahead->standing != DOES_NOT_FIT || !ahead->assignment.short_cell)
 		return cause;
 	struct shortage its = assignment_shortage(&ahead->assignment);
@@ -70,6 +84,8 @@ static struct cause *await_check(struct findings *findings, const struct refusal
 	}
 	if (controller)
 		add_detail(findings, cause, "only its controller, %s, can pass it", controller);
+	if (awaits_provisioning(findings->world, workload_state))
+		describe_provisioning(findings, cause, workload_state);
 	/* Kueue's own checks pass by themselves once nodes or a remote cluster turn up. */
 	if (!check)
 		was_read(findings, &findings->diagnosis->unread, KIND_ADMISSION_CHECK, true);
@@ -95,6 +111,11 @@ static struct cause *evicted(struct findings *findings, const struct refusal *re
 	if (eviction)
 		add_detail(findings, cause, "%s%s%s", text_or(eviction->reason, "evicted"),
 		           text_empty(eviction->message) ? "" : ": ", text_or(eviction->message, ""));
+	EACH_AT(check, workload->checks)
+		if (!text_equal(check->state, "Ready") && !text_empty(check->message))
+			add_detail(findings, cause, "admission check \"%s\" is %s: %s", check->name,
+			           check->state, check->message);
+	describe_provisioning(findings, cause, workload_state);
 	return cause;
 }
 
@@ -188,15 +209,35 @@ static struct cause *cause_of_standing(struct findings *findings, const struct r
 	case NAMESPACE_NOT_SELECTED:
 		return not_selected(findings, refusal, workload_state);
 	case BEHIND_ANOTHER:
+	case BEHIND_LENDER:
 	case BEHIND_UNREADY_WORKLOAD:
 		return behind_another(findings, refusal, workload_state);
 	case DOES_NOT_FIT:
 		return add_misfit_cause(findings, refusal, workload_state);
+	case FINDS_NO_DOMAIN:
+		return add_placement_cause(findings, workload_state, AS_IT_IS);
 	case AWAITS_CHECK:
 		return await_check(findings, refusal, workload_state);
 	default:
 		return break_limit_range(findings, refusal, workload_state);
 	}
+}
+
+static void require_model(struct findings *findings, const struct workload_state *workload_state)
+{
+	struct world *world = findings->world;
+	gap_list *unread = &findings->diagnosis->unread;
+	string_list spots = kueue_blind_spots(world, workload_state);
+	EACH(spot, spots)
+		add_gap(findings, unread, say(findings, "%s is not modelled", spot), NULL);
+	if (!world->kueue->config && seeks_victims(workload_state) && workload_state->queue->parent &&
+	    workload_state->queue->object->reclaim_within_cohort)
+		add_gap(findings, unread,
+		        "Kueue's configuration, which says whether fair sharing chooses the victims", NULL);
+	static const enum kind placement_inputs[] = {KIND_TOPOLOGY, KIND_NODE, KIND_POD, KIND_WORKLOAD};
+	for (size_t i = 0;
+	     takes_topology_flavor(world, workload_state) && i < ARRAY_SIZE(placement_inputs); i++)
+		was_read(findings, unread, placement_inputs[i], true);
 }
 
 static void require_inputs(struct findings *findings, const struct workload_state *workload_state)
@@ -216,6 +257,7 @@ static void require_inputs(struct findings *findings, const struct workload_stat
 	    namespace_matches(snapshot, workload_state->queue->object->namespace_selector,
 	                      findings->job_state->namespace) == ANSWER_UNKNOWN)
 		was_read(findings, &diagnosis->unread, KIND_NAMESPACE, true);
+	require_model(findings, workload_state);
 	if (workload_state->workload)
 		return;
 	if (workload_state->class_name)
@@ -248,6 +290,7 @@ static void note_admission(struct findings *findings, const struct workload_stat
 	         is_real ? "admitted by" : "fits in", queue, flavors.count ? ", flavor " : "",
 	         text_join(findings->arena, flavors, " and ", 3));
 	record_claims(findings, workload_state->held, true);
+	record_placement(findings, workload_state);
 }
 
 static void report_admission(struct findings *findings, const struct workload_state *workload_state)
@@ -263,19 +306,38 @@ static bool topology_is_refused(struct findings *findings,
                                 const struct workload_state *workload_state)
 {
 	enum topology_report report = topology_report(findings->job_state);
-	if (!report || findings->question->is_hypothetical || findings->world->round)
+	if (!report || workload_state->spots.count || findings->question->is_hypothetical ||
+	    findings->world->round)
 		return false;
 	report_admission(findings, workload_state);
-	if (report == TOPOLOGY_NOT_PLACED && !workload_state->job_state->tasks.count)
+	if (report == TOPOLOGY_NOT_PLACED && !findings->diagnosis->unread.count)
 		add_gap(findings, &findings->diagnosis->unread,
-		        "Kueue's topology placement is not modelled", NULL);
+		        "Kueue's placing it on nodes that are provisioned for it is not modelled", NULL);
 	return true;
+}
+
+static void look_further(struct findings *findings, struct cause *cause,
+                         struct workload_state *workload_state)
+{
+	bool lacks_quota =
+		workload_state->standing == DOES_NOT_FIT && workload_state->assignment.fit == QUOTA_IN_USE;
+	propose_for_standing(findings, cause, workload_state);
+	struct cause *next =
+		lacks_quota ? add_placement_cause(findings, workload_state, WITHOUT_ANY_POD) : NULL;
+	if (next)
+		next->heading = cause->heading;
+	if (next || cause->outlook == PERMANENT ||
+	    !(lacks_quota || workload_state->standing == FINDS_NO_DOMAIN))
+		return;
+	struct futile_eviction futile;
+	if (find_futile_eviction(findings->world, workload_state, &futile))
+		explain_futile_eviction(findings, cause, &futile);
+	propose_kueue_eviction(findings, cause, workload_state);
 }
 
 bool examine_admission(struct findings *findings)
 {
-	const struct workload_state *workload_state = findings->job_state->workload_state;
-	const struct kueue *kueue = findings->world->kueue;
+	struct workload_state *workload_state = findings->job_state->workload_state;
 	if (!workload_state || findings->job_state->waived & WAIVE_ADMISSION)
 		return true;
 	if (!workload_state->workload || !workload_state->workload->admitted_by)
@@ -292,12 +354,10 @@ bool examine_admission(struct findings *findings)
 	}
 	struct refusal refusal = standing_refusal(findings->world, workload_state);
 	struct cause *cause = cause_of_standing(findings, &refusal, workload_state);
-	cause->heading =
-		say(findings, "Kueue%s%s", kueue->release_is_known ? " " : "",
-	        kueue->release_is_known ? version_text(findings->arena, kueue->release) : "");
-	if (workload_state->standing == DOES_NOT_FIT)
+	cause->heading = kueue_heading(findings);
+	if (workload_state->standing == DOES_NOT_FIT || workload_state->standing == FINDS_NO_DOMAIN)
 		record_claims(findings, workload_state->assignment.claims, false);
 	if (findings->in_depth)
-		propose_for_standing(findings, cause, workload_state);
+		look_further(findings, cause, workload_state);
 	return close_gate(findings, refusal.waiver);
 }

@@ -4,11 +4,20 @@
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "rules/admission/limit_range.h"
+#include "rules/kueue/pods.h"
 #include "rules/operator/derive.h"
 
 enum { MOST_FLAVORS = 3 };
 
-static const char *role_word(const struct findings *findings, const struct role *role)
+const char *kueue_heading(const struct findings *findings)
+{
+	const struct kueue *kueue = findings->world->kueue;
+	return kueue->release_is_known
+	           ? say(findings, KUEUE_NAME " %s", version_text(findings->arena, kueue->release))
+	           : KUEUE_NAME;
+}
+
+const char *pod_set_word(const struct findings *findings, const struct role *role)
 {
 	return findings->job_state->job
 	           ? derive_role_name(findings->arena, findings->job_state->job, role)
@@ -67,11 +76,8 @@ static struct cause *lack_quota(struct findings *findings, const struct refusal 
 /* The job's own template, since a Workload's may have the defaults filled in. */
 static const struct pod_spec *written_spec(const struct findings *findings, const struct role *role)
 {
-	const struct job *job = findings->job_state->job;
-	for (size_t i = 0; job && i < job->roles.count; i++)
-		if (job->roles.count == 1 || text_equal_ignoring_case(job->roles.items[i].name, role->name))
-			return job->roles.items[i].spec;
-	return role->spec;
+	const struct role *own = role_of_pod_set(findings->job_state->job, role);
+	return (own ? own : role)->spec;
 }
 
 static struct cause *lack_cover(struct findings *findings, const struct refusal *refusal,
@@ -79,7 +85,7 @@ static struct cause *lack_cover(struct findings *findings, const struct refusal 
 {
 	const struct world *world = findings->world;
 	const struct assignment *assignment = &workload_state->assignment;
-	const char *role = role_word(findings, assignment->role), *resource = assignment->resource;
+	const char *role = pod_set_word(findings, assignment->role), *resource = assignment->resource;
 	const struct pod_spec *spec = written_spec(findings, assignment->role);
 	const struct limit_range *range =
 		resource ? limit_range_adding(findings->arena, world->snapshot,
@@ -103,7 +109,7 @@ static struct cause *lack_flavor(struct findings *findings, const struct refusal
                                  const struct assignment *assignment)
 {
 	return add_cause(findings, refusal, "its %s pod cannot use flavor \"%s\": %s",
-	                 role_word(findings, assignment->role), assignment->flavor->meta.name,
+	                 pod_set_word(findings, assignment->role), assignment->flavor->meta.name,
 	                 assignment->mismatch);
 }
 

@@ -10,4 +10,9 @@ struct table quota_table(struct findings *findings, quota_row_list rows, bool on
 struct cause *add_misfit_cause(struct findings *findings, const struct refusal *refusal,
                                const struct workload_state *workload_state);
 
+/* "Kueue v0.19.2" */
+const char *kueue_heading(const struct findings *findings);
+/* "worker" */
+const char *pod_set_word(const struct findings *findings, const struct role *role);
+
 #endif

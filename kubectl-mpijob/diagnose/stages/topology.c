@@ -10,15 +10,27 @@ enum { SHOWN_DOMAINS = 8, SHOWN_NODES = 4 };
 /* The most pods that one domain takes: now, or at best if that is never enough. */
 static size_t most_pods(const struct topology_refusal *refused)
 {
-	size_t most = 0;
-	EACH_AT(domain, refused->domains)
-		most = GREATER(most, refused->refusal.outlook == PERMANENT ? domain->pods_when_empty
-		                                                           : domain->pods);
-	return most;
+	return topology_room(refused, refused->refusal.outlook == PERMANENT);
+}
+
+static const char *message_of_span(struct findings *findings,
+                                   const struct topology_refusal *refused)
+{
+	const char *need =
+		say(findings, "%s needs %zu pod%s, and all the domains of %s together",
+	        text_or(refused->part, "it"), refused->pods, plural(refused->pods), refused->level);
+	size_t most = most_pods(refused);
+	if (most >= refused->pods)
+		return say(findings, "%s lack that room beside its other pods", need);
+	return say(findings,
+	           refused->refusal.outlook == PERMANENT ? "%s can hold %zu" : "%s have room for %zu",
+	           need, most);
 }
 
 static const char *message_of(struct findings *findings, const struct topology_refusal *refused)
 {
+	if (refused->may_span)
+		return message_of_span(findings, refused);
 	const char *need =
 		say(findings, "%s needs %zu pod%s in one domain of %s", text_or(refused->part, "it"),
 	        refused->pods, plural(refused->pods), refused->level);

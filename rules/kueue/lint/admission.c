@@ -134,8 +134,10 @@ static pod_set_list pod_sets_of(struct review *review, const struct node *config
 	EACH_AT(role, roles)
 		if (role->replicas)
 			PUSH(review->arena, sets,
-			     (struct pod_set){role, kueue_role_total(review->arena, review->setting->known,
-			                                             config, review->object->namespace, role)});
+			     (struct pod_set){.role = role,
+			                      .total =
+			                          kueue_role_total(review->arena, review->setting->known,
+			                                           config, review->object->namespace, role)});
 	return sets;
 }
 
@@ -161,6 +163,7 @@ static struct assignment try_admission(struct review *review, const struct clust
 	                               .snapshot = trusted,
 	                               .release = review_release(review, PROJECT_KUEUE),
 	                               .tree = tree,
+	                               .places_topology = ANSWER_NO,
 	                               .ignores_uncovered = kueue_ignores_uncovered(config)};
 	search.queue = quota_queue(search.tree, queue->meta.name);
 	return assign_flavors(&search, pod_sets_of(review, config));
