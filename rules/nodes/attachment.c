@@ -2,11 +2,6 @@
 
 #include "core/base/text.h"
 
-static const char *real_node(const struct task *task)
-{
-	return standing_pod(task) && task_holds_room(task) ? task->pod->node_name : NULL;
-}
-
 static bool runs(const struct task *task)
 {
 	return real_node(task) && task->pod->phase == POD_RUNNING;
@@ -55,7 +50,9 @@ static struct attachment examine(struct world *world, const struct job_state *jo
                                  const struct binding *binding)
 {
 	const struct job *job = job_state->job;
-	bool take_turns = !job || (job->type->pods.may_take_turns && !job_state->gangs.count);
+	const struct gang *gang = job_own_gang(job_state);
+	bool take_turns = !job || (job->type->pods.may_take_turns && !job_state->gangs.count) ||
+	                  (gang && job_runs_at_minimum(job_state) && gang->group->min_member <= 1);
 	task_list own = {0}, others = claimants(world);
 	bool all_placed = true, has_rival = false;
 	EACH(task, job_state->tasks) {

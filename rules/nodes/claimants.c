@@ -15,6 +15,11 @@ const struct pod *standing_pod(const struct task *task)
 	return task->was_evicted ? NULL : task->pod;
 }
 
+const char *real_node(const struct task *task)
+{
+	return standing_pod(task) && task_holds_room(task) ? task->pod->node_name : NULL;
+}
+
 static bool claims_anything(const struct task *task)
 {
 	return task_has_volumes(task) || task->shape->spec->device_claims.count;

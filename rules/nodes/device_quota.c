@@ -49,7 +49,7 @@ static bool refuses(struct world *world, const struct resource_quota *quota,
 	                            .used = quantity_real(resources_get(quota->used, hard->name)),
 	                            .limit = quantity_real(hard->value)};
 	EACH(task, job_state->tasks)
-		if (task->state <= TASK_BOUND && !(standing_pod(task) && task->pod->node_name))
+		if (task->state <= TASK_BOUND && !real_node(task))
 			shortage.wanted += charge_of(world, task, hard->name, false);
 	struct tally *tally = NEW(&world->cycle, struct tally);
 	double passing = 0;

@@ -15,7 +15,7 @@ from claim_objects import (
     only_on,
 )
 from cluster_builder import PROPORTION, Cluster, volcano_cluster
-from cluster_objects import manifest, mpijob, priority_class, template
+from cluster_objects import manifest, mpijob, priority_class, task, template, vcjob
 from scenario import Scenario, checked_commands
 
 TEMPLATE = "ResourceClaimTemplate/gpus"
@@ -104,6 +104,17 @@ class Claims(Scenario):
         worker = claiming(priorityClassName="high")
         job = self.expect(hold(cluster, "gpu-0"), "waiting", "devices-taken", worker=worker)
         self.assertEqual(job["evicts"], [])
+
+    def test_volcano_evicts_no_pod_for_its_devices(self):
+        cluster = volcano_cluster(config=PROPORTION.replace("backfill", "preempt, backfill"))
+        equipped(claim_template(devices(4, IS_H100)), priority_class("high", 1000), cluster=cluster)
+        cluster.run(
+            vcjob("low", tasks=[task(pod=claiming(cpu=20), minAvailable=0)]), on=["gpu-0", "gpu-1"]
+        )
+        job = vcjob(pod=claiming(cpu=20), priorityClassName="high")
+        self.predict(cluster, job, "waiting", "devices-taken", holder="low")
+        job = vcjob(replicas=4, pod=template(0, 20), priorityClassName="high")
+        self.assertTrue(self.predict(cluster, job, "starts")["evicts"])
 
     def test_a_node_that_is_full_is_not_blamed_on_devices(self):
         cluster = equipped(claim_template(devices(1, IS_H100)))

@@ -67,24 +67,26 @@ static miss_list gather_misses(struct findings *findings, const struct device_op
 	struct arena *arena = &findings->world->cycle;
 	unit_list units = inventory_of(findings->world)->units;
 	size_t stride = findings->in_depth ? 1 : units.count / SAMPLED_UNITS + 1;
-	struct map places = {0};
+	struct map groups = {0};
+	LIST(struct miss *) found = {0};
 	miss_list misses = {0};
 	for (size_t i = 0; i < units.count; i += stride) {
 		struct miss miss = miss_of(findings, option, units.items[i]);
 		const char *key = arena_printf(arena, "%d %s\n%s", miss.match,
 		                               text_or(miss.result.clause, ""), text_or(miss.text, ""));
-		const size_t *place = map_get(&places, key);
-		if (!place) {
-			place = arena_copy(arena, &misses.count, sizeof(misses.count));
-			map_put(arena, &places, key, place);
-			PUSH(arena, misses, miss);
+		struct miss *group = map_get(&groups, key);
+		if (!group) {
+			group = arena_copy(arena, &miss, sizeof(miss));
+			map_put(arena, &groups, key, group);
+			PUSH(arena, found, group);
 		}
-		struct miss *group = &misses.items[*place];
 		const char *node = text_or(units.items[i]->device->node_name, "several");
 		group->devices++;
 		if (!group->nodes.count || !text_equal(group->nodes.items[group->nodes.count - 1], node))
 			PUSH(arena, group->nodes, node);
 	}
+	EACH(group, found)
+		PUSH(arena, misses, *group);
 	SORT(misses, by_nearness);
 	return misses;
 }

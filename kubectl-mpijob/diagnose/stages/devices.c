@@ -214,8 +214,7 @@ struct cause *add_device_shortage_cause(struct findings *findings,
 		           "submit it again with claims for at most %zu devices a pod, and %zu in all",
 		           blame->most, blame->available);
 	else
-		add_remedy(findings, cause, BY_BOTH, "see what holds the devices, or add more")->command =
-			say(findings, "%s get resourceclaims --all-namespaces", findings->question->kubectl);
+		add_remedy(findings, cause, BY_ADMINISTRATOR, "add nodes with such devices");
 	return cause;
 }
 
@@ -243,7 +242,7 @@ static void add_unallocated_cause(struct findings *findings, struct volcano_sche
 /* A pod that was placed with its claims allocated shows that some scheduler saw to them. */
 static bool lacks_allocation(const struct world *world, const struct task *task)
 {
-	bool is_placed = standing_pod(task) && task->pod->node_name;
+	bool is_placed = real_node(task);
 	EACH_AT(use, task->shape->spec->device_claims) {
 		const struct device_claim *claim = pod_claim(world, task, use).claim;
 		if (!is_placed || (claim && !claim->is_allocated))
@@ -284,7 +283,7 @@ static bool examine_allocation(struct findings *findings, const struct task *tas
 	if (support == DEVICES_MAY_BE_ALLOCATED)
 		add_gap(findings, &findings->diagnosis->unread,
 		        "whether Volcano is set up to allocate ResourceClaims", NULL);
-	if (!standing_pod(task) || !task->pod->node_name)
+	if (!real_node(task))
 		note_gaps(findings, task);
 	return true;
 }
@@ -333,18 +332,15 @@ static bool examine_quota(struct findings *findings)
 bool examine_device_claims(struct findings *findings)
 {
 	bool is_allocated = true;
-	const struct pod_shape *noted = NULL;
 	const struct task *last = NULL;
 	EACH(task, findings->job_state->tasks) {
-		bool is_like_last = last && last->shape == task->shape &&
-		                    !(task->pod && task->pod->node_name) &&
-		                    !(last->pod && last->pod->node_name);
-		if (!task->shape->spec->device_claims.count || task->state > TASK_BOUND || is_like_last)
+		if (!task->shape->spec->device_claims.count || task->state > TASK_BOUND)
 			continue;
-		is_allocated = examine_allocation(findings, task) && is_allocated;
-		if (findings->in_depth && task->shape != noted)
+		bool is_alike = last && last->shape == task->shape;
+		if (!is_alike || real_node(task) || real_node(last))
+			is_allocated = examine_allocation(findings, task) && is_allocated;
+		if (findings->in_depth && !is_alike)
 			note_devices(findings, task);
-		noted = task->shape;
 		last = task;
 	}
 	return (!last || examine_quota(findings)) && is_allocated;

@@ -138,7 +138,8 @@ static void warn_of_volcano(struct findings *findings)
 static bool is_about_nodes(const struct cause *cause)
 {
 	return cause->id == CAUSE_NODES_FULL || cause->id == CAUSE_NODES_TOO_SMALL ||
-	       cause->id == CAUSE_NO_MATCHING_NODE || cause->id == CAUSE_CLUSTER_OVERCOMMITTED;
+	       cause->id == CAUSE_NO_MATCHING_NODE || cause->id == CAUSE_CLUSTER_OVERCOMMITTED ||
+	       cause->id == CAUSE_NO_MATCHING_DEVICE || cause->id == CAUSE_DEVICES_TAKEN;
 }
 
 static void warn_of_autoscaler(struct findings *findings)
