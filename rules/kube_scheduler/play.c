@@ -98,6 +98,7 @@ static bool preempt(struct game *game, struct contender *contender, struct pod_t
 		return false;
 	struct room_plan plan = plan_room(turn, game->budgets_keep_up ? game->evicted : (task_list){0});
 	game->play.is_from_sample |= plan.is_from_sample;
+	game->play.preemptions += plan.victims.count > 0;
 	nominate(game, contender, plan.node_state);
 	EACH_AT(victim, plan.victims)
 		doom(game, (struct move){.task = victim->task,

@@ -30,6 +30,7 @@ struct move {
 typedef LIST(struct move) move_list;
 
 struct play {
+	size_t preemptions;
 	move_list moves;
 	bool places_all;
 	bool involves_chance;

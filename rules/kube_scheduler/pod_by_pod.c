@@ -216,11 +216,12 @@ static struct forecast compare_plays(struct arena *arena, struct world *world,
 			best = result;
 	} while ((plays > 1 || play.involves_chance) && plays < MOST_PLAYS && spent < affordable);
 	state->allowance -= LESSER(spent, state->allowance);
-	return (struct forecast){.play = best->first,
-	                         .start_varies =
-	                             successes && successes<plays, .victims_vary = results.count> 1 ||
-	                             best->first.is_from_sample ||
-	                             (play.involves_chance && plays < ENOUGH_TO_AGREE)};
+	/* Pods that preempt side by side race the deletions, and now and then take more than they need.
+	 */
+	bool victims_vary = results.count > 1 || best->first.is_from_sample ||
+	                    best->first.preemptions > 1 ||
+	                    (play.involves_chance && plays < ENOUGH_TO_AGREE);
+	return (struct forecast){best->first, successes && successes != plays, victims_vary};
 }
 
 static void evict(struct world *world, struct job_state *beneficiary, const struct move *move,
