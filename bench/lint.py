@@ -135,7 +135,7 @@ def write_jobs(folder: Path, form: str, sample: str) -> list[str]:
 def judge(what: str, value: float, low: float = 0, high: float = float("inf")) -> bool:
     met = low <= value <= high
     target = f"at least {low:g}" if low else f"at most {high:g}"
-    print(f"  {what}: {value:.1f} (target: {target}){'' if met else '  MISSED'}")
+    print(f"  {what}: {value:.2f} (target: {target}){'' if met else '  MISSED'}")
     return met
 
 
@@ -180,7 +180,7 @@ def main() -> int:
         for who, cost in (("lint", ours), ("kubeconform", theirs), ("bare libyaml parse", floor)):
             print(f"  {who}: {cost.wall:.2f} s, {cost.cpu:.2f} s of CPU")
         met.append(judge("times faster", theirs.wall / ours.wall, low=8))
-        met.append(judge("CPU against the bare parse", ours.cpu / floor.cpu, high=2))
+        met.append(judge("CPU against the bare parse", ours.cpu / floor.cpu, high=1.5))
         met.append(judge("peak memory in MB", peak_megabytes([*lint, "jobs"], folder), high=30))
         met += judge_templates(lint, folder)
     return int(not all(met))

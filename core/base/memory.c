@@ -91,13 +91,16 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
+	/* Most texts are short, and are then formatted only once. */
+	char first[256];
 	va_list measured;
 	va_copy(measured, arguments);
-	int length = vsnprintf(NULL, 0, format, measured);
+	int length = vsnprintf(first, sizeof(first), format, measured);
 	va_end(measured);
-	size_t size = length > 0 ? (size_t)length + 1 : 1;
-	char *text = arena_alloc(arena, size);
-	vsnprintf(text, size, format, arguments);
+	if (length < (int)sizeof(first))
+		return arena_strndup(arena, first, length > 0 ? (size_t)length : 0);
+	char *text = arena_alloc(arena, (size_t)length + 1);
+	vsnprintf(text, (size_t)length + 1, format, arguments);
 	return text;
 }
 

@@ -86,21 +86,48 @@ static const char *without_underscores(struct arena *arena, const char *text)
 
 static struct node *resolve_number(struct arena *arena, const char *text)
 {
-	if (text_among(text + (*text == '-' || *text == '+'), ".inf .Inf .INF") ||
-	    text_among(text, ".nan .NaN .NAN"))
+	const char *magnitude = text + (*text == '-' || *text == '+');
+	if (*magnitude == '.' &&
+	    (text_among(magnitude, ".inf .Inf .INF") || text_among(text, ".nan .NaN .NAN")))
 		return node_new_number(arena, INFINITY);
 	text = without_underscores(arena, text);
 	struct node *integer = resolve_integer(arena, text);
 	return integer ? integer : resolve_real(arena, text);
 }
 
+static bool may_be_number(const char *text)
+{
+	return (*text >= '0' && *text <= '9') || *text == '-' || *text == '+' || *text == '.';
+}
+
+/* By the first two letters of null, ~, and the spellings of true and false. */
+static bool may_be_word(const char *text)
+{
+	int second = *text ? text[1] | ' ' : 0;
+	switch (*text | ' ') {
+	case 'n':
+		return second == ' ' || second == 'o' || second == 'u';
+	case 'o':
+		return second == 'n' || second == 'f';
+	case 't':
+		return second == 'r';
+	case 'f':
+		return second == 'a';
+	default:
+		return !*text || *text == '~' || (*text | ' ') == 'y';
+	}
+}
+
+bool scalar_is_surely_text(const char *text)
+{
+	return !may_be_number(text) && !may_be_word(text);
+}
+
 struct node *scalar_resolve(struct arena *arena, const char *text)
 {
-	struct node *node = NULL;
-	if (isdigit((unsigned char)*text) || *text == '-' || *text == '+' || *text == '.')
-		node = resolve_number(arena, text);
-	else if (strchr("yYnNtTfFoO~", *text) && strnlen(text, 6) <= 5)
-		node = resolve_word(arena, text);
+	struct node *node = may_be_number(text) ? resolve_number(arena, text)
+	                    : may_be_word(text) ? resolve_word(arena, text)
+	                                        : NULL;
 	if (!node)
 		node = node_new(arena, NODE_STRING);
 	node->text = text;

@@ -8,7 +8,10 @@
  * 511. `.inf` and `.nan` give a NODE_FLOAT that is not finite. The text is not copied.
  */
 struct node *scalar_resolve(struct arena *arena, const char *text);
-/* The same under a tag such as !!int, named without its !!. NULL if the text is no such value. */
+/* A quick test: if true, scalar_resolve gives a string. */
+bool scalar_is_surely_text(const char *text);
+/* scalar_resolve under a tag such as !!int, named without its !!. NULL if the text is no such
+ * value. */
 struct node *scalar_resolve_tagged(struct arena *arena, const char *text, const char *tag);
 
 #endif

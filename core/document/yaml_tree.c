@@ -256,18 +256,32 @@ static bool is_merge_key(const yaml_event_t *event)
 	       text_equal((char *)event->data.scalar.tag, "tag:yaml.org,2002:merge");
 }
 
+/* Nearly every key is a bare word, which needs no node of its own. NULL for any other. */
+static const char *bare_key(struct builder *builder)
+{
+	const yaml_event_t *event = &builder->event;
+	if (event->type != YAML_SCALAR_EVENT || event->data.scalar.anchor || event->data.scalar.tag ||
+	    event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE || builder->is_rewritten)
+		return NULL;
+	const char *text = (const char *)event->data.scalar.value;
+	if (!scalar_is_surely_text(text) || (builder->flow_depth && strchr(text, '?')))
+		return NULL;
+	return arena_strndup(builder->arena, text, event->data.scalar.length);
+}
+
 static bool build_member(struct builder *builder, struct node *map, struct map *index)
 {
 	struct position key_at = yaml_position(&builder->text, builder->event.start_mark);
 	bool merges = is_merge_key(&builder->event);
-	const struct node *key = build_node(builder);
-	struct node *value = key && advance(builder) ? build_node(builder) : NULL;
+	const char *name = bare_key(builder);
+	const struct node *key = name ? NULL : build_node(builder);
+	struct node *value = (name || key) && advance(builder) ? build_node(builder) : NULL;
 	if (!value)
 		return false;
 	if (merges)
 		return merge_into(builder, map, index, value);
-	const char *name = node_scalar(builder->arena, key);
-	if (!name)
+	name = key ? node_scalar(builder->arena, key) : name;
+	if (key && !name)
 		return refuse(builder, YAML_DIALECT, key_at,
 		              arena_printf(builder->arena, "a key is %s", node_type_name(key->type)),
 		              "put the key, or a value that starts with {, in quotes");
