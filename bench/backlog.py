@@ -10,6 +10,8 @@ from big_cluster import GPUS_PER_NODE, GROUPS, RECORDING, TIME, Object, make, no
 GPU = "nvidia.com/gpu"
 KUEUE = "kueue.x-k8s.io/v1beta2"
 WORKERS = 4
+NODES_PER_RACK = 16
+HOST = "kubernetes.io/hostname"
 RUNNING_PER_QUEUE = 2
 PRIORITIES = 100
 RECORDINGS = {
@@ -24,6 +26,8 @@ class Backlog:
     """With no `limit_on_queues` the nodes are full. Every tenth job's workers fit on no node.
 
     With `preempts` the pending jobs are of many priorities, all above that of the running ones.
+    Under Kueue, with `shares` half the queues of a cohort borrow from the others, and with `racks`
+    the workers require one rack.
     """
 
     system: str
@@ -33,28 +37,45 @@ class Backlog:
     limit_on_queues: bool = True
     spreads: bool = False
     preempts: bool = False
+    shares: bool = False
+    racks: bool = False
 
 
-def setup(system: str) -> Iterator[Object]:
-    recording = RECORDING.parent.with_name(RECORDINGS[system]) / RECORDING.name
+def setup(backlog: Backlog) -> Iterator[Object]:
+    recording = RECORDING.parent.with_name(RECORDINGS[backlog.system]) / RECORDING.name
     for item in json.loads(recording.read_text())["items"]:
         is_setup = item["kind"] in ("CustomResourceDefinition", "Deployment", "ResourceFlavor")
-        if is_setup or item["metadata"]["name"].endswith(("-configmap", "-manager-config")):
+        name = item["metadata"]["name"]
+        if backlog.racks and item["kind"] == "ResourceFlavor":
+            item["spec"]["topologyName"] = "racks"
+        if backlog.shares and name.endswith("-manager-config"):
+            item["data"] = {key: f"{text}fairSharing: {{}}\n" for key, text in item["data"].items()}
+        if is_setup or name.endswith(("-configmap", "-manager-config")):
             yield item
+    if backlog.racks:
+        levels = [{"nodeLabel": "rack"}, {"nodeLabel": HOST}]
+        yield make(KUEUE, "Topology", "racks", None, spec={"levels": levels})
 
 
-def queue(backlog: Backlog, name: str) -> Iterator[Object]:
+def queue(backlog: Backlog, index: int) -> Iterator[Object]:
+    name = f"team-{index}"
     gpus = GPUS_PER_NODE * (RUNNING_PER_QUEUE if backlog.limit_on_queues else 1_000_000)
     yield make("v1", "Namespace", name, None)
     if backlog.system == "Volcano":
         spec: Object = {"weight": 1, "capability": {GPU: gpus}}
         yield make(GROUPS, "Queue", name, None, spec=spec, status={"state": "Open"})
     elif backlog.system == "Kueue":
+        if backlog.preempts and not backlog.racks:
+            gpus = GPUS_PER_NODE * backlog.nodes // backlog.queues
+        if backlog.shares:
+            gpus *= 2 * (index % 2)
         quotas = {"cpu": "1M", "memory": "1Pi", GPU: gpus}
         rows = [{"name": key, "nominalQuota": amount} for key, amount in quotas.items()]
         group = {"coveredResources": list(quotas), "flavors": [{"name": "a100", "resources": rows}]}
         spec = {"namespaceSelector": {}, "resourceGroups": [group]}
         spec["preemption"] = {"withinClusterQueue": "LowerPriority"}
+        if backlog.shares:
+            spec["cohortName"], spec["preemption"]["reclaimWithinCohort"] = "all", "Any"
         yield make(KUEUE, "ClusterQueue", name, None, spec=spec)
         yield make(KUEUE, "LocalQueue", name, name, spec={"clusterQueue": name})
 
@@ -66,10 +87,13 @@ def template(backlog: Backlog, name: str, role: str, requests: Object) -> Object
     if backlog.system == "Volcano":
         spec["schedulerName"] = "volcano"
     if backlog.spreads and role == "worker":
-        spread = {"maxSkew": 1, "topologyKey": "kubernetes.io/hostname"}
+        spread = {"maxSkew": 1, "topologyKey": HOST}
         spread |= {"whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": labels}}
         spec["topologySpreadConstraints"] = [spread]
-    return {"metadata": {"labels": labels}, "spec": spec | {"restartPolicy": "Never"}}
+    metadata: Object = {"labels": labels}
+    if backlog.racks:
+        metadata["annotations"] = {"kueue.x-k8s.io/podset-required-topology": "rack"}
+    return {"metadata": metadata, "spec": spec | {"restartPolicy": "Never"}}
 
 
 def job(backlog: Backlog, name: str, index: int, node: int | None) -> Iterator[Object]:
@@ -109,7 +133,9 @@ def job(backlog: Backlog, name: str, index: int, node: int | None) -> Iterator[O
         metadata = metadata | {"annotations": {"scheduling.k8s.io/group-name": name}}
     elif backlog.system == "Kueue":
         sets = [{"name": r, "count": counts[r], "template": templates[r]} for r in counts]
-        spec, status = {"queueName": team, "podSets": sets}, admission(team) if runs else {}
+        spec = {"queueName": team, "podSets": sets}
+        spec["priority"] = templates["worker"]["spec"].get("priority", 0)
+        status = admission(backlog, team, f"node-{node}") if runs else {}
         yield make(KUEUE, "Workload", name, team, metadata=metadata, spec=spec, status=status)
     for role, count in counts.items() if runs or backlog.system != "Kueue" else ():
         spec = templates[role]["spec"] | ({"nodeName": f"node-{node}"} if runs else {})
@@ -120,8 +146,15 @@ def job(backlog: Backlog, name: str, index: int, node: int | None) -> Iterator[O
             yield make("v1", "Pod", pod, team, metadata=own, spec=spec, status=status)
 
 
-def admission(team: str) -> Object:
-    assigned = {"name": "worker", "flavors": {GPU: "a100"}, "resourceUsage": {GPU: GPUS_PER_NODE}}
+def admission(backlog: Backlog, team: str, node: str) -> Object:
+    assigned: Object = {
+        "name": "worker",
+        "flavors": {GPU: "a100"},
+        "resourceUsage": {GPU: GPUS_PER_NODE},
+    }
+    if backlog.racks:
+        domains = [{"values": [node], "count": WORKERS}]
+        assigned["topologyAssignment"] = {"levels": [HOST], "domains": domains}
     return {
         "admission": {"clusterQueue": team, "podSetAssignments": [assigned]},
         "conditions": [{"type": name, "status": "True"} for name in ("QuotaReserved", "Admitted")],
@@ -129,12 +162,14 @@ def admission(team: str) -> Object:
 
 
 def objects(backlog: Backlog) -> Iterator[Object]:
-    yield from setup(backlog.system)
-    yield from nodes(backlog.nodes)
+    yield from setup(backlog)
+    for index, node in enumerate(nodes(backlog.nodes)):
+        node["metadata"]["labels"]["rack"] = f"rack-{index // NODES_PER_RACK}"
+        yield node
     for value in range(1, PRIORITIES + 1) if backlog.preempts else ():
         yield make("scheduling.k8s.io/v1", "PriorityClass", f"p{value}", None, value=value)
     for index in range(backlog.queues):
-        yield from queue(backlog, f"team-{index}")
+        yield from queue(backlog, index)
     running = backlog.queues * RUNNING_PER_QUEUE if backlog.limit_on_queues else backlog.nodes
     for index in range(running):
         yield from job(backlog, f"running-{index}", index, index)

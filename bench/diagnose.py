@@ -32,6 +32,10 @@ LONG_LINES = [
     ),
     backlog.Backlog("kube-scheduler", 10_000, nodes=20, limit_on_queues=False, preempts=True),
     backlog.Backlog("kube-scheduler", 10_000, nodes=500, limit_on_queues=False, preempts=True),
+    backlog.Backlog("Kueue", 10_000, nodes=500, limit_on_queues=False, preempts=True),
+    backlog.Backlog("Kueue", 10_000, 500, 20, limit_on_queues=False, preempts=True, shares=True),
+    backlog.Backlog("Kueue", 10_000, nodes=500, limit_on_queues=False, racks=True),
+    backlog.Backlog("Kueue", 10_000, nodes=500, limit_on_queues=False, preempts=True, racks=True),
 ]
 LIVE_LISTS = {
     "pods": "/api/v1",
@@ -114,6 +118,7 @@ def long_line(folder: Path, line: backlog.Backlog) -> list[bool]:
             contenders.append(Contender(f"diagnose {name}, {jobs:,} jobs", command, 1))
     spread = ", spread over the hosts" if line.spreads else ""
     preempts = ", with preemption" if line.preempts else ""
+    preempts += ", fair sharing" * line.shares + ", in racks" * line.racks
     queues = f", {line.queues} queues" if line.queues > 1 else ""
     race(f"{line.system}: {line.nodes:,} nodes{queues}{spread}{preempts}", *contenders)
     every, one, every_of_tenth, one_of_tenth = contenders

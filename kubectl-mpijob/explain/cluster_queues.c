@@ -121,7 +121,7 @@ static void print_shares(struct findings *findings, struct page *page,
 	for (const struct quota_node *node = queue; node->parent; node = node->parent) {
 		/* A node is weighed against those with the same parent. */
 		EACH(peer, node->parent->children) {
-			struct share share = share_of(peer, findings->world->kueue->release);
+			struct share share = share_of(findings->world->kueue, peer);
 			if (peer != node && !share.resource)
 				continue;
 			table_row(arena, &table,
@@ -232,7 +232,7 @@ static struct node *cell_json(struct arena *arena, const struct quota_cell *cell
 static struct node *share_json(struct findings *findings, const struct quota_node *queue)
 {
 	struct arena *arena = findings->arena;
-	struct share share = share_of(queue, findings->world->kueue->release);
+	struct share share = share_of(findings->world->kueue, queue);
 	struct node *map = node_new(arena, NODE_MAP);
 	node_add(map, "weight", node_new_number(arena, quota_weight(queue)));
 	if (!isinf(share.weighted))

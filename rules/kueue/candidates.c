@@ -5,6 +5,7 @@
 
 struct roster {
 	workload_state_list holders;
+	size_t sorted; /* how many at the front are in order */
 	int64_t lowest_priority;
 };
 
@@ -18,6 +19,38 @@ void add_holder(struct world *world, struct workload_state *holder)
 	}
 	roster->lowest_priority = LESSER(roster->lowest_priority, holder->priority);
 	PUSH(&world->cycle, roster->holders, holder);
+}
+
+static int compare_holders(const struct workload_state *a, const struct workload_state *b)
+{
+	if (a->priority != b->priority)
+		return COMPARE(a->priority, b->priority);
+	if (a->reserved_at != b->reserved_at)
+		return COMPARE(b->reserved_at, a->reserved_at);
+	return text_compare(a->workload ? a->workload->meta.uid : NULL,
+	                    b->workload ? b->workload->meta.uid : NULL);
+}
+
+static int by_dispensability(const void *left, const void *right)
+{
+	return compare_holders(*(struct workload_state *const *)left,
+	                       *(struct workload_state *const *)right);
+}
+
+/* Sorted once a cycle. The few that are admitted after that are moved into place. */
+static void sort_roster(struct roster *roster)
+{
+	struct workload_state **holders = roster->holders.items;
+	if (!roster->sorted)
+		SORT(roster->holders, by_dispensability);
+	for (size_t next = roster->sorted; next && next < roster->holders.count; next++) {
+		for (size_t at = next; at && compare_holders(holders[at], holders[at - 1]) < 0; at--) {
+			struct workload_state *moved = holders[at];
+			holders[at] = holders[at - 1];
+			holders[at - 1] = moved;
+		}
+	}
+	roster->sorted = roster->holders.count;
 }
 
 workload_state_list holders_in(const struct world *world, const struct quota_node *queue)
@@ -92,7 +125,7 @@ static void gather(struct arena *arena, const struct need *need, const struct qu
 	const struct workload_state *asker = need->asker;
 	EACH(child, node->children)
 		gather(arena, need, child, found);
-	const struct roster *roster = map_get_at(&need->world->kueue->holders, node);
+	struct roster *roster = map_get_at(&need->world->kueue->holders, node);
 	if (!roster || !policy_reaches(asker, node, roster->lowest_priority, INT64_MAX) ||
 	    shielded_by(need, node))
 		return;
@@ -100,8 +133,11 @@ static void gather(struct arena *arena, const struct need *need, const struct qu
 	                       : goes_by_hierarchy(need->world->kueue) && is_owed_by(need, node)
 	                           ? OWES_QUOTA
 	                           : BORROWS_TOO;
+	sort_roster(roster);
 	EACH(holder, roster->holders) {
-		if (!policy_allows(asker, holder) || !holds_what_is_short(need, holder) ||
+		if (!policy_reaches(asker, node, holder->priority, INT64_MAX))
+			break;
+		if (!holds_what_is_short(need, holder) || !policy_allows(asker, holder) ||
 		    !may_evict(need->world, asker->job_state, holder->job_state))
 			continue;
 		struct candidate *candidate = NEW(arena, struct candidate);
@@ -118,14 +154,7 @@ int candidate_compare(const struct candidate *a, const struct candidate *b)
 	const struct workload_state *one = a->holder, *other = b->holder;
 	if (one->is_being_evicted != other->is_being_evicted)
 		return COMPARE(other->is_being_evicted, one->is_being_evicted);
-	if (a->kinship != b->kinship)
-		return COMPARE(a->kinship, b->kinship);
-	if (one->priority != other->priority)
-		return COMPARE(one->priority, other->priority);
-	if (one->reserved_at != other->reserved_at)
-		return COMPARE(other->reserved_at, one->reserved_at);
-	return text_compare(one->workload ? one->workload->meta.uid : NULL,
-	                    other->workload ? other->workload->meta.uid : NULL);
+	return a->kinship != b->kinship ? COMPARE(a->kinship, b->kinship) : compare_holders(one, other);
 }
 
 static int by_turn(const void *left, const void *right)
@@ -138,7 +167,11 @@ candidate_list find_candidates(struct arena *arena, const struct need *need)
 	const struct quota_node *queue = need->asker->queue;
 	candidate_list found = {0};
 	gather(arena, need, queue->object->reclaim_within_cohort ? quota_root(queue) : queue, &found);
-	SORT(found, by_turn);
+	bool is_sorted = true;
+	for (size_t i = 1; is_sorted && i < found.count; i++)
+		is_sorted = candidate_compare(found.items[i - 1], found.items[i]) <= 0;
+	if (!is_sorted)
+		SORT(found, by_turn);
 	return found;
 }
 

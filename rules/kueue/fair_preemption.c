@@ -16,14 +16,14 @@ struct fair_search {
 
 struct contest contest_with(const struct need *need, const struct workload_state *holder)
 {
-	struct version release = need->world->kueue->release;
+	const struct kueue *kueue = need->world->kueue;
 	const struct quota_node *own = need->asker->queue;
 	struct contest contest = {.their_side = quota_side_of(holder->queue, own)};
 	charge_claims(need->wants, 1);
-	contest.ours = share_of(quota_side_of(own, holder->queue), release);
-	contest.theirs = share_of(contest.their_side, release);
+	contest.ours = share_of(kueue, quota_side_of(own, holder->queue));
+	contest.theirs = share_of(kueue, contest.their_side);
 	charge_claims(holder->held, -1);
-	contest.left = share_of(contest.their_side, release);
+	contest.left = share_of(kueue, contest.their_side);
 	charge_claims(holder->held, 1);
 	charge_claims(need->wants, -1);
 	return contest;
@@ -80,7 +80,7 @@ static struct giver first_giver(const struct fair_search *search, const struct q
 		if (!giver.pile)
 			continue;
 		giver.node = child;
-		giver.share = share_of(child, search->need->world->kueue->release);
+		giver.share = share_of(search->need->world->kueue, child);
 		if (!giver.share.resource && !quota_is_within(search->need->asker->queue, child))
 			continue;
 		int order = best.node ? giver_compare(search, &giver, &best) : 1;

@@ -181,6 +181,8 @@ static struct flavor_rank rank_in(const struct flavor_search *search, struct quo
 static bool outranks(const struct flavor_search *search, struct flavor_rank a, struct flavor_rank b)
 {
 	struct version release = search->release;
+	if (a.distance == b.distance || !a.grade || !b.grade)
+		return a.grade > b.grade;
 	enum grade last_resort =
 		kueue_has(release, RANKS_NO_VICTIMS_LAST) ? GRADE_NO_VICTIMS : GRADE_OUT;
 	int by_grade = COMPARE(a.grade, b.grade);

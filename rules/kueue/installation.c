@@ -29,7 +29,7 @@ bool kueue_gate_is_on(const struct kueue *kueue, const char *gate, bool by_defau
 	return node_boolean(node_get(node_get(kueue->config, "featureGates"), gate), by_default);
 }
 
-bool kueue_does(const struct kueue *kueue, enum kueue_switch which)
+static void read_switches(struct kueue *kueue)
 {
 	static const char *const gates[KUEUE_SWITCH_COUNT] = {
 		[PLACES_TOPOLOGY_BY_DEFAULT] = "TopologyAwareScheduling",
@@ -40,8 +40,11 @@ bool kueue_does(const struct kueue *kueue, enum kueue_switch which)
 		[FILLS_TIGHTEST_FIRST] = "TASProfileMixed",
 		[FLAVORS_SHARE_NODES] = "TASHandleOverlappingFlavors",
 	};
-	bool by_default = kueue_has(kueue->release, which);
-	return gates[which] ? kueue_gate_is_on(kueue, gates[which], by_default) : by_default;
+	for (enum kueue_switch which = 0; which < KUEUE_SWITCH_COUNT; which++) {
+		bool by_default = kueue_has(kueue->release, which);
+		kueue->does[which] =
+			gates[which] ? kueue_gate_is_on(kueue, gates[which], by_default) : by_default;
+	}
 }
 
 static struct fair_sharing read_fair_sharing(const struct node *config)
@@ -81,6 +84,7 @@ struct kueue *kueue_installation(struct world *world)
 		kueue->gates = text_split(
 			world->arena,
 			text_or(deployment_flag(world->arena, kueue->deployment, "feature-gates"), ""), ",");
+	read_switches(kueue);
 	kueue->places_topology = !kueue->config || !kueue->release_is_known      ? ANSWER_UNKNOWN
 	                         : kueue_does(kueue, PLACES_TOPOLOGY_BY_DEFAULT) ? ANSWER_YES
 	                                                                         : ANSWER_NO;

@@ -19,8 +19,9 @@ struct kueue {
 	const struct deployment *deployment; /* or NULL */
 	struct version release;              /* the newest, unless it is known */
 	bool release_is_known;
-	const struct node *config; /* NULL if it was not read */
-	string_list gates;         /* of --feature-gates, such as "PriorityBoost=true" */
+	const struct node *config;     /* NULL if it was not read */
+	string_list gates;             /* of --feature-gates, such as "PriorityBoost=true" */
+	bool does[KUEUE_SWITCH_COUNT]; /* see kueue_does */
 	enum answer places_topology;
 	struct fair_sharing fair_sharing;
 	struct quota_tree *tree;
@@ -30,6 +31,12 @@ struct kueue {
 	struct map failures, trials;            /* likewise: what one search spares the next */
 	struct map domain_trees, node_loads;    /* see domains.c */
 };
+
+/* As its release has the switch, unless a feature gate says otherwise. */
+static inline bool kueue_does(const struct kueue *kueue, enum kueue_switch which)
+{
+	return kueue->does[which];
+}
 
 struct kueue *kueue_installation(struct world *world);
 /* From --release or the image; zeroed if neither tells. */
@@ -44,8 +51,6 @@ bool kueue_takes_unlabelled_jobs(const struct kueue *kueue);
 /* Whether one admitted Workload that is not ready holds up all the others. */
 bool kueue_blocks_admission(const struct kueue *kueue);
 bool kueue_gate_is_on(const struct kueue *kueue, const char *gate, bool by_default);
-/* For a switch that a feature gate can override. */
-bool kueue_does(const struct kueue *kueue, enum kueue_switch which);
 /* Admission fair sharing, which puts the LocalQueues that have used least first. */
 bool orders_by_past_usage(const struct kueue *kueue, const struct quota_node *queue);
 bool kueue_ignores_uncovered(const struct node *config);

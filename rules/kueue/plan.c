@@ -22,6 +22,9 @@ static struct flavor_rank try_evicting(const struct flavor_search *search, struc
 	struct world *world = planner->world;
 	if (!queue->preempt_within && !queue->reclaim_within_cohort)
 		return (struct flavor_rank){GRADE_NO_VICTIMS, borrowing_distance(cell, wanted)};
+	/* With no flavor to choose and no cohort to take turns in, the real search will tell. */
+	if (!asker->queue->parent && !has_several_flavors(asker->queue))
+		return (struct flavor_rank){GRADE_PREEMPTS, 0};
 	bool is_personal = asker->job_state->losses.count ||
 	                   text_equal(queue->preempt_within, "LowerOrNewerEqualPriority");
 	const quantity key[] = {(intptr_t)cell, wanted, asker->priority, world->changes,

@@ -61,14 +61,19 @@ static bool run_pass(struct arena *arena, const struct need *need, candidate_lis
 	return false;
 }
 
-static bool remove_enough(struct arena *arena, const struct need *need, candidate_list candidates)
+/* One test, where the search would make one for each candidate. */
+static bool all_would_do(const struct need *need, candidate_list candidates)
 {
-	/* One test, where the search would make one for each candidate. */
 	EACH(candidate, candidates)
 		set_removed(candidate, true);
-	bool could_be_met = candidates.count && need_is_met(need, true);
+	bool is_met = need_is_met(need, true);
 	put_all_back(candidates);
-	if (!could_be_met)
+	return is_met;
+}
+
+static bool remove_enough(struct arena *arena, const struct need *need, candidate_list candidates)
+{
+	if (!candidates.count || (need->asks.count && !all_would_do(need, candidates)))
 		return false;
 	if (need->world->kueue->fair_sharing.is_on)
 		return remove_by_shares(arena, need, candidates);

@@ -111,6 +111,14 @@ static void explain_misfit(struct world *world, const struct workload_state *wor
 	}
 }
 
+static void explain_provisioning(struct world *world, const struct workload_state *workload_state,
+                                 struct refusal *refusal)
+{
+	refusal->outlook = permanent_if(provisioning_of(world, workload_state).cannot_succeed);
+	/* What would stop it next cannot be told from the nodes that there are now. */
+	refusal->waiver = 0;
+}
+
 struct refusal standing_refusal(struct world *world, const struct workload_state *workload_state)
 {
 	struct refusal refusal = refusal_at(workload_state->job_state, workload_state->standing,
@@ -120,7 +128,7 @@ struct refusal standing_refusal(struct world *world, const struct workload_state
 	else if (workload_state->standing == BREAKS_LIMIT_RANGE)
 		refusal.shortage.resource = workload_state->breach->resource;
 	else if (awaits_provisioning(world, workload_state))
-		refusal.outlook = permanent_if(provisioning_of(world, workload_state).cannot_succeed);
+		explain_provisioning(world, workload_state, &refusal);
 	else if (refusal.cause == CAUSE_HEAD_OF_LINE)
 		add_holders(world, &refusal, HELD_IN_USE,
 		            tally_of_one(world, workload_state->ahead->job_state));

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "core/base/text.h"
-#include "rules/kueue/switches.h"
 
 double quota_weight(const struct quota_node *node)
 {
@@ -33,7 +32,7 @@ static struct share share_in(const struct quota_node *node, const char *resource
 	                      .lendable = quantity_real(lendable)};
 }
 
-struct share share_of(const struct quota_node *node, struct version release)
+struct share share_of(const struct kueue *kueue, const struct quota_node *node)
 {
 	struct share largest = {0};
 	EACH(cell, node->columns) {
@@ -48,11 +47,11 @@ struct share share_of(const struct quota_node *node, struct version release)
 		return largest;
 	if (weight <= 0)
 		largest.weighted = INFINITY;
-	else if (kueue_has(release, SHARES_ARE_EXACT))
+	else if (kueue_does(kueue, SHARES_ARE_EXACT))
 		largest.weighted = largest.unweighted / weight;
 	else
 		largest.weighted = fmax(floor(floor(largest.unweighted) / weight),
-		                        kueue_has(release, BORROWERS_SHARE_IS_POSITIVE));
+		                        kueue_does(kueue, BORROWERS_SHARE_IS_POSITIVE));
 	return largest;
 }
 

@@ -3,8 +3,7 @@
 
 /* How much a queue or cohort borrows, and from how far up its tree. */
 
-#include "core/base/release.h"
-#include "rules/kueue/quota.h"
+#include "rules/kueue/installation.h"
 #include "rules/model/grounds.h"
 
 /* The largest part, in thousandths, that it borrows of any resource that its parent can lend. */
@@ -17,7 +16,7 @@ struct share {
 
 double quota_weight(const struct quota_node *node);
 /* Needs the tree's cells to have been filled. */
-struct share share_of(const struct quota_node *node, struct version release);
+struct share share_of(const struct kueue *kueue, const struct quota_node *node);
 int share_compare(struct share a, struct share b);
 
 /* Whether `top` has that much more for the cell's queue, without borrowing from above itself. */

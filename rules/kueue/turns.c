@@ -45,7 +45,7 @@ static struct entrant entrant_for(const struct kueue *kueue, struct line *line,
 {
 	claim_list wants = line->plan.need.wants;
 	charge_claims(wants, 1);
-	struct entrant entrant = {line, false, share_of(node, kueue->release)};
+	struct entrant entrant = {line, false, share_of(kueue, node)};
 	EACH_AT(want, wants)
 		entrant.borrows |= want->amount > 0 && quota_is_borrowing(quota_beside(want->cell, node));
 	charge_claims(wants, -1);

@@ -187,7 +187,7 @@ static void add_job(struct world *world, struct job_state *job_state)
 static void add_if_abandoned(struct world *world, const struct workload *workload)
 {
 	const struct condition *finished = object_is(&workload->meta, "Finished");
-	struct job_state *job_state = world_job_for(world, &workload->meta);
+	struct job_state *job_state = world_job_of(world, &workload->meta);
 	if (finished && text_equal(finished->reason, "FailedToStart") && !job_state->workload_state &&
 	    job_state->job && job_state->job->suspended)
 		add_workload_state(world, job_state, workload->queue, workload->pod_sets)->workload =

@@ -23,6 +23,7 @@ from cluster_objects import (
     resource_quota,
     template,
 )
+from kueue_builder import held, job, kueue_cluster, sized
 from scenario import Scenario, checked_commands, ids
 
 WORKER = "couldn't assign flavors to pod set worker: "
@@ -33,29 +34,6 @@ NEVER = (
 )
 NOT_SELECTED = "workload namespace doesn't match ClusterQueue selector"
 OWN = {"object": "ClusterQueue/research"}
-
-
-def job(name="train", workers=2, queue_name="team", **options):
-    return mpijob(name, workers, labels={QUEUE_LABEL: queue_name}, **options)
-
-
-def sized(name, gpu, limits=None, **spec):
-    return cluster_queue(name, flavor_quota(gpu=gpu, **limits or {}), **spec)
-
-
-def kueue_cluster(*objects, base=None, **settings):
-    """LocalQueue `team` leads to ClusterQueue `research`, by default of 8 GPUs of flavor a100."""
-    cluster = (base or Cluster().mpi_operator()).kueue(**settings)
-    cluster.add(*objects)
-    for default in (flavor(), cluster_queue(), local_queue()):
-        if not cluster.every(default["kind"], default["metadata"]["name"]):
-            cluster.add(default)
-    return cluster
-
-
-def held(cluster, message=None, reason="Pending", **options):
-    cluster.hold(job(**options), message, reason)
-    return cluster
 
 
 def deactivate(item, reason):

@@ -146,7 +146,8 @@ static const struct cause_info causes[FIRST_LAUNCH_CAUSE] = {
 			.why = "Under StrictFIFO the first Workload in line blocks all behind it, even "
 				   "if it can never fit, and those get no condition and no event. With "
 				   "waitForPodsReady.blockAdmission, one admitted Workload that is not ready"
-				   " holds up every queue.",
+				   " holds up every queue. A StrictFIFO queue's stuck head also keeps the quota "
+				   "that it wants from borrowers, unless the queue has reclaimWithinCohort: Any.",
 			.remedy = "Mend or remove the Workload ahead, or use BestEffortFIFO.",
 			.bad = "A job of 12 GPUs is first in a StrictFIFO queue of 8, ahead of a job of "
 				   "2.",

@@ -37,6 +37,9 @@ static const char *message_of(struct findings *findings, const struct topology_r
 	size_t most = most_pods(refused);
 	if (!refused->domains.count)
 		return say(findings, "%s, and no node that suits it is in any", need);
+	if (!most)
+		return say(findings, "%s, and none %s any", need,
+		           refused->refusal.outlook == PERMANENT ? "can hold" : "has room for");
 	if (most >= refused->pods)
 		return say(findings, "%s, and none has that room beside its other pods", need);
 	return say(findings,
