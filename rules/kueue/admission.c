@@ -181,3 +181,10 @@ void kueue_release(struct job_state *job_state)
 	workload_state->is_being_evicted = false;
 	workload_state->standing = FINISHED;
 }
+
+void kueue_requeue(struct job_state *job_state)
+{
+	kueue_release(job_state);
+	if (!job_state->ended)
+		job_state->workload_state->standing = DOES_NOT_FIT;
+}

@@ -44,7 +44,7 @@ struct workload_state {
 	pod_set_list pod_sets;
 	int64_t priority, since;
 	int64_t reserved_at;
-	bool is_being_evicted; /* it keeps its quota until its pods are gone */
+	bool is_being_evicted; /* and slow to go; it keeps its quota until then */
 	enum kind class_kind;  /* of the priority class, if it names one */
 	const char *class_name;
 	enum standing standing;
@@ -93,5 +93,7 @@ bool kueue_waits_for(const struct world *world, const struct job_state *job_stat
 /* Its quota and its places. A sign of -1 gives them back, and leaves them listed. */
 void charge_holding(const struct workload_state *workload_state, int sign);
 void kueue_release(struct job_state *job_state);
+/* Releases a job that has been evicted, and puts it back in line unless it has ended. */
+void kueue_requeue(struct job_state *job_state);
 
 #endif

@@ -193,10 +193,7 @@ void charge_victims(eviction_list victims, int sign)
 void evict_victims(struct world *world, eviction_list victims)
 {
 	EACH(eviction, victims) {
-		struct job_state *victim = eviction->victim;
-		evict_job(world, victim, eviction);
-		kueue_release(victim);
-		if (!victim->ended)
-			victim->workload_state->standing = DOES_NOT_FIT;
+		evict_job(world, eviction->victim, eviction);
+		kueue_requeue(eviction->victim);
 	}
 }

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "rules/admission/priority.h"
 #include "rules/kueue/pods.h"
+#include "rules/model/eviction.h"
 #include "rules/model/populate.h"
 
 static struct workload_state *add_workload_state(struct world *world, struct job_state *job_state,
@@ -101,6 +102,16 @@ static void note_reservation(struct world *world, struct workload_state *workloa
 		pin_gated_pods(world, workload_state->job_state);
 }
 
+static bool is_on_its_way_out(const struct world *world, const struct job_state *job_state,
+                              const struct condition *evicted)
+{
+	bool is_recent = world->snapshot->time - evicted->since < PATIENCE_SECONDS;
+	EACH(task, job_state->tasks)
+		if (task_holds_room(task) && !is_recent && !task_is_leaving(world, task))
+			return false;
+	return is_recent || count_tasks(job_state->tasks, TASK_RELEASING);
+}
+
 static void add_workload(struct world *world, const struct workload *workload)
 {
 	struct job_state *job_state = world_job_for(world, &workload->meta);
@@ -125,6 +136,10 @@ static void add_workload(struct world *world, const struct workload *workload)
 		workload_state->pod_sets.items[i].total = workload->requests.items[i];
 	if (workload->admitted_by)
 		note_reservation(world, workload_state);
+	if (workload->admitted_by && evicted && is_on_its_way_out(world, job_state, evicted)) {
+		restart_job(world, job_state);
+		kueue_requeue(job_state);
+	}
 }
 
 static const char *queue_name_of(struct world *world, const struct job *job)

@@ -63,11 +63,8 @@ void evict_pod(struct world *world, struct task *task, const struct eviction *ev
 		victim->started = NOT_STARTED;
 }
 
-void evict_job(struct world *world, struct job_state *victim, const struct eviction *eviction)
+void restart_job(struct world *world, struct job_state *victim)
 {
-	struct eviction *kept = record(world, victim, eviction);
-	kept->pods += count_tasks(victim->tasks, TASK_BOUND);
-	kept->is_whole = true;
 	bool comes_back = victim->job || !victim->tasks.count;
 	world_end_job(world, victim);
 	if (!comes_back)
@@ -77,6 +74,14 @@ void evict_job(struct world *world, struct job_state *victim, const struct evict
 	victim->gangs = (gang_list){0};
 	/* It may get another flavor. */
 	victim->models = NULL;
+}
+
+void evict_job(struct world *world, struct job_state *victim, const struct eviction *eviction)
+{
+	struct eviction *kept = record(world, victim, eviction);
+	kept->pods += count_tasks(victim->tasks, TASK_BOUND);
+	kept->is_whole = true;
+	restart_job(world, victim);
 }
 
 bool task_is_leaving(const struct world *world, const struct task *task)

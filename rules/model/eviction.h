@@ -44,6 +44,8 @@ void evict_pod(struct world *world, struct task *task, const struct eviction *ev
  * pods and no known controller ends instead. The quota is for the caller to give back.
  */
 void evict_job(struct world *world, struct job_state *victim, const struct eviction *eviction);
+/* The same for an eviction that the cluster has begun, and so is no job's doing here. */
+void restart_job(struct world *world, struct job_state *victim);
 
 /* Whether the pod is terminating, and has not outstayed its grace period. */
 bool task_is_leaving(const struct world *world, const struct task *task);

@@ -1,7 +1,7 @@
 """Whom Kueue evicts, what protects the others, and the order in which queues are served."""
 
 from cluster_builder import Cluster
-from cluster_objects import KUEUE, condition, flavor, flavor_quota, manifest
+from cluster_objects import KUEUE, condition, flavor, flavor_quota, manifest, moment
 from kueue_builder import gpu_job, kueue_cluster, occupy, priority_classes, team
 from scenario import Scenario, evicted, ids
 
@@ -239,13 +239,19 @@ class RunningAndEvicted(Case):
         self.assertEqual(ids(answer["warnings"]), ["evicted"])
         self.assertIn("for Job ml/winner (reclaimWithinCohort)", answer["warnings"][0]["message"])
 
-    def test_a_victim_that_is_already_on_its_way_out_is_taken_first(self):
+    def test_an_eviction_that_is_under_way(self):
         cluster = lab(team("ours", gpus(4), preemption=WITHIN))
-        occupy(cluster, "least", "ours", 2, "low")
-        leaving = occupy(cluster, "leaving", "ours", 2)
+        occupy(cluster, "peer", "ours", 2)
+        leaving = occupy(cluster, "leaving", "ours", 2, "low")
         leaving["status"]["conditions"].append(condition("Evicted", reason="Preempted"))
-        answer = self.predict(cluster, gpu_job("ours", 2, "high"), "starts")
-        self.assertEqual([v["name"] for v in answer["evicts"] if not v["inTurn"]], ["leaving"])
+        cluster.get("Job", "leaving")["spec"]["suspend"] = True
+        for pod in cluster.every("Pod", "leaving"):
+            pod["metadata"]["deletionTimestamp"] = moment(30)
+        cluster.hold(gpu_job("ours", 2, "high"), priority=1000)
+        self.assertEqual(evicted(self.judge(self.diagnose(cluster), "starts")), {})
+        self.judge(self.diagnose(cluster, target="job/leaving"), "waiting", "kueue-quota")
+        cluster.age = 3600
+        self.judge(self.diagnose(cluster), "unknown")
 
     def test_a_workload_with_no_owner(self):
         cluster = lab(team("ours", gpus(4), preemption=WITHIN))
