@@ -12,8 +12,10 @@
 enum { DEFAULT_INTERVAL_SECONDS = 5, MOST_FAILED_POLLS = 5 };
 
 static const struct option own_options[] = {
-	{"output", 'o', "FORMAT", "how to print the answer", "text json"},
+	{"output", 'o', "FORMAT", "how to print the answer", "text json prometheus"},
 	{"all-namespaces", 'A', NULL, "list the jobs of every namespace", NULL},
+	{"selector", 'l', "SELECTOR", "list only the jobs with these labels", NULL},
+	{"queue", 0, "NAME", "list only the jobs of this queue, or of the queues below it", NULL},
 	{"filename", 'f', "FILE", "predict what would happen to the jobs in this file; repeatable",
      NULL},
 	{"log", 0, "FILE", "say why the run in this log, folder of logs or - failed; repeatable", NULL},
@@ -23,6 +25,11 @@ static const struct option own_options[] = {
 	{"interval", 0, "DURATION", "how often --watch asks (default 5s)", NULL},
 	{0},
 };
+
+static bool wants_prometheus(const struct arguments *arguments)
+{
+	return text_equal(option_value(arguments, "output"), "prometheus");
+}
 
 static enum exit_status status_of(diagnosis_list diagnoses)
 {
@@ -66,14 +73,19 @@ static enum exit_status list_jobs(const struct question_arguments *asked,
 	const struct snapshot *snapshot = question->snapshot;
 	if (!can_list(question, asked->namespace, failure))
 		return EXIT_TROUBLE;
-	diagnosis_list diagnoses = answer_all(question, asked->namespace);
+	diagnosis_list diagnoses =
+		filter_jobs(question, &asked->filter, answer_all(question, asked->namespace));
 	struct scheduler_health health = check_scheduler_health(question);
 	const char *only_read =
 		snapshot->shelves[KIND_DEFAULT_JOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
 	if (wants_json(asked->arguments))
 		print_job_list_json(question, diagnoses, &health);
+	else if (wants_prometheus(asked->arguments))
+		print_prometheus(question, diagnoses, &health);
 	else
-		print_job_list(question, diagnoses, &health, text_or(asked->namespace, only_read));
+		print_job_list(
+			question, diagnoses, &health,
+			filter_text(question->arena, &asked->filter, text_or(asked->namespace, only_read)));
 	enum exit_status status = health.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
 	return status == EXIT_FINE && health.unmodelled.count ? EXIT_UNKNOWN : status;
 }
@@ -217,6 +229,12 @@ static bool check_usage(struct arena *arena, const struct arguments *arguments,
 		fail(failure, "diagnose takes one job's name, or -f, or -A");
 		return fail_hint(failure, "see kubectl mpijob diagnose --help");
 	}
+	bool wants_list = option_value(arguments, "selector") || option_value(arguments, "queue") ||
+	                  wants_prometheus(arguments);
+	if (wants_list && (asked->target || predicts || option_value(arguments, "log"))) {
+		fail(failure, "-l, --queue and -o prometheus are for a list, and not for one job");
+		return fail_hint(failure, "write kubectl mpijob diagnose -A, or -n NAMESPACE, with them");
+	}
 	if (option_value(arguments, "log") && !check_log_usage(arena, arguments, failure))
 		return false;
 	if (option_is_on(arguments, "watch") && (!asked->target || option_value(arguments, "from"))) {
@@ -239,7 +257,8 @@ static enum exit_status run(struct arena *arena, const struct arguments *argumen
 {
 	struct question_arguments asked = {.arguments = arguments};
 	double interval = DEFAULT_INTERVAL_SECONDS;
-	if (!check_usage(arena, arguments, &asked, &interval, failure))
+	if (!check_usage(arena, arguments, &asked, &interval, failure) ||
+	    !read_job_filter(arena, arguments, &asked.filter, failure))
 		return EXIT_TROUBLE;
 	asked.source = source_open(arena, arguments, failure);
 	if (!asked.source)

@@ -1,6 +1,7 @@
 #include "core/jobs/decode.h"
 
 #include "core/base/text.h"
+#include "core/base/timestamp.h"
 #include "core/jobs/list.h"
 
 /* clang-format off */
@@ -112,6 +113,8 @@ void decode_job(struct decoder *decoder, const struct node *root, struct object 
 		pool_text(decoder->pool, node_string(job_field(root, paths->scheduler_name)));
 	job->managed_by = pool_text(decoder->pool, node_string(job_field(root, paths->managed_by)));
 	job->suspended = node_boolean(job_field(root, paths->suspend), false);
+	job->deadline = node_integer(job_field(root, paths->deadline), 0);
+	job->started = timestamp_parse(node_text(root, "status.startTime"));
 	job->count_varies = job_field(root, paths->autoscaler);
 	job->has_service = job->type->pods.have_service;
 	job->type->decode(decoder, root, job);

@@ -49,6 +49,7 @@ struct job {
 	struct strings claims;                   /* that a Volcano Job's own volumes expect to exist */
 	const struct network_topology *topology; /* a Volcano Job's, or NULL */
 	const char *managed_by;
+	int64_t deadline, started; /* activeDeadlineSeconds and status.startTime; each may be 0 */
 	const char *phase, *state_reason, *state_message;
 	int64_t slots_per_worker;
 	bool suspended;

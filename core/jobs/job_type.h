@@ -37,7 +37,7 @@ struct replica_layout {
 struct job_paths {
 	const char *policy;         /* the map of minAvailable, queue and the like */
 	const char *priority_field; /* a key of that map */
-	const char *suspend, *managed_by;
+	const char *suspend, *managed_by, *deadline;
 	const char *scheduler_name; /* for the roles that name none */
 	const char *volumes;        /* that are mounted in every pod */
 	const char *autoscaler;     /* with this set, one changes the number of pods */

@@ -15,6 +15,7 @@
 #define KUBEFLOW_JOB \
 	.group = GROUP_WITH_GANG_FLAG, .paths.policy = "/spec/runPolicy/schedulingPolicy", \
 	.paths.priority_field = "priorityClass", .paths.suspend = "/spec/runPolicy/suspend", \
+	.paths.deadline = "/spec/runPolicy/activeDeadlineSeconds", \
 	.pods.name_labels = WORDS(KUBEFLOW_LABEL("job-name")), .editing.count_field = "replicas", \
 	.editing.retries_when_touched = true
 

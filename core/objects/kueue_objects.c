@@ -268,6 +268,7 @@ void decode_workload(struct decoder *decoder, const struct node *node, struct ob
 	workload->pod_sets = decode_pod_sets(decoder, node);
 	workload->queue = text_or(decode_text(decoder, spec, "queueName"), "");
 	workload->priority = node_integer(node_get(spec, "priority"), 0);
+	workload->deadline = node_integer(node_get(spec, "maximumExecutionTimeSeconds"), 0);
 	workload->active = node_boolean(node_get(spec, "active"), true);
 	workload->requeue_count = node_integer(node_find(status, "requeueState.count"), 0);
 	workload->requeue_at = timestamp_parse(node_text(status, "requeueState.requeueAt"));

@@ -9,6 +9,7 @@
 #define KUEUE_QUEUE_LABEL "kueue.x-k8s.io/queue-name"
 #define KUEUE_PRIORITY_LABEL "kueue.x-k8s.io/priority-class"
 #define KUEUE_JOB_UID_LABEL "kueue.x-k8s.io/job-uid"
+#define KUEUE_DEADLINE_LABEL "kueue.x-k8s.io/max-exec-time-seconds"
 #define KUEUE_WORKLOAD_ANNOTATION "kueue.x-k8s.io/workload"
 #define KUEUE_REQUIRED_TOPOLOGY "kueue.x-k8s.io/podset-required-topology"
 #define KUEUE_PREFERRED_TOPOLOGY "kueue.x-k8s.io/podset-preferred-topology"
@@ -120,6 +121,7 @@ struct workload {
 	SPAN(resources) requests; /* Kueue's own totals while it waits, by pod set */
 	SPAN(struct check_state) checks;
 	int64_t requeue_count, requeue_at;
+	int64_t deadline; /* maximumExecutionTimeSeconds, or 0 */
 };
 
 void decode_cluster_queue(struct decoder *decoder, const struct node *node, struct object *object);

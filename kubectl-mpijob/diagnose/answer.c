@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/assess.h"
 #include "kubectl-mpijob/diagnose/find_fixes.h"
+#include "kubectl-mpijob/diagnose/find_wait.h"
 #include "kubectl-mpijob/diagnose/findings/findings.h"
 #include "kubectl-mpijob/diagnose/release_ranges.h"
 #include "rules/simulation/simulation.h"
@@ -120,6 +121,7 @@ static struct release_range *reconcile(const struct question *question, const st
 		return range;
 	}
 	diagnosis->verdict = VERDICT_UNKNOWN;
+	diagnosis->place = (struct place_in_line){0};
 	const char *matching = !shown ? "none of them matches what the cluster shows"
 	                       : diagnosis->subject->proposed
 	                           ? arena_printf(arena, "this is the answer of %s", used)
@@ -167,6 +169,14 @@ static void keep_stalls(const struct question *question, diagnosis_list diagnose
 			keep_stall(question->arena, map_get_at(&cleared, before->subject), before);
 }
 
+static struct diagnosis *with_way_out(const struct question *question, struct diagnosis *diagnosis)
+{
+	if (diagnosis->verdict == VERDICT_WAITING && !question->is_brief)
+		find_wait(question, diagnosis);
+	find_fixes(question, diagnosis);
+	return diagnosis;
+}
+
 struct diagnosis *answer_one(const struct question *question, const struct object *subject)
 {
 	struct diagnosis *diagnosis = assess_one(question, subject);
@@ -174,10 +184,8 @@ struct diagnosis *answer_one(const struct question *question, const struct objec
 	    snapshot_find(question->before->snapshot, subject->kind, subject->namespace,
 	                  subject->name) == subject)
 		keep_stall(question->arena, diagnosis, assess_now(question->before, subject));
-	if (!lacks_only_release(diagnosis)) {
-		find_fixes(question, diagnosis);
-		return diagnosis;
-	}
+	if (!lacks_only_release(diagnosis))
+		return with_way_out(question, diagnosis);
 	struct arena scratch = {0};
 	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
 	release_range_list ranges = plausible_release_ranges(question, world);
@@ -190,8 +198,7 @@ struct diagnosis *answer_one(const struct question *question, const struct objec
 	world_close(world);
 	arena_release(&scratch);
 	range->question.volcano_releases = releases;
-	find_fixes(&range->question, range->diagnoses.items[0]);
-	return range->diagnoses.items[0];
+	return with_way_out(&range->question, range->diagnoses.items[0]);
 }
 
 diagnosis_list answer_all(const struct question *question, const char *namespace)

@@ -4,6 +4,7 @@
 /* From flags and an operand to a question and its subjects, for diagnose and explain alike. */
 
 #include "kubectl-mpijob/cluster/source.h"
+#include "kubectl-mpijob/diagnose/filter.h"
 #include "kubectl-mpijob/diagnose/findings/question.h"
 
 extern const struct option model_options[]; /* --release, --scheduler-config, --with */
@@ -21,7 +22,8 @@ struct question_arguments {
 	struct source *source;
 	const char *target;    /* NAME or KIND/NAME, or NULL */
 	const char *namespace; /* NULL for all */
-	bool needs_cluster;    /* read everything, even for a job that runs */
+	struct job_filter filter;
+	bool needs_cluster; /* read everything, even for a job that runs */
 };
 
 /* Fills the new snapshot with the objects alone, and makes it the question's. */

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/find_defects.h"
+#include "kubectl-mpijob/diagnose/find_places.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
 #include "kubectl-mpijob/diagnose/stages/launch.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
@@ -58,11 +59,23 @@ static bool is_open(const struct diagnosis *diagnosis)
 	return diagnosis->verdict == VERDICT_UNKNOWN;
 }
 
+static void describe_job(struct findings *findings)
+{
+	struct diagnosis *diagnosis = findings->diagnosis;
+	const struct job_state *job_state = findings->job_state;
+	diagnosis->running_pods = count_running_pods(job_state);
+	diagnosis->queues = queues_of(findings->arena, findings->world, job_state);
+	diagnosis->requests = requests_of(findings->arena, job_state);
+	int64_t since = held_since(job_state);
+	if (since && (is_open(diagnosis) || diagnosis->verdict == VERDICT_BLOCKED))
+		diagnosis->pending_seconds = GREATER(findings->world->snapshot->time - since, 0);
+}
+
 static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 {
 	struct findings findings = findings_for(run, diagnosis);
 	bool is_clear = true;
-	diagnosis->running_pods = count_running_pods(findings.job_state);
+	describe_job(&findings);
 	if (diagnosis->verdict == VERDICT_FAILED || diagnosis->verdict == VERDICT_BLOCKED)
 		describe_failure(&findings);
 	if (is_open(diagnosis)) {
@@ -196,6 +209,8 @@ static void conclude(struct arena *arena, struct diagnosis *diagnosis)
 static void finish(struct model_run *run, diagnosis_list diagnoses)
 {
 	drain(run, diagnoses);
+	find_places(run->question, run->world, diagnoses,
+	            run->in_depth ? SIZE_MAX : MOST_AHEAD_IN_LIST);
 	run->felt |= volcano_felt(run->world);
 	run_close(run);
 	EACH(diagnosis, diagnoses)

@@ -10,6 +10,7 @@ enum {
 	MOST_STEPS = 10,
 	/* Each trial builds a world, so a larger cluster gets fewer of them. */
 	MOST_TRIALS = 60,
+	MOST_BRIEF_TRIALS = 12,
 	FEWEST_TRIALS = 6,
 	PODS_PER_SEARCH = 400000,
 	MOST_COUNTED_PODS = 1000, /* of one job, which may be too large to model */
@@ -303,8 +304,7 @@ static void keep_best(struct arena *arena, struct diagnosis *diagnosis)
 				PUSH(arena, diagnosis->fixes, fix);
 }
 
-/* Those that exist, and those that the models would create for the jobs that wait. */
-static size_t pods_in_a_world(const struct snapshot *snapshot)
+size_t pods_in_a_world(const struct snapshot *snapshot)
 {
 	size_t wanted = 0;
 	for (enum kind kind = 0; kind_is_job(kind); kind++)
@@ -314,13 +314,20 @@ static size_t pods_in_a_world(const struct snapshot *snapshot)
 	return GREATER(wanted, snapshot->shelves[KIND_POD].objects.count);
 }
 
+struct fix general_fix(struct arena *arena, const struct cause *cause)
+{
+	return (struct fix){
+		.summary = cause_remedy(arena, cause->id), .actor = BY_ADMINISTRATOR, .is_general = true};
+}
+
 void find_fixes(const struct question *question, struct diagnosis *diagnosis)
 {
 	if (!diagnosis->lead)
 		return;
 	const struct cause *lead = diagnosis->lead, *first = diagnosis->causes.items[0];
 	size_t affordable = PODS_PER_SEARCH / (pods_in_a_world(question->snapshot) + 1);
-	size_t trials = GREATER(FEWEST_TRIALS, LESSER(affordable, MOST_TRIALS));
+	size_t most = question->is_brief ? MOST_BRIEF_TRIALS : MOST_TRIALS;
+	size_t trials = GREATER(FEWEST_TRIALS, LESSER(affordable, most));
 	struct search search = {.question = question,
 	                        .arena = question->arena,
 	                        .diagnosis = diagnosis,
@@ -338,7 +345,6 @@ void find_fixes(const struct question *question, struct diagnosis *diagnosis)
 		if (!remedy->edits.count || remedy->is_unverifiable)
 			add_plan(&search, extended(search.arena, (plan){0}, remedy), NULL, "");
 	if (!diagnosis->fixes.count && diagnosis->verdict != VERDICT_WAITING)
-		add_fix(&search, (struct fix){.summary = cause_remedy(search.arena, lead->id),
-		                              .actor = BY_ADMINISTRATOR});
+		add_fix(&search, general_fix(search.arena, lead));
 	keep_best(search.arena, diagnosis);
 }

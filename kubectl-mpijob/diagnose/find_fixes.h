@@ -7,5 +7,9 @@
 #include "kubectl-mpijob/diagnose/findings/question.h"
 
 void find_fixes(const struct question *question, struct diagnosis *diagnosis);
+/* What helps with any cause of its kind. */
+struct fix general_fix(struct arena *arena, const struct cause *cause);
+/* Those that exist, and those that the models would create for the jobs that wait. */
+size_t pods_in_a_world(const struct snapshot *snapshot);
 
 #endif

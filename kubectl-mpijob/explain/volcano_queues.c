@@ -108,7 +108,8 @@ struct worksheet {
 static struct worksheet new_worksheet(struct findings *findings, const struct account *account,
                                       const char *title)
 {
-	struct worksheet sheet = {findings, dimensions_shown(findings, account), {{0}}};
+	struct worksheet sheet = {.findings = findings,
+	                          .dimensions = dimensions_shown(findings, account)};
 	table_row(findings->arena, &sheet.table, title, NULL);
 	EACH_DIMENSION(d, sheet.dimensions)
 		table_cell(findings->arena, &sheet.table, findings->world->dimensions.names[d]);

@@ -157,6 +157,8 @@ void world_bind(struct world *world, struct task *task, struct node_state *node_
 	if (!task->was_placed)
 		PUSH(world->arena, world->ever_placed, task);
 	task->was_placed = true;
+	if (!task->pod || !task->pod->node_name)
+		task->job_state->placed_at = ++world->placements;
 	task->node_state = node_state;
 	task->state = task->state == TASK_RELEASING ? TASK_RELEASING : TASK_BOUND;
 	vector_add_demand(&node_state->used, task->shape->demand, 1);

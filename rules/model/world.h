@@ -110,6 +110,7 @@ struct job_state {
 	bool is_parked;       /* see backlog.h */
 	bool pods_are_unread; /* or only pasted, so that one which seems to be missing may exist */
 	size_t failed_at;     /* see work_may_find_room */
+	size_t placed_at;     /* world->placements, when a model last bound one of its pods */
 };
 typedef LIST(struct job_state *) job_state_list;
 
@@ -164,6 +165,7 @@ struct world {
 	gang_list gangs;
 	job_state_list job_states;
 	task_list ever_placed;
+	LIST(struct start *) starts; /* see starts.h */
 	struct pool pool;
 	struct neighbours *neighbours;
 	struct backlog *backlog;
@@ -177,6 +179,7 @@ struct world {
 	int round;                   /* how many times running work has been taken away */
 	size_t changes;              /* grows whenever anything happens */
 	size_t vacancies;            /* grows whenever a pod leaves a node, if only after a try */
+	size_t placements;           /* grows whenever a model binds a pod, likewise */
 	size_t releases;             /* grows whenever room is freed */
 };
 

@@ -8,6 +8,7 @@
 #include "rules/operator/reconcile.h"
 #include "rules/simulation/backlog.h"
 #include "rules/simulation/job_review.h"
+#include "rules/simulation/starts.h"
 #include "rules/volcano/type.h"
 
 /* Each cycle moves a job one stage on, so real chains are far shorter. */
@@ -64,6 +65,7 @@ static void note_starts(struct world *world)
 			continue;
 		if (is_only_a_workload(job_state) ? kueue_admits(job_state) : job_is_placed(job_state)) {
 			job_state->started = world->round;
+			record_start(world, job_state);
 			world->changes++;
 		}
 	}
@@ -120,10 +122,19 @@ static bool ends_alone(const struct task *task)
 	       (!task->gang || task->job_state->started != NOT_STARTED);
 }
 
-bool world_drain(struct world *world)
+bool job_frees_room(const struct job_state *job_state)
+{
+	EACH(task, job_state->tasks)
+		if (ends_alone(task))
+			return true;
+	return !job_stays(job_state);
+}
+
+/* Whether there is a new round to settle. The first one also lets back-off timers run out. */
+static bool end_what_ends(struct world *world, job_state_list job_states)
 {
 	size_t before = world->changes;
-	EACH(job_state, world->job_states) {
+	EACH(job_state, job_states) {
 		if (job_state->ended)
 			continue;
 		if (!job_stays(job_state))
@@ -132,8 +143,21 @@ bool world_drain(struct world *world)
 			if (ends_alone(task))
 				world_end_task(world, task);
 	}
-	/* The first round also lets back-off timers run out. */
-	if (world->changes == before && world->round && !backlog_pass_over(world))
+	return world->changes != before || !world->round;
+}
+
+bool world_drain_only(struct world *world, job_state_list job_states)
+{
+	if (!end_what_ends(world, job_states))
+		return false;
+	world->round++;
+	world_settle(world);
+	return true;
+}
+
+bool world_drain(struct world *world)
+{
+	if (!end_what_ends(world, world->job_states) && !backlog_pass_over(world))
 		return false;
 	world->round++;
 	backlog_advance(world);

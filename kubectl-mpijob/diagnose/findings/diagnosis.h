@@ -8,6 +8,7 @@
 #include "kubectl-mpijob/diagnose/findings/edit.h"
 #include "kubectl-mpijob/diagnose/findings/table.h"
 #include "rules/model/refusal.h"
+#include "rules/simulation/profile.h"
 
 enum verdict {
 	VERDICT_RUNNING,
@@ -22,10 +23,12 @@ enum verdict {
 /* A job or a queue that has some of what is short. */
 struct holder {
 	const char *kind, *namespace, *name;
-	const char *title;         /* such as "MPIJob ml/other" */
-	double amount;             /* of the cause's resource, or 0 */
-	const char *state;         /* such as "running for 3h" */
-	struct edit setting_aside; /* how to have its share back without ending anything that runs */
+	const char *title;            /* such as "MPIJob ml/other" */
+	double amount;                /* of the cause's resource, or 0 */
+	const char *state;            /* such as "running for 3h" */
+	const struct object *subject; /* of its work; NULL for a queue */
+	bool stays;                   /* it never ends by itself */
+	struct edit setting_aside;    /* how to have its share back without ending anything that runs */
 };
 typedef LIST(struct holder) holder_list;
 
@@ -54,10 +57,12 @@ struct cause {
 	string_list details;
 	holder_list holders;
 	size_t more_holders;
+	double limit; /* the most of the resource that the job could ever have there */
 	LIST(struct remedy) remedies;
 	enum outlook outlook;
-	bool is_lasting;  /* it is still there once all the work that ends has ended */
-	bool is_reported; /* taken from an event or a condition, not recomputed */
+	bool is_clusters_limit; /* a queue's, which is all that the cluster has for it */
+	bool is_lasting;        /* it is still there once all the work that ends has ended */
+	bool is_reported;       /* taken from an event or a condition, not recomputed */
 };
 typedef LIST(struct cause *) cause_list;
 
@@ -87,6 +92,7 @@ struct fix {
 	const char *manifest, *dockerfile; /* as a remedy's */
 	bool checked;
 	bool resubmits;
+	bool is_general;  /* advice for any cause of its kind */
 	bool falls_short; /* it clears its cause, and the model finds another */
 };
 
@@ -117,9 +123,31 @@ struct working {
 
 typedef LIST(struct working) working_list;
 
+/* What a waiting job competes for; see rivals.h. */
+struct contest {
+	const char *pool;     /* such as "Queue/research"; NULL if there is none */
+	const char *resource; /* NULL if all the work in the pool counts */
+	double limit;         /* less what is held for good */
+	bool is_whole_cluster, is_over_nodes;
+};
+
+struct place_in_line {
+	struct contest contest;
+	holder_list ahead; /* a list names only the first of them */
+	size_t ahead_count;
+	holder_list awaited; /* the least work that must end first; empty if not worked out */
+	int64_t seconds_at_most;
+	bool has_bound;
+	bool gets_past, may_be_passed; /* one that is ahead of it; by one that is behind */
+};
+
 struct diagnosis {
 	const struct object *subject; /* NULL for a log that no job goes with */
 	enum verdict verdict;
+	struct queues queues;
+	resources requests;
+	int64_t pending_seconds;
+	struct place_in_line place;
 	unsigned next_waiver; /* what would open the gate that is closed now */
 	cause_list causes;
 	struct cause *lead;             /* the one to act on */

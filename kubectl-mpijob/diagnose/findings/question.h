@@ -15,6 +15,7 @@ struct question {
 	version_list volcano_releases; /* where it is unknown, all that a fix must work on */
 	const struct question *before; /* without the files of -f and --with, if there are any */
 	const struct object *asked;    /* in the trial of a fix, the subject as it is without it */
+	bool is_brief;                 /* a list wants one fix, and no more */
 	bool is_hypothetical;          /* so what the cluster reports no longer applies */
 };
 

@@ -28,6 +28,9 @@ void table_cell(struct arena *arena, struct table *table, const char *text)
 
 void table_amount(struct arena *arena, struct table *table, const char *resource, double units)
 {
+	size_t row = table->rows.count - 1;
+	if (isfinite(units))
+		PUSH(arena, table->values, (struct table_value){row, table->rows.items[row].count, units});
 	table_cell(arena, table, isinf(units) ? "unlimited" : amount_text(arena, resource, units));
 }
 
@@ -62,15 +65,31 @@ void table_print(struct page *page, const struct table *table, size_t indent)
 	}
 }
 
+static const char *value_key(struct arena *arena, const char *heading)
+{
+	char *key = arena_printf(arena, "%s value", heading), *end = key;
+	for (const char *at = key; *at; at++)
+		*end++ = (char)(*at == ' ' ? toupper((unsigned char)*++at) : *at);
+	*end = '\0';
+	return key;
+}
+
 struct node *table_json(struct arena *arena, const struct table *table)
 {
 	struct node *list = node_new(arena, NODE_LIST);
+	size_t next = 0;
 	for (size_t at = 1; at < table->rows.count; at++) {
 		string_list header = table->rows.items[0], row = table->rows.items[at];
 		struct node *map = node_add(list, NULL, node_new(arena, NODE_MAP));
 		for (size_t i = 0; i < row.count; i++)
 			node_add(map, text_or(i < header.count ? header.items[i] : NULL, "note"),
 			         node_new_string(arena, row.items[i]));
+		for (; next < table->values.count && table->values.items[next].row <= at; next++) {
+			const struct table_value *value = &table->values.items[next];
+			if (value->column < header.count)
+				node_add(map, value_key(arena, header.items[value->column]),
+				         node_new_number(arena, value->units));
+		}
 	}
 	return list;
 }

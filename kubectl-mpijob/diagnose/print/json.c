@@ -1,7 +1,9 @@
 #include "core/document/json.h"
 #include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/groups.h"
 #include "kubectl-mpijob/diagnose/print/access.h"
 #include "kubectl-mpijob/diagnose/print/print.h"
+#include "kubectl-mpijob/diagnose/print/waiting.h"
 
 static struct node *add_map(struct arena *arena, struct node *list)
 {
@@ -113,6 +115,7 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
 	node_add_text(arena, map, "namespace", subject ? subject->namespace : NULL);
 	node_add_text(arena, map, "name", subject ? subject->name : NULL);
 	node_add_text(arena, map, "verdict", verdict_name(diagnosis->verdict));
+	add_wait_json(arena, map, diagnosis);
 	struct node *list = node_add(map, "causes", node_new(arena, NODE_LIST));
 	EACH(cause, diagnosis->causes)
 		add_cause_json(arena, list, cause, cause == diagnosis->lead);
@@ -183,11 +186,27 @@ static void print_with_jobs(const struct node *document, const struct question *
 	buffer_release(&frame);
 }
 
+static void add_group(struct arena *arena, struct node *list, const struct group *group)
+{
+	struct node *map = add_map(arena, list);
+	node_add_text(arena, map, "verdict", verdict_name(group->verdict));
+	node_add_text(arena, map, "title", group->title);
+	struct node *members = node_add(map, "members", node_new(arena, NODE_LIST));
+	EACH(member, group->members)
+		node_add(members, NULL, node_new_string(arena, object_title(arena, member->subject)));
+	node_add(map, "fix",
+	         group->fix.summary ? fix_json(arena, &group->fix) : node_new(arena, NODE_NULL));
+}
+
 void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
                          const struct scheduler_health *health)
 {
 	struct arena arena = {0};
 	struct node *document = jobs_json(&arena, question, (diagnosis_list){0}, false);
+	struct node *list = node_add(document, "groups", node_new(&arena, NODE_LIST));
+	group_list groups = group_jobs(question, diagnoses);
+	EACH(group, groups)
+		add_group(&arena, list, group);
 	struct node *stopped = node_add(document, "stopped", node_new(&arena, NODE_LIST));
 	EACH(cause, health->causes) {
 		struct node *map = add_map(&arena, stopped);

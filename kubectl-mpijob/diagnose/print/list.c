@@ -1,39 +1,9 @@
 #include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/groups.h"
 #include "kubectl-mpijob/diagnose/print/print.h"
+#include "kubectl-mpijob/diagnose/remedies/resubmission.h"
 
 enum { SHOWN_JOBS = 10 };
-
-struct group {
-	const char *title;
-	enum verdict verdict;
-	diagnosis_list members;
-};
-
-static const char *title_of(struct arena *arena, const struct diagnosis *diagnosis)
-{
-	const struct cause *lead = diagnosis->lead;
-	if (!lead && diagnosis->verdict == VERDICT_STARTS)
-		return diagnosis->victims.count ? "by evicting others" : "nothing holds them";
-	if (!lead)
-		return "no cause found";
-	/* A fault in the job itself is grouped by its kind, since each job is its own object. */
-	bool is_shared = lead->object && !text_starts(lead->object, "Pod/") &&
-	                 !text_equal(lead->object, object_reference(arena, diagnosis->subject));
-	return arena_printf(arena, "%s%s%s%s%s", cause_info(lead->id)->id, is_shared ? ", " : "",
-	                    is_shared ? lead->object : "", lead->resource ? ", " : "",
-	                    text_or(lead->resource, ""));
-}
-
-static int by_urgency(const void *left, const void *right)
-{
-	static const int urgency[] = {
-		[VERDICT_BLOCKED] = 4, [VERDICT_UNKNOWN] = 3, [VERDICT_WAITING] = 2, [VERDICT_FAILED] = 1};
-	const struct group *a = *(struct group *const *)left, *b = *(struct group *const *)right;
-	if (a->verdict != b->verdict)
-		return COMPARE(urgency[b->verdict], urgency[a->verdict]);
-	return a->members.count != b->members.count ? COMPARE(b->members.count, a->members.count)
-	                                            : text_compare(a->title, b->title);
-}
 
 static const char *gist_of(struct arena *arena, const struct diagnosis *diagnosis)
 {
@@ -64,9 +34,11 @@ static void print_group(struct page *page, struct arena *arena, const struct gro
 			continue;
 		}
 		const char *said = gist_of(arena, diagnosis);
+		size_t ahead = diagnosis->place.ahead_count;
 		page_pad(page, 2);
-		page_wrap(page, TONE_PLAIN, 4, "%s%s%s", object_title(arena, diagnosis->subject),
-		          said ? ": " : "", text_or(said, ""));
+		page_wrap(page, TONE_PLAIN, 4, "%s%s%s%s", object_title(arena, diagnosis->subject),
+		          ahead ? arena_printf(arena, " (%zu ahead)", ahead) : "", said ? ": " : "",
+		          text_or(said, ""));
 		page_end_line(page);
 	}
 	if (!others.count)
@@ -74,6 +46,25 @@ static void print_group(struct page *page, struct arena *arena, const struct gro
 	page_pad(page, 2);
 	page_wrap(page, TONE_PLAIN, 4, "also %s", text_join(arena, others, " and ", others.count));
 	page_end_line(page);
+}
+
+static void print_group_fix(struct page *page, struct arena *arena, const struct group *group)
+{
+	const struct fix *fix = &group->fix;
+	const struct object *first = group->members.items[0]->subject;
+	if (!fix->summary)
+		return;
+	if (fix->is_general) {
+		print_fix(page, arena, fix, "In general:");
+		return;
+	}
+	print_fix(page, arena, fix,
+	          arena_printf(arena, "%s%s%s:", actor_name(fix->actor),
+	                       fix->checked ? ", checked" : "",
+	                       group->members.count > 1
+	                           ? arena_printf(arena, "%s for %s/%s", fix->checked ? "" : ",",
+	                                          first->namespace, first->name)
+	                           : ""));
 }
 
 static void print_scheduler_health(struct page *page, struct arena *arena,
@@ -96,31 +87,18 @@ static void print_scheduler_health(struct page *page, struct arena *arena,
 }
 
 void print_job_list(const struct question *question, diagnosis_list diagnoses,
-                    const struct scheduler_health *health, const char *namespace)
+                    const struct scheduler_health *health, const char *where)
 {
 	struct arena *arena = question->arena;
 	struct page page = page_for(stdout);
-	struct map by_key = {0};
-	LIST(struct group *) groups = {0};
+	group_list groups = group_jobs(question, diagnoses);
 	gap_list gaps = {0};
 	EACH(diagnosis, diagnoses) {
-		const char *title = title_of(arena, diagnosis),
-				   *key = arena_printf(arena, "%d %s", diagnosis->verdict, title);
-		struct group *group = map_get(&by_key, key);
-		if (!group) {
-			group =
-				arena_copy(arena, &(struct group){title, diagnosis->verdict, {0}}, sizeof(*group));
-			map_put(arena, &by_key, key, group);
-			PUSH(arena, groups, group);
-		}
-		PUSH(arena, group->members, diagnosis);
 		EACH(gap, diagnosis->unread)
 			if (diagnosis->verdict == VERDICT_UNKNOWN && gap.kind != KIND_COUNT &&
 			    !gaps_include(gaps, &gap))
 				PUSH(arena, gaps, gap);
 	}
-	SORT(groups, by_urgency);
-	const char *where = namespace ? arena_printf(arena, " in namespace \"%s\"", namespace) : "";
 	print_scheduler_health(&page, arena, health);
 	if (diagnoses.count)
 		page_add(&page, TONE_STRONG, "%zu job%s not running%s", diagnoses.count,
@@ -131,8 +109,14 @@ void print_job_list(const struct question *question, diagnosis_list diagnoses,
 	else
 		page_add(&page, TONE_GOOD, "No job is held up%s", where);
 	page_end_line(&page);
-	EACH(group, groups)
+	bool resubmits = false;
+	EACH(group, groups) {
 		print_group(&page, arena, group);
+		print_group_fix(&page, arena, group);
+		resubmits |= group->fix.resubmits && group->fix.commands.count;
+	}
+	if (resubmits)
+		page_line(&page, TONE_FAINT, 2, "%s", RESUBMISSION_NOTE);
 	print_access(&page, question, gaps);
 	if (diagnoses.count) {
 		page_end_line(&page);

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/print/access.h"
 #include "kubectl-mpijob/diagnose/print/print.h"
+#include "kubectl-mpijob/diagnose/print/waiting.h"
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/resubmission.h"
 
@@ -240,8 +241,7 @@ static void print_stages(struct view *view, bool with_workings)
 		print_gaps(view);
 }
 
-static void print_fix(struct page *page, struct arena *arena, const struct fix *fix,
-                      const char *label)
+void print_fix(struct page *page, struct arena *arena, const struct fix *fix, const char *label)
 {
 	page_pad(page, MARK_COLUMN);
 	page_add(page, fix->checked ? TONE_GOOD : TONE_PLAIN, "%s", label);
@@ -266,13 +266,17 @@ void print_access(struct page *page, const struct question *question, gap_list g
 	print_fix(page, question->arena, &fix, fix.actor == BY_OWNER ? "You:" : "Administrator:");
 }
 
-static void print_fixes(struct view *view)
+const char *actor_name(enum actor actor)
 {
 	static const char *const actors[] = {[BY_OWNER] = "Owner",
 	                                     [BY_ADMINISTRATOR] = "Administrator",
 	                                     [BY_BOTH] = "Owner and administrator"};
+	return actors[actor];
+}
+
+static void print_fixes(struct view *view)
+{
 	const struct diagnosis *diagnosis = view->diagnosis;
-	const struct cause *lead = diagnosis->lead;
 	if (!diagnosis->fixes.count && diagnosis->verdict != VERDICT_WAITING)
 		return;
 	page_end_line(&view->page);
@@ -281,23 +285,14 @@ static void print_fixes(struct view *view)
 		         diagnosis->verdict == VERDICT_FAILED ? "Next:"
 		         : diagnosis->fixes.count > 1         ? "Fixes, any one of them:"
 		                                              : "Fix:");
-	else if (lead->outlook == PASSING)
-		page_add(&view->page, TONE_STRONG, "This may clear by itself.");
-	else if (diagnosis->may_evict)
-		page_add(&view->page, TONE_STRONG,
-		         "It starts once Volcano evicts pods for it, or as other work ends.");
-	else if (diagnosis->causes.count == 1 && lead->holders.count == 1 &&
-	         !text_empty(lead->holders.items[0].namespace) && lead->id != CAUSE_HEAD_OF_LINE)
-		page_wrap(&view->page, TONE_STRONG, 0, "It starts when %s ends.",
-		          lead->holders.items[0].title);
 	else
-		page_add(&view->page, TONE_STRONG, "It starts by itself as other work ends.");
+		print_wait(&view->page, view->arena, diagnosis);
 	if (diagnosis->verdict == VERDICT_WAITING && diagnosis->fixes.count)
 		page_wrap(&view->page, TONE_STRONG, 0, " To start it sooner:");
 	page_end_line(&view->page);
 	EACH_AT(fix, diagnosis->fixes)
 		print_fix(&view->page, view->arena, fix,
-		          arena_printf(view->arena, "%s%s:", actors[fix->actor],
+		          arena_printf(view->arena, "%s%s:", actor_name(fix->actor),
 		                       fix->checked ? ", checked" : ""));
 	EACH_AT(fix, diagnosis->fixes) {
 		if (fix->resubmits && fix->commands.count) {

@@ -23,6 +23,7 @@ struct cause *add_cause(struct findings *findings, const struct refusal *refusal
 	                                              : NULL,
 	                        .resource = arena_strdup(findings->arena, refusal->shortage.resource),
 	                        .message = arena_vprintf(findings->arena, format, arguments),
+	                        .limit = refusal->shortage.limit,
 	                        .outlook = refusal->outlook,
 	                        .is_reported = refusal->report};
 	va_end(arguments);

@@ -45,6 +45,8 @@ struct holder holder_of(struct findings *findings, const struct job_state *job_s
 	                   : object_title(findings->arena, subject),
 		.amount = units,
 		.state = state_of(findings, job_state),
+		.subject = subject,
+		.stays = job_state->started != NOT_STARTED && job_stays(job_state),
 		.setting_aside =
 			findings->in_depth ? setting_aside(findings, job_state) : (struct edit){0}};
 }

@@ -68,6 +68,7 @@ static struct cause *over_capability(struct findings *findings, const struct lim
 		add_shortage_cause(findings, refused,
 	                       say(findings, "%squeue \"%s\"", account->children.count ? "parent " : "",
 	                           account->queue->meta.name));
+	cause->is_clusters_limit = origin->is_known && !origin->ancestor;
 	if (origin->is_known)
 		add_detail(findings, cause, "the limit is the %s of %s%s",
 		           say_number(findings, cause->resource, origin->whole),
