@@ -6,6 +6,11 @@
 #include "rules/model/requests.h"
 #include "rules/volcano/usage.h"
 
+static const struct workload *workload_of(const struct job_state *job_state)
+{
+	return job_state->workload_state ? job_state->workload_state->workload : NULL;
+}
+
 static const char *volcano_queue_of(struct world *world, const struct job_state *job_state)
 {
 	const struct gang *own = job_own_gang(job_state);
@@ -29,8 +34,11 @@ struct queues queues_of(struct arena *arena, struct world *world, const struct j
 	queues.named =
 		text_or(arena_strdup(arena, local), queues.volcano.count ? queues.volcano.items[0] : NULL);
 	const struct quota_node *node = workload_state ? workload_state->queue : NULL;
-	if (node)
-		queues.cluster_queue = arena_strdup(arena, node->name);
+	const struct workload *workload = workload_of(job_state);
+	if (workload_state && workload_state->local_queue)
+		queues.cluster_queue = workload_state->local_queue->cluster_queue;
+	if (workload && workload->admitted_by)
+		queues.cluster_queue = workload->admitted_by;
 	if (node && node->parent && !node->in_cycle && !node->parent->in_cycle)
 		queues.cohort = arena_strdup(arena, quota_root(node)->name);
 	return queues;
@@ -47,9 +55,9 @@ resources requests_of(struct arena *arena, const struct job_state *job_state)
 	if (job_state->job)
 		return job_demand(arena, job_state->job);
 	resources total = {0};
-	const struct workload_state *workload_state = job_state->workload_state;
-	if (workload_state && workload_state->workload) {
-		EACH_AT(set, workload_state->workload->pod_sets)
+	const struct workload *workload = workload_of(job_state);
+	if (workload) {
+		EACH_AT(set, workload->pod_sets)
 			total = resources_add(
 				arena, total,
 				resources_times(arena, pod_requests(arena, set->spec), set->replicas));
@@ -60,11 +68,6 @@ resources requests_of(struct arena *arena, const struct job_state *job_state)
 			total = resources_add(arena, total, pod_requests(arena, task->shape->spec));
 	bool is_bare_group = !job_state->tasks.count && job_state->gangs.count;
 	return is_bare_group ? job_state->gangs.items[0]->group->min_resources : total;
-}
-
-static const struct workload *workload_of(const struct job_state *job_state)
-{
-	return job_state->workload_state ? job_state->workload_state->workload : NULL;
 }
 
 int64_t held_since(const struct job_state *job_state)
