@@ -185,7 +185,7 @@ static void decode_placed(struct decoder *decoder, const struct node *assignment
 		const struct node *values = node_get(domain, "values");
 		const struct node *value = values ? values->first : NULL;
 		EACH_CHILD(level, node_get(topology, "levels")) {
-			if (node_string(level) && node_string(value))
+			if (value && node_string(level) && node_string(value))
 				node_add_text(decoder->scratch, labels, level->text, value->text);
 			value = value ? value->next : NULL;
 		}
