@@ -43,6 +43,8 @@ static const struct {
                         {0, 18, 6},
                         {0, 19, 2}}},
 	[PROJECT_SCHEDULER_PLUGINS] = {"scheduler-plugins", {{0, 34, 7}}},
+	[PROJECT_TRAINER] = {"trainer", {{2, 0, 1}, {2, 1, 0}, {2, 2, 1}, {2, 3, 0}}},
+	[PROJECT_JOBSET] = {"jobset", {{0, 8, 2}, {0, 9, 1}, {0, 10, 1}, {0, 11, 1}, {0, 12, 0}}},
 };
 
 const char *project_name(enum project project)
@@ -167,8 +169,8 @@ bool release_choose(struct releases *releases, const char *name, const char *ver
 	enum project project = project_named(name);
 	if (project == PROJECT_COUNT) {
 		fail(failure, "no project is named \"%s\"", name);
-		return fail_hint(
-			failure, "use mpi-operator, training-operator, volcano, kueue or scheduler-plugins");
+		return fail_hint(failure, "use mpi-operator, training-operator, trainer, jobset, volcano, "
+		                          "kueue or scheduler-plugins");
 	}
 	if (version_parse(project, version, &releases->chosen[project]))
 		return true;

@@ -51,6 +51,14 @@ static const struct node *unless_null(const struct node *node)
 	return node_is(node, NODE_NULL) ? NULL : node;
 }
 
+const struct node *node_item_with(const struct node *list, const char *key, const char *text)
+{
+	EACH_CHILD(item, text && node_is(list, NODE_LIST) ? list : NULL)
+		if (text_equal(node_string(node_get(item, key)), text))
+			return item;
+	return NULL;
+}
+
 const struct node *node_member(const struct node *map, const char *key)
 {
 	return key ? member_named(map, key, '\0') : NULL;

@@ -68,6 +68,8 @@ bool node_is(const struct node *node, enum node_type type);
 const struct node *node_first(const struct node *node);
 size_t node_count(const struct node *node);
 const struct node *node_item(const struct node *list, size_t index);
+/* The list's first item whose member `key` is that string. */
+const struct node *node_item_with(const struct node *list, const char *key, const char *text);
 /* The member, even if it is null. */
 const struct node *node_member(const struct node *map, const char *key);
 /* The member; a null one is absent, as it is once the API server has stored it. */

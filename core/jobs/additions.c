@@ -22,6 +22,10 @@ bool job_adds_volume(const struct job *job, const struct node *root, const struc
 	     volume++)
 		if (is_named(volume, job, name) && is_added(volume, root, role))
 			return true;
+	EACH_CHILD(policy, job->type->has_steps ? node_find(root, "spec.volumeClaimPolicies") : NULL)
+		EACH_CHILD(template, node_get(policy, "templates"))
+			if (text_equal(node_text(template, "metadata.name"), name))
+				return true;
 	return false;
 }
 

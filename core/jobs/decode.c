@@ -101,14 +101,20 @@ static const struct job_type *type_of(const struct object *object)
 	                                                                           : type;
 }
 
+void decode_job_policy(struct decoder *decoder, const struct node *root, struct job *job)
+{
+	const struct job_paths *paths = &job->type->paths;
+	job->policy =
+		decode_policy(decoder, job_field(root, paths->policy), text_or(paths->policy, "/spec"),
+	                  text_or(paths->priority_field, ""));
+}
+
 void decode_job(struct decoder *decoder, const struct node *root, struct object *object)
 {
 	struct job *job = (struct job *)object;
 	job->type = type_of(object);
 	const struct job_paths *paths = &job->type->paths;
-	job->policy =
-		decode_policy(decoder, job_field(root, paths->policy), text_or(paths->policy, "/spec"),
-	                  text_or(paths->priority_field, ""));
+	decode_job_policy(decoder, root, job);
 	job->scheduler_name =
 		pool_text(decoder->pool, node_string(job_field(root, paths->scheduler_name)));
 	job->managed_by = pool_text(decoder->pool, node_string(job_field(root, paths->managed_by)));

@@ -6,9 +6,11 @@
 #include "core/jobs/job.h"
 
 /* The part of `struct kind_info` that is the same for every job. */
-#define JOB_KIND \
+#define JOB_KIND_FETCHED(time) \
 	.namespaced = true, .size = sizeof(struct job), .decode = decode_job, \
-	.keeps_source = job_may_be_edited, .fetch = FETCH_WITH_JOBS
+	.keeps_source = job_may_be_edited, .fetch = (time)
+#define JOB_KIND JOB_KIND_FETCHED(FETCH_WITH_JOBS)
+#define RARE_JOB_KIND JOB_KIND_FETCHED(FETCH_IF_ASKED), .custom = true
 
 /* What --save keeps of a job: these fields of its spec whole, those parts, and its status. */
 #define SAVED_JOB(kept, ...) \
@@ -18,6 +20,7 @@
 extern const struct saved_fields saved_role, saved_job_status;
 
 void decode_job(struct decoder *decoder, const struct node *root, struct object *object);
+void decode_job_policy(struct decoder *decoder, const struct node *root, struct job *job);
 bool job_may_be_edited(const struct object *job);
 
 int64_t decode_count(const struct node *node, int64_t otherwise);

@@ -45,7 +45,7 @@ static bool role_is(const struct role *role, const char *name)
 
 bool role_is_launcher(const struct job *job, const struct role *role)
 {
-	return role_is(role, job->type->launch.launcher);
+	return job_has_launcher(job) && role_is(role, job->type->launch.launcher);
 }
 
 bool role_runs_as_batch_job(const struct job *job, const struct role *role)

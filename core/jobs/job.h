@@ -19,11 +19,15 @@ struct role {
 	const struct pod_spec *spec;
 	label_set labels, annotations; /* the template's */
 	struct strings depends_on;
+	struct strings awaits_end_of; /* those of them that must have ended, and not only be ready */
 	const struct partitions *partitions; /* a Volcano task's, or NULL */
 	int64_t replicas;                    /* with the controller's default */
 	int64_t min_available;               /* a Volcano task's, or UNSET */
 	int64_t needs_any_dependency;
 	int64_t added_port; /* that the operator gives the main container, or 0 */
+	int64_t copies;     /* of a step: how many Jobs share its pods */
+	int32_t is_prelude; /* another role waits for it to end */
+	int32_t is_done;    /* all its Jobs have succeeded, whether or not their pods are left */
 };
 
 typedef SPAN(struct role) role_span;
@@ -36,6 +40,10 @@ struct scheduling_policy {
 	const char *queue, *priority_class;
 	resources min_resources;
 	bool is_set; /* any of them is */
+};
+
+struct runtime_reference {
+	const char *group, *kind, *name;
 };
 
 struct job {
@@ -51,7 +59,13 @@ struct job {
 	const char *managed_by;
 	int64_t deadline, started; /* activeDeadlineSeconds and status.startTime; each may be 0 */
 	const char *phase, *state_reason, *state_message;
+	struct runtime_reference runtime;
+	enum { NO_OWN_GROUP, OWN_VOLCANO_GROUP, OWN_COSCHEDULING_GROUP } own_group; /* its runtime's */
+	int64_t node_count; /* that it asks of its runtime, or 0 */
 	int64_t slots_per_worker;
+	bool is_resolved;    /* it has the roles that its runtime gives it */
+	bool lacks_launcher; /* which another runtime would give it */
+	bool has_exclusive_placement;
 	bool suspended;
 	bool launcher_waits_for_workers, launcher_is_worker;
 	bool count_varies; /* an autoscaler changes it, or some of its pods have done their part */
@@ -72,7 +86,12 @@ static inline const struct replica_layout *job_layout(const struct job *job)
 
 static inline bool job_has_launcher(const struct job *job)
 {
-	return job->type->launch.launcher;
+	return job->type->launch.launcher && !job->lacks_launcher;
+}
+
+static inline bool job_awaits_runtime(const struct job *job)
+{
+	return job->type->runtime && !job->is_resolved;
 }
 
 /* Whether it gets a Volcano PodGroup, and so a queue, however its controller is set. */

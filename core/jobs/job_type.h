@@ -8,6 +8,7 @@
  */
 
 #include "core/base/release.h"
+#include "core/document/traced.h"
 #include "core/parts/object_kind.h"
 #include "core/parts/pod_spec.h"
 
@@ -17,6 +18,7 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct job;
+struct role;
 
 /* Roles that are the keys of a map, each with a restartPolicy beside its template. */
 struct replica_layout {
@@ -50,6 +52,7 @@ enum name_use {
 	NAME_IN_WORKER_HOSTS,
 	NAME_IN_ROLE_HOSTS,
 	NAME_IN_POD_SERVICES,
+	NAME_IN_STEP_PODS,
 };
 
 struct job_pods {
@@ -96,10 +99,13 @@ struct job_additions {
 /* A launcher that runs mpirun, and the workers that it starts ranks on. */
 struct job_launch {
 	const char *launcher, *worker;
+	const char *container;          /* the name of the one that is set up; NULL for the first */
+	const char *slots;              /* JSON pointer to the slots of each host */
+	const char *launcher_as_worker; /* the field that makes the launcher a host */
 	bool uses_ssh;
 };
 
-enum group_making { GROUP_NEVER, GROUP_WITH_GANG_FLAG, GROUP_ALWAYS };
+enum group_making { GROUP_NEVER, GROUP_WITH_GANG_FLAG, GROUP_BY_RUNTIME, GROUP_ALWAYS };
 
 struct job_kueue {
 	const char *framework; /* the entry of integrations.frameworks */
@@ -109,9 +115,19 @@ struct job_kueue {
 	const char *unmanaged, *managed, *advice;
 };
 
+struct count_change {
+	const char *pointer;
+	int64_t count;
+};
+typedef LIST(struct count_change) count_change_list;
+
 /* How a fix changes such a job. */
 struct job_editing {
-	const char *count_field;   /* of a role, by which it is resized */
+	const char *count_field; /* of a role, by which it is resized */
+	/* With no such field: what leaves the role `fewer` pods, which it may lower. Empty if nothing.
+	 */
+	count_change_list (*resize)(struct arena *arena, const struct job *job, const struct role *role,
+	                            int64_t *fewer);
 	const char *live_fields;   /* of the policy, that act on a stored job; NULL if by release */
 	bool retries_when_touched; /* any change cuts the controller's back-off short */
 	/* The object that suspends a job which has no field for it. */
@@ -135,6 +151,28 @@ struct retired_version {
 	const char *version, *advice;
 };
 
+/* A job and its runtime as one tree, in which the roles' and the policy's pointers lead. */
+struct built_job {
+	struct tracing tracing;
+	struct node *root;
+	struct job *job;
+};
+
+/* For a job whose pods are written in another object. */
+struct job_runtime {
+	/* `built` comes with its tracing's arena, and a copy of the job to add the roles to. */
+	void (*build)(struct built_job *built, const struct node *root, const struct node *runtime,
+	              struct version release);
+	/* Gives the job the roles of the child that its controller has built. */
+	void (*adopt)(struct job *job, const struct job *child);
+	/* The value, and where in the job to put it, that gives this job alone another queue. */
+	struct node *(*queue_patch)(struct arena *arena, struct version release, const char *queue,
+	                            const char **pointer);
+	const char *reference, *patches; /* JSON pointers */
+	/* JSON that stands in for one half, when only the other is at hand. */
+	const char *blank_job, *plain_runtime;
+};
+
 struct job_type {
 	struct kind_info kind;
 	const char *article; /* "a" or "an", before the kind's name */
@@ -147,11 +185,14 @@ struct job_type {
 	enum project project;         /* whose controller runs it; PROJECT_COUNT for Kubernetes */
 	struct version first_release; /* of the project that has it; zeroed for all that are known */
 	const char *manager;          /* the controller's name in managedBy */
-	const char *refusal_event;    /* the reason of its own event for a pod that was refused */
+	const char *refusal_event;    /* the reasons of its own events for a pod that was refused */
 	enum group_making group;
 	bool refuses_namesakes;       /* of its Service and group; otherwise it takes them over */
 	const struct job_type *child; /* of the job that it runs its batch role as */
 	const char *child_suffix;     /* to that job's name */
+
+	const struct job_runtime *runtime;
+	bool has_steps; /* its roles are sets of batch Jobs: see steps.h */
 
 	/* Fills the job's roles and state, and whatever else `paths` does not lead to. */
 	void (*decode)(struct decoder *decoder, const struct node *root, struct job *job);

@@ -12,6 +12,8 @@
 	X(xgboostjob_type) \
 	X(paddlejob_type) \
 	X(jaxjob_type) \
+	X(trainjob_type) \
+	X(jobset_type) \
 	X(batch_job_type)
 
 #define DECLARE_JOB_TYPE(type) extern const struct job_type type;

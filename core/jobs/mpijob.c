@@ -128,7 +128,8 @@ static const struct retired_version retired[] = {
 	.layout = &layout, \
 	.pods.role_labels = WORDS(KUBEFLOW_LABEL("replica-type"), KUBEFLOW_LABEL("job-role"), \
 	                          "mpi-job-role", "replica-type"), \
-	.launch.launcher = "Launcher", .launch.worker = "Worker"
+	.launch.launcher = "Launcher", .launch.worker = "Worker", \
+	.launch.slots = "/spec/slotsPerWorker", .launch.launcher_as_worker = "runLauncherAsWorker"
 
 const struct job_type mpijob_v2_type = {
 	MPIJOB,

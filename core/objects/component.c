@@ -5,6 +5,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "core/jobs/steps.h"
 #include "core/objects/kubernetes_objects.h"
 
 /* A mirror keeps the image's last name or ends in it; Helm prefixes a Deployment's. */
@@ -17,6 +18,8 @@ static const struct {
 	{COMPONENT_PYTORCH_OPERATOR, "pytorch-operator", "pytorch-operator", NULL},
 	{COMPONENT_TF_OPERATOR, "tf-operator", "tf-job-operator", NULL},
 	{COMPONENT_TF_OPERATOR, "tf_operator", "tf-operator", NULL},
+	{COMPONENT_TRAINER, "trainer-controller-manager", "trainer-controller-manager", NULL},
+	{COMPONENT_JOBSET, JOBSET_IMAGE, JOBSET_DEPLOYMENT, NULL},
 	{COMPONENT_VOLCANO_SCHEDULER, "vc-scheduler", "volcano-scheduler", "scheduler-conf"},
 	{COMPONENT_VOLCANO_CONTROLLER, "vc-controller-manager", "volcano-controllers", NULL},
 	{COMPONENT_VOLCANO_WEBHOOKS, "vc-webhook-manager", "volcano-admission", NULL},

@@ -1,6 +1,6 @@
 /* All that the program knows of each kind of object: a row here, or for a job its type. */
 
-#include "core/jobs/decode.h"
+#include "core/jobs/trainjob.h"
 #include "core/objects/component.h"
 #include "core/objects/device_objects.h"
 #include "core/objects/kind.h"
@@ -256,6 +256,18 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.fetch = FETCH_ON_DEMAND,
 		DECODED(definition, decode_definition),
 		.saved = SAVED_OBJECT("", {"spec", &definition_spec})},
+	[KIND_RUNTIME] = {
+		.name = "TrainingRuntime", .group = TRAINER_GROUP,
+		.plural = "trainingruntimes", .versions = "v1alpha1",
+		.namespaced = true, .custom = true, .fetch = FETCH_IF_ASKED,
+		DECODED(object, NULL), .keeps_source = always,
+		.saved = SAVED_OBJECT("", {"spec", &saved_runtime_spec})},
+	[KIND_CLUSTER_RUNTIME] = {
+		.name = "ClusterTrainingRuntime", .group = TRAINER_GROUP,
+		.plural = "clustertrainingruntimes", .versions = "v1alpha1",
+		.custom = true, .fetch = FETCH_IF_ASKED,
+		DECODED(object, NULL), .keeps_source = always,
+		.saved = SAVED_OBJECT("", {"spec", &saved_runtime_spec})},
 	[KIND_QUEUE] = {
 		.name = "Queue", .group = "scheduling.volcano.sh",
 		.plural = "queues", .versions = "v1beta1",

@@ -6,10 +6,12 @@
 #include "core/base/timestamp.h"
 #include "core/document/json.h"
 
-static const struct owner *decode_owner(struct decoder *decoder, const struct node *references)
+static const struct owner *decode_owner(struct decoder *decoder, const struct node *references,
+                                        bool must_control)
 {
 	EACH_CHILD(reference, references) {
-		if (!node_boolean(node_get(reference, "controller"), false))
+		if (must_control ? !node_boolean(node_get(reference, "controller"), false)
+		                 : text_equal(node_text(reference, "kind"), "Pod"))
 			continue;
 		struct owner owner = {text_or(decode_text(decoder, reference, "apiVersion"), ""),
 		                      text_or(decode_text(decoder, reference, "kind"), ""),
@@ -79,8 +81,10 @@ struct object *decode_object(struct decoder *decoder, const struct node *node)
 		.created = timestamp_parse(node_text(metadata, "creationTimestamp")),
 		.labels = decode_labels(decoder, node_get(metadata, "labels")),
 		.annotations = decode_annotations(decoder, node_get(metadata, "annotations")),
-		.owner = decode_owner(decoder, node_get(metadata, "ownerReferences")),
+		.owner = decode_owner(decoder, node_get(metadata, "ownerReferences"), true),
 	};
+	if (kind >= KIND_POD_GROUP && kind <= KIND_WORKLOAD)
+		object->sponsor = decode_owner(decoder, node_get(metadata, "ownerReferences"), false);
 	decode_conditions(decoder, node_find(node, "status.conditions"), object);
 	if (info->decode)
 		info->decode(decoder, node, object);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/jobs/steps.h"
 #include "core/objects/kubernetes_objects.h"
 
 /* A namespace has at most 63 characters and a name 253; longer ones are cut for the index. */
@@ -77,7 +78,10 @@ static bool is_a_child(const struct snapshot *snapshot, const struct object *obj
 	if (!object->owner || !kind_info(object->kind)->is_often_a_child)
 		return false;
 	enum kind kind = kind_named(object->owner->api_version, object->owner->kind);
-	return kind_is_job(kind) ? snapshot->shelves[kind].objects.count > 0 : kind != KIND_COUNT;
+	if (!kind_is_job(kind))
+		return kind != KIND_COUNT;
+	/* A job that has a runtime says too little of its pods and its group. */
+	return snapshot->shelves[kind].objects.count > 0 && !job_types[kind]->runtime;
 }
 
 struct object *snapshot_decode(struct snapshot *snapshot, const struct node *node,
@@ -125,6 +129,14 @@ const struct object *snapshot_child_job(struct arena *arena, const struct snapsh
 		return NULL;
 	return snapshot_find(snapshot, kind_of_type(job->type->child), job->meta.namespace,
 	                     job_child_name(arena, job));
+}
+
+const struct object *snapshot_step_job(struct arena *arena, const struct snapshot *snapshot,
+                                       const struct job *job, const struct role *role,
+                                       int64_t index)
+{
+	return snapshot_find(snapshot, kind_of_type(step_job_type()), job->meta.namespace,
+	                     step_job_name(arena, job, role, index));
 }
 
 bool snapshot_covers(const struct snapshot *snapshot, enum kind kind, const char *namespace)

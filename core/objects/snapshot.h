@@ -62,6 +62,10 @@ const struct object *snapshot_find(const struct snapshot *snapshot, enum kind ki
 /* The job that the controller has made for one role of this one, or NULL. */
 const struct object *snapshot_child_job(struct arena *arena, const struct snapshot *snapshot,
                                         const struct job *job);
+/* One of the Jobs of a step, or NULL. */
+const struct object *snapshot_step_job(struct arena *arena, const struct snapshot *snapshot,
+                                       const struct job *job, const struct role *role,
+                                       int64_t index);
 /* Whether every object of the kind in the namespace is here; NULL asks about the whole cluster. */
 bool snapshot_covers(const struct snapshot *snapshot, enum kind kind, const char *namespace);
 /* Whether an object that is named is known not to exist. */

@@ -31,7 +31,7 @@ bool annotation_is_read(const char *key)
 		if (text_starts(key, read[i].prefix) &&
 		    text_among(key + strlen(read[i].prefix), read[i].names))
 			return true;
-	return false;
+	return text_ends(key, ".sigs.k8s.io/exclusive-topology");
 }
 
 label_set decode_annotations(struct decoder *decoder, const struct node *map)

@@ -8,6 +8,8 @@
 /* On a saved job, which has lost its commands: the ids of the launch rules that they raised. */
 #define SAVED_FLAWS_ANNOTATION "kubectl-mpijob/launch-rules"
 
+#define LEADER_SET_LABEL "leaderworkerset.sigs.k8s.io/name"
+
 struct condition {
 	const char *type, *status, *reason, *message;
 	int64_t since;
@@ -31,6 +33,7 @@ struct object {
 	label_set labels;
 	label_set annotations; /* only those that a scheduler or an operator reads */
 	const struct owner *owner;
+	const struct owner *sponsor; /* of a Workload or a group: its first owner that is no pod */
 	SPAN(struct condition) conditions;
 	/* Compact JSON of the kinds that rules and fixes read again; otherwise NULL. */
 	const char *source;

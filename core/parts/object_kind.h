@@ -13,6 +13,7 @@ enum fetch_time {
 	FETCH_WHEN_NEEDED, /* with the others, once the jobs alone do not settle the question */
 	FETCH_WITH_JOBS,
 	FETCH_FIRST,    /* with the jobs, and from every namespace */
+	FETCH_IF_ASKED, /* only for a question that may be about such a job */
 	FETCH_ON_DEMAND /* only as far as a step in cluster/live.c finds a use for it */
 };
 

@@ -20,8 +20,9 @@ static const struct saved_fields template_metadata = {
 	      {"annotations", TREATED_AS(TEMPLATE_ANNOTATIONS)})};
 
 static const struct saved_fields action = {
-	BLANK_OTHERS, "tcpSocket grpc",
-	SAVED_PARTS({"httpGet", &(const struct saved_fields){BLANK_OTHERS, "port scheme",
+	BLANK_OTHERS, "grpc",
+	SAVED_PARTS({"tcpSocket", BLANK_BUT("port host")},
+	      {"httpGet", &(const struct saved_fields){BLANK_OTHERS, "port scheme",
 	                                        SAVED_PARTS({"httpHeaders", BLANK_BUT("name")})}})};
 
 static const struct saved_fields security = {
@@ -51,7 +52,7 @@ static const struct saved_fields volume = {
 	      {"*", BLANK_BUT("driver fsType kind cachingMode diskURI directory iqn initiatorName "
 	                      "secretRef nodePublishSecretRef")})};
 
-static const struct saved_fields template_spec = {
+const struct saved_fields saved_template_spec = {
 	BLANK_OTHERS,
 	SAVED_PLACEMENT "serviceAccountName serviceAccount imagePullSecrets "
 	"dnsConfig hostname hostnameOverride subdomain hostAliases readinessGates os workloadRef",
@@ -59,5 +60,5 @@ static const struct saved_fields template_spec = {
 	      {"securityContext", &security})};
 
 const struct saved_fields saved_pod_template = {
-	BLANK_OTHERS, "", SAVED_PARTS({"metadata", &template_metadata}, {"spec", &template_spec})};
+	BLANK_OTHERS, "", SAVED_PARTS({"metadata", &template_metadata}, {"spec", &saved_template_spec})};
 /* clang-format on */

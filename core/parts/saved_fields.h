@@ -46,6 +46,7 @@ struct saved_fields {
 	"schedulingGates priority priorityClassName preemptionPolicy runtimeClassName overhead " \
 	"resources resourceClaims hostNetwork dnsPolicy restartPolicy activeDeadlineSeconds "
 
-extern const struct saved_fields saved_labels, saved_metadata, saved_condition, saved_pod_template;
+extern const struct saved_fields saved_labels, saved_metadata, saved_condition, saved_pod_template,
+	saved_template_spec;
 
 #endif

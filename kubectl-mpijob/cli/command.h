@@ -33,7 +33,8 @@ extern const struct command lint_command, diagnose_command, explain_command, con
 #define RELEASE_OPTION \
 	{ \
 		"release", 0, "NAME=VERSION", \
-			"judge by this release of mpi-operator, training-operator, volcano or kueue; " \
+			"judge by this release of mpi-operator, training-operator, trainer, jobset, volcano " \
+			"or kueue; " \
 			"repeatable", \
 			NULL \
 	}

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/objects/kubernetes_objects.h"
+#include "core/objects/runtimes.h"
 #include "kubectl-mpijob/cluster/listing.h"
 
 struct uses {
@@ -14,13 +15,16 @@ static void add_spec(struct uses *uses, const struct pod_spec *spec)
 	uses->devices = uses->devices || spec->device_claims.count;
 }
 
-static void add_object(struct uses *uses, const struct object *object)
+static void add_object(struct fetch *fetch, struct uses *uses, const struct object *object)
 {
 	if (object->kind == KIND_POD && AS(pod, object)->phase == POD_PENDING)
 		add_spec(uses, AS(pod, object)->spec);
-	if (kind_is_job(object->kind) && AS(job, object)->state < JOB_SUCCEEDED)
-		EACH_AT(role, AS(job, object)->roles)
-			add_spec(uses, role->spec);
+	if (!kind_is_job(object->kind) || AS(job, object)->state >= JOB_SUCCEEDED)
+		return;
+	const struct job *job = snapshot_resolve_job(&fetch->arena, fetch->snapshot,
+	                                             &(struct releases){0}, AS(job, object));
+	EACH_AT(role, job->roles)
+		add_spec(uses, role->spec);
 }
 
 /* A job's pods and children are named after it. Those of a group or a Workload need not be. */
@@ -30,7 +34,7 @@ static bool is_asked_about(const struct fetch *fetch, const struct object *objec
 	       (object->owner && text_starts(object->name, fetch->subject));
 }
 
-static struct uses find_uses(const struct fetch *fetch, bool everywhere)
+static struct uses find_uses(struct fetch *fetch, bool everywhere)
 {
 	const struct snapshot *snapshot = fetch->snapshot;
 	struct uses uses = {0};
@@ -38,14 +42,14 @@ static struct uses find_uses(const struct fetch *fetch, bool everywhere)
 	for (enum kind kind = 0; kind_is_job(kind); kind++)
 		names_job = names_job || snapshot_find(snapshot, kind, snapshot->namespace, fetch->subject);
 	EACH(object, fetch->expected) {
-		add_object(&uses, object);
+		add_object(fetch, &uses, object);
 		predicts = predicts || (kind_is_job(object->kind) && !fetch->subject && !everywhere);
 	}
 	for (enum kind kind = 0; kind <= KIND_POD && !predicts; kind++)
 		EACH(object, snapshot->shelves[kind].objects)
 			if ((everywhere || text_equal(object->namespace, snapshot->namespace)) &&
 			    is_asked_about(fetch, object, names_job))
-				add_object(&uses, object);
+				add_object(fetch, &uses, object);
 	return uses;
 }
 

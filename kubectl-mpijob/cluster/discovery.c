@@ -59,6 +59,15 @@ static bool is_our_group(const char *group)
 	return false;
 }
 
+/* Listing its kinds will tell whether they are served, if it ever comes to that. */
+static bool is_rarely_asked(const char *group)
+{
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (text_equal(kind_info(kind)->group, group))
+			return kind_info(kind)->fetch == FETCH_IF_ASKED;
+	return false;
+}
+
 typedef LIST(struct group_version) version_table;
 
 static version_table our_versions(struct discovery *discovery)
@@ -101,10 +110,11 @@ bool discover(struct fetch *fetch)
 		return false;
 	version_table table = our_versions(&discovery);
 	EACH_AT(entry, table)
-		client_get(fetch->client,
-		           arena_printf(&fetch->arena, "/apis/%s/%s", entry->group,
-		                        url_escape(&fetch->arena, entry->version)),
-		           &resources_handler, entry);
+		if (!is_rarely_asked(entry->group))
+			client_get(fetch->client,
+			           arena_printf(&fetch->arena, "/apis/%s/%s", entry->group,
+			                        url_escape(&fetch->arena, entry->version)),
+			           &resources_handler, entry);
 	if (!fetch_wait(fetch))
 		return false;
 	for (enum kind kind = 0; discovery.groups && kind < KIND_COUNT; kind++)

@@ -12,6 +12,7 @@ struct fetch {
 	struct snapshot *snapshot; /* the intake's */
 	object_list expected;      /* see source_expect */
 	const char *subject;       /* likewise */
+	bool reads_rare_jobs;      /* the kinds that are FETCH_IF_ASKED */
 	struct progress progress;
 	struct arena arena; /* lasts for the read */
 	struct failure *failure;

@@ -1,8 +1,10 @@
 #include "kubectl-mpijob/cluster/live.h"
 
 #include "core/base/text.h"
+#include "core/jobs/trainjob.h"
 #include "core/objects/component.h"
 #include "core/objects/kueue_objects.h"
+#include "core/objects/runtimes.h"
 #include "core/objects/volcano_objects.h"
 #include "kubectl-mpijob/cluster/claims.h"
 #include "kubectl-mpijob/cluster/listing.h"
@@ -24,11 +26,16 @@ static const struct {
 	{"scheduler-plugins", "scheduler-plugins-scheduler"},
 };
 
-static enum extent wanted_extent(const struct snapshot *snapshot, enum kind kind, enum depth depth,
+static enum extent wanted_extent(const struct fetch *fetch, enum kind kind, enum depth depth,
                                  bool everywhere)
 {
+	const struct snapshot *snapshot = fetch->snapshot;
 	const struct kind_info *info = kind_info(kind);
 	if (info->fetch == FETCH_ON_DEMAND || (depth == DEPTH_JOBS && info->fetch == FETCH_WHEN_NEEDED))
+		return EXTENT_UNREAD;
+	/* A kind that the cluster lacks takes no request, and is then known to have no objects. */
+	if (info->fetch == FETCH_IF_ASKED && snapshot_serves(snapshot, kind, NULL) != ANSWER_NO &&
+	    (!fetch->reads_rare_jobs || !kind_is_job(kind)))
 		return EXTENT_UNREAD;
 	if (info->fetch == FETCH_FIRST)
 		return EXTENT_ALL;
@@ -154,6 +161,30 @@ static void read_for_kueue(struct fetch *fetch, bool everywhere)
 	listing_start(fetch, KIND_POD_TEMPLATE, extent, NULL);
 }
 
+static bool has_any(const struct fetch *fetch, enum kind kind)
+{
+	EACH(object, fetch->expected)
+		if (object->kind == kind)
+			return true;
+	return fetch->snapshot->shelves[kind].objects.count;
+}
+
+/* Before the other kinds on demand, since a runtime holds the pods that may call for those. */
+static bool read_for_steps(struct fetch *fetch, bool everywhere)
+{
+	enum kind kind = kind_with_runtime();
+	bool has_runtime = has_any(fetch, kind);
+	if (has_runtime) {
+		listing_start(fetch, KIND_CLUSTER_RUNTIME, EXTENT_ALL, NULL);
+		listing_start(fetch, KIND_RUNTIME, everywhere ? EXTENT_ALL : EXTENT_NAMESPACE, NULL);
+		fetch_if_missing(fetch, KIND_DEPLOYMENT, TRAINER_NAMESPACE, TRAINER_DEPLOYMENT);
+	}
+	if (has_runtime || has_any(fetch, kind_of_type(job_types[kind]->child)))
+		fetch_if_missing(fetch, KIND_DEPLOYMENT, has_runtime ? TRAINER_NAMESPACE : JOBSET_NAMESPACE,
+		                 JOBSET_DEPLOYMENT);
+	return fetch_wait(fetch);
+}
+
 static bool read_named_objects(struct fetch *fetch, bool everywhere)
 {
 	const struct snapshot *snapshot = fetch->snapshot;
@@ -192,14 +223,13 @@ bool live_read(struct fetch *fetch, enum depth depth, bool everywhere)
 {
 	const struct shelf *config_maps = &fetch->snapshot->shelves[KIND_CONFIG_MAP];
 	/* Pods take longest, so they start first. */
-	listing_start(fetch, KIND_POD, wanted_extent(fetch->snapshot, KIND_POD, depth, everywhere),
-	              NULL);
+	listing_start(fetch, KIND_POD, wanted_extent(fetch, KIND_POD, depth, everywhere), NULL);
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 		if (kind != KIND_POD)
-			listing_start(fetch, kind, wanted_extent(fetch->snapshot, kind, depth, everywhere),
-			              NULL);
+			listing_start(fetch, kind, wanted_extent(fetch, kind, depth, everywhere), NULL);
 	bool has_components = config_maps->extent == EXTENT_ALL || config_maps->why_unread;
 	return fetch_wait(fetch) && (has_components || read_components(fetch)) &&
 	       (depth != DEPTH_CLUSTER ||
-	        (read_named_objects(fetch, everywhere) && read_webhook_services(fetch)));
+	        (read_for_steps(fetch, everywhere) && read_named_objects(fetch, everywhere) &&
+	         read_webhook_services(fetch)));
 }

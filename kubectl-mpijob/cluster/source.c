@@ -51,6 +51,7 @@ struct source {
 	struct connection connection;
 	struct client *client; /* NULL for files */
 	struct intake intake;
+	bool reads_rare_jobs;
 };
 
 struct source *source_open(struct arena *arena, const struct arguments *arguments,
@@ -115,6 +116,13 @@ static bool choose_namespace(struct snapshot *snapshot, const char *namespace,
 	return true;
 }
 
+bool source_ask_for_rare_jobs(struct source *source)
+{
+	bool is_new = source_is_live(source) && !source->reads_rare_jobs;
+	source->reads_rare_jobs = true;
+	return is_new;
+}
+
 void source_expect(struct source *source, object_list objects, const char *subject)
 {
 	source->subject = subject;
@@ -128,6 +136,7 @@ static struct fetch start_fetch(struct source *source, struct failure *failure)
 	                      .snapshot = source->intake.snapshot,
 	                      .expected = source->expected,
 	                      .subject = source->subject,
+	                      .reads_rare_jobs = source->reads_rare_jobs,
 	                      .progress = progress_start(),
 	                      .failure = failure};
 }

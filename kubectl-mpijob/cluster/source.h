@@ -29,6 +29,8 @@ bool source_is_live(const struct source *source);
 /* What the next question will suppose, and the name that it asks about or NULL. These may call for
  * kinds that are read only on demand. */
 void source_expect(struct source *source, object_list objects, const char *subject);
+/* Later reads take in the kinds that are FETCH_IF_ASKED. Returns whether that adds any. */
+bool source_ask_for_rare_jobs(struct source *source);
 
 /*
  * Fills the snapshot to that depth; a second call with the same snapshot fetches only what is

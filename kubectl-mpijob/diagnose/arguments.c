@@ -104,6 +104,9 @@ static bool load_files(const struct question_arguments *asked, const struct ques
 			PUSH(question->arena, *files, file);
 		}
 	}
+	EACH(object, expected)
+		if (kind_info(object->kind)->fetch == FETCH_IF_ASKED)
+			source_ask_for_rare_jobs(asked->source);
 	const char *slash = asked->target ? strchr(asked->target, '/') : NULL;
 	source_expect(asked->source, expected, slash ? slash + 1 : asked->target);
 	return true;
@@ -125,6 +128,18 @@ static bool suppose_files(const struct question_arguments *asked, struct questio
 	return true;
 }
 
+/* Reads again with the rarer kinds of job, if what was read leads to one. */
+static bool read_to(const struct question_arguments *asked, struct snapshot *snapshot,
+                    const char *namespace, enum depth depth, struct failure *failure)
+{
+	if (!source_read(asked->source, namespace, depth, snapshot, failure))
+		return false;
+	bool reads_more = asked->target &&
+	                  target_leads_to_rare_job(snapshot, asked->target, namespace) &&
+	                  source_ask_for_rare_jobs(asked->source);
+	return !reads_more || source_read(asked->source, namespace, depth, snapshot, failure);
+}
+
 /* Only a job that is not known to run or to have ended needs the rest of the cluster. */
 static bool read_enough(const struct question_arguments *asked, struct snapshot *snapshot,
                         const char *namespace, struct failure *failure)
@@ -132,19 +147,21 @@ static bool read_enough(const struct question_arguments *asked, struct snapshot 
 	const struct arguments *arguments = asked->arguments;
 	bool needs_cluster = asked->needs_cluster || !asked->target ||
 	                     option_value(arguments, "save") || option_value(arguments, "with");
+	if (asked->target ? target_names_rare_job(asked->target)
+	                  : !asked->needs_cluster && !option_value(arguments, "filename"))
+		source_ask_for_rare_jobs(asked->source);
 	if (!needs_cluster && source_is_live(asked->source)) {
-		if (!source_read(asked->source, namespace, DEPTH_JOBS, snapshot, failure))
+		if (!read_to(asked, snapshot, namespace, DEPTH_JOBS, failure))
 			return false;
 		const struct object *job = find_subject(snapshot, asked->target, namespace);
 		bool looks_settled = !job || (kind_is_job(job->kind) && AS(job, job)->state >= JOB_RUNNING);
-		if (looks_settled &&
-		    !source_read(asked->source, namespace, DEPTH_NAMESPACE, snapshot, failure))
+		if (looks_settled && !read_to(asked, snapshot, namespace, DEPTH_NAMESPACE, failure))
 			return false;
 		job = find_subject(snapshot, asked->target, namespace);
 		if (looks_settled && (!job || observed_verdict_in(snapshot, job) != VERDICT_UNKNOWN))
 			return true;
 	}
-	return source_read(asked->source, namespace, DEPTH_CLUSTER, snapshot, failure);
+	return read_to(asked, snapshot, namespace, DEPTH_CLUSTER, failure);
 }
 
 /* A manifest that names its namespace is predicted there, as kubectl would apply it there. */

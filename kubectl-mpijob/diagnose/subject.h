@@ -16,4 +16,10 @@ const struct object *require_subject(const struct question *question, const char
 bool require_kind(struct arena *arena, const struct snapshot *snapshot, enum kind kind,
                   const char *namespace, struct failure *failure);
 
+/* Whether the target is of a kind that is FETCH_IF_ASKED. */
+bool target_names_rare_job(const char *target);
+/* Whether what was read leaves that open, or shows the target to be a part of such a job. */
+bool target_leads_to_rare_job(const struct snapshot *snapshot, const char *target,
+                              const char *namespace);
+
 #endif

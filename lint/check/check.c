@@ -6,6 +6,7 @@
 #include "lint/check/context.h"
 #include "lint/check/skipped.h"
 #include "lint/check/trials.h"
+#include "rules/catalog/with_runtime.h"
 #include "rules/schema/rules.h"
 
 struct text_check {
@@ -74,6 +75,12 @@ static void count_objects(struct text_check *check, const struct reading *readin
 	EACH(root, outcome->checked) {
 		if (!is_new(check->arena, reading, seen, root))
 			continue;
+		const char *unchecked =
+			is_partial_object(piece, root)
+				? NULL
+				: why_runtime_is_unchecked(check->arena, &check->file.checker->setting, root);
+		if (unchecked)
+			skip_object(&check->skipper, root, unchecked);
 		counts->objects++;
 		counts->partly_checked += has_unknown(root) || root->flags & NODE_CONDITIONAL;
 	}

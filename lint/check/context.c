@@ -6,6 +6,7 @@
 #include "core/document/json.h"
 #include "core/objects/component.h"
 #include "core/objects/kubernetes_objects.h"
+#include "core/objects/runtimes.h"
 #include "lint/check/stand_ins.h"
 #include "lint/files/inputs.h"
 #include "lint/template/reading.h"
@@ -31,6 +32,8 @@ static const enum kind kinds[] = {
 	KIND_DEVICE_CLAIM,
 	KIND_DEVICE_CLAIM_TEMPLATE,
 	KIND_DEVICE_CLASS,
+	KIND_RUNTIME,
+	KIND_CLUSTER_RUNTIME,
 };
 
 struct gatherer {
@@ -48,6 +51,8 @@ bool is_context(const struct object *object)
 		return survey_reads(AS(config_map, object));
 	if (object && kind_runs_components(object->kind))
 		return AS(deployment, object)->component != COMPONENT_NONE;
+	if (object && object->kind == kind_with_runtime())
+		return true;
 	for (size_t i = 0; object && i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i] == object->kind)
 			return true;
@@ -63,8 +68,9 @@ bool may_hold_context(struct arena *scratch, struct text_range text)
 	for (const char *at = manifest.text; (at = find_text(at, end, "kind"));) {
 		for (at += strlen("kind"); at < end && strchr("\"': \t\r\n", *at);)
 			at++;
-		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-			const char *name = kind_info(kinds[i])->name;
+		for (size_t i = 0; i <= ARRAY_SIZE(kinds); i++) {
+			const char *name =
+				kind_info(i < ARRAY_SIZE(kinds) ? kinds[i] : kind_with_runtime())->name;
 			if ((size_t)(end - at) >= strlen(name) && memcmp(at, name, strlen(name)) == 0)
 				return true;
 		}
@@ -170,6 +176,7 @@ static bool gather_setting(struct arena *arena, const struct checker *checker, i
 	buffer_release(&buffer);
 	arena_release(&scratch);
 	setting->known = gatherer.snapshot;
+	setting->reviews_runtimes = true;
 	setting->survey = survey_make(arena, setting);
 	return gatherer.assumes_amounts;
 }

@@ -9,7 +9,7 @@
 static const struct rule not_checked = {.id = "not checked"};
 
 /* Of the API groups whose jobs and queues train models or run batch work. */
-static const char *const makers[] = {"kubeflow", "volcano", "kueue",     "jobset",   "ray.io",
+static const char *const makers[] = {"kubeflow", "volcano", "kueue",     "ray.io",
                                      "kubedl",   "run.ai",  "codeflare", "sagemaker"};
 
 static bool is_of_a_maker(const char *api_version)
@@ -23,7 +23,7 @@ static bool is_of_a_maker(const char *api_version)
 /* In a template, either may be a placeholder, which is given as NULL. */
 static bool is_job_or_queue(const struct tables *tables, const char *api_version, const char *kind)
 {
-	bool is_job = text_ends(kind, "Job") || text_ends(kind, "JobSet") || text_ends(kind, "Queue");
+	bool is_job = text_ends(kind, "Job") || text_ends(kind, "Queue");
 	if (is_of_a_maker(api_version) && (is_job || !kind))
 		return true;
 	EACH(table, tables->kinds)

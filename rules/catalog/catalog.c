@@ -1,6 +1,8 @@
 #include "rules/catalog/catalog.h"
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
+#include "rules/catalog/with_runtime.h"
 #include "rules/kueue/lint/rules.h"
 #include "rules/kueue/lint/survey.h"
 #include "rules/launch/rules.h"
@@ -83,13 +85,35 @@ struct review review_begin(struct arena *arena, const struct setting *setting,
 	return review;
 }
 
-void review_later_stages(struct review *review)
+static void check_as_it_stands(struct review *review)
 {
-	if (!review->object)
-		return;
 	check_pods(review);
 	check_operator(review);
 	check_volcano(review);
 	check_kueue(review);
 	check_launch(review);
+}
+
+void review_later_stages(struct review *review)
+{
+	if (!review->object)
+		return;
+	if (kind_is_runtime(review->object->kind)) {
+		check_operator(review);
+		if (!review->findings.count)
+			review_runtime(review, check_as_it_stands);
+	} else if (review->job && job_awaits_runtime(review->job)) {
+		check_operator(review);
+		review_with_runtime(review, check_as_it_stands);
+	} else {
+		check_as_it_stands(review);
+	}
+}
+
+void review_launch(struct review *review)
+{
+	if (review->job && job_awaits_runtime(review->job))
+		review_with_runtime(review, check_launch);
+	else
+		check_launch(review);
 }

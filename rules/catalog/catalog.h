@@ -21,5 +21,7 @@ struct review review_begin(struct arena *arena, const struct setting *setting,
                            const struct node *root);
 /* Runs the checks of every stage after apply. What the schema walk marked as flawed is skipped. */
 void review_later_stages(struct review *review);
+/* Only the last of those. */
+void review_launch(struct review *review);
 
 #endif

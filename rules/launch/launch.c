@@ -57,7 +57,10 @@ static struct side read_side(const struct review *review, const char *name)
 	if (!role || role->replicas < 1)
 		return (struct side){0};
 	const struct node *spec = node_find(review_role_node(review, role), "template.spec");
-	const struct node *container = node_item(node_get(spec, "containers"), 0);
+	const struct node *containers = node_get(spec, "containers");
+	const char *wanted = review->job->type->launch.container;
+	const struct node *container =
+		wanted ? node_item_with(containers, "name", wanted) : node_item(containers, 0);
 	if (!container)
 		return (struct side){0};
 	return (struct side){role, spec, container, container_command(review->arena, container),
@@ -117,12 +120,34 @@ static bool may_hide_a_value(const struct node *map)
 	return map && map->flags & NODE_BAD_MEMBER;
 }
 
+const char *slots_field(const struct launch *launch)
+{
+	return strrchr(launch->review->job->type->launch.slots, '/') + 1;
+}
+
+const struct node *slots_node(const struct launch *launch)
+{
+	return job_field(launch->review->root, launch->review->job->type->launch.slots);
+}
+
+/* A further role is a Worker with no replicas or a misspelt key, which has its own rule. */
+static bool has_stray_role(const struct launch *launch)
+{
+	const struct job *job = launch->review->job;
+	size_t roles = 0;
+	if (!job_layout(job))
+		return !launch->worker.role && job->roles.count > 1;
+	EACH_CHILD(member, node_get(launch->spec, job_layout(job)->field))
+		roles += member->type != NODE_NULL;
+	return roles != (launch->worker.role ? 2U : 1U);
+}
+
 bool launch_read(struct review *review, struct launch *launch)
 {
 	const struct node *spec = node_get(review->root, "spec");
 	if (!review->job || !job_has_launcher(review->job) || may_hide_a_value(review->root) ||
 	    may_hide_a_value(spec) || may_hide_a_value(node_get(spec, "runPolicy")) ||
-	    !node_is_sound(node_get(spec, job_layout(review->job)->field)))
+	    (job_layout(review->job) && !node_is_sound(node_get(spec, job_layout(review->job)->field))))
 		return false;
 	const struct job_launch *parts = &review->job->type->launch;
 	*launch = (struct launch){.review = review,
@@ -131,14 +156,14 @@ bool launch_read(struct review *review, struct launch *launch)
 	                          .launcher = read_side(review, parts->launcher),
 	                          .worker = read_side(review, parts->worker),
 	                          .slots = review->job->slots_per_worker};
-	/* A further role is a Worker with no replicas or a misspelt key, which has its own rule. */
-	size_t roles = 0;
-	EACH_CHILD(member, node_get(spec, job_layout(review->job)->field))
-		roles += member->type != NODE_NULL;
-	if (!launch->launcher.role || roles != (launch->worker.role ? 2U : 1U))
+	if (!launch->launcher.role || has_stray_role(launch))
 		return false;
 	launch->hosts =
 		(launch->worker.role ? launch->worker.role->replicas : 0) + launcher_is_host(launch);
+	/* Each of several launchers is a host, and they have a rule of their own. */
+	if (review->job->count_varies ||
+	    (review->job->type->runtime && launch->launcher.role->replicas > 1))
+		launch->hosts = 0;
 	launch->mpirun = read_mpirun(launch);
 	launch->implementation = read_implementation(launch);
 	return true;

@@ -13,7 +13,7 @@
 struct side {
 	const struct role *role;
 	const struct node *spec;
-	const struct node *container; /* the first, which is the one that the operator sets up */
+	const struct node *container; /* the one that the operator sets up */
 	struct command_line command;
 	int64_t gpus;
 };
@@ -33,6 +33,9 @@ struct launch {
 /* launch.c */
 /* False if the manifest does not show enough to judge by. */
 bool launch_read(struct review *review, struct launch *launch);
+/* The field that sets the slots, and the node that they come from, which may be NULL. */
+const char *slots_field(const struct launch *launch);
+const struct node *slots_node(const struct launch *launch);
 /* The last entry of `env` with that name, or NULL. */
 const struct node *container_variable(const struct node *container, const char *name);
 /* The runAsUser that applies to the first container, or NULL. */

@@ -254,10 +254,11 @@ static void check_replaced(struct tally *tally, const struct start *start, struc
 	if (!given || text_starts(used.source, "--") || !text_to_integer(node_string(own), &number) ||
 	    (used.is_numeric ? number == used.least && number == used.most : !gpus || number == gpus))
 		return;
-	report(tally->review, &unusable_count, own,
-	       "training-operator replaces %s with its own value, \"%s\"", variable, given)
+	report(tally->review, &unusable_count, own, "%s replaces %s with its own value, \"%s\"",
+	       project_name(job_project(tally->review->job)), variable, given)
 		->severity = SEVERITY_WARNING;
-	hint(tally->review, "remove the variable, and %s", advice);
+	hint(tally->review, "remove the variable, and %s",
+	     tally->review->job->type->runtime ? "set the count in the job's trainer" : advice);
 }
 
 static void check_torchrun(struct tally *tally, const struct start *start)
@@ -299,8 +300,8 @@ static void check_deepspeed(struct tally *tally, const struct start *start)
 		return;
 	}
 	if (launch && invocation->program && !processes.source)
-		processes = (struct count){.source = "slotsPerWorker",
-		                           .node = node_get(launch->spec, "slotsPerWorker"),
+		processes = (struct count){.source = slots_field(launch),
+		                           .node = slots_node(launch),
 		                           .least = launch->slots,
 		                           .most = launch->slots};
 	bool is_local = !hostfile && !may_have_default_hostfile(start);
@@ -324,11 +325,20 @@ static void check_deepspeed(struct tally *tally, const struct start *start)
 	}
 }
 
+static bool starts_in(start_list starts, const struct role *role)
+{
+	EACH_AT(start, starts)
+		if (start->role == role)
+			return true;
+	return false;
+}
+
 void check_starts(struct review *review, const struct launch *launch, start_list starts)
 {
 	struct tally tally = {.review = review, .launch = launch, .starts = starts};
 	tally.knows_pods = starts.count && pod_count_is_known(review) && !review->job->count_varies;
-	tally.pods = job_pod_count(review->job);
+	EACH_AT(role, review->job->roles)
+		tally.pods += role->is_prelude && !starts_in(starts, role) ? 0 : role->replicas;
 	count_pods_by_limit(&tally);
 	EACH_AT(start, starts) {
 		if (start->invocation.launcher == LAUNCHER_TORCHRUN)

@@ -107,10 +107,12 @@ static struct finding *report_total(const struct launch *launch)
 		report(review, &too_many_ranks, mpirun->ranks_word->node,
 	           "mpirun asks for %" PRId64 " ranks, but %s", mpirun->ranks, slot_sum(launch));
 	if (launch->worker.gpus && needed > launch->worker.gpus)
-		hint(review, "use -np %" PRId64 ", or add %" PRId64 " to the Worker's replicas", total,
-		     divide_up(mpirun->ranks - total, launch->slots));
+		hint(review, "use -np %" PRId64 ", or add %" PRId64 " to %s", total,
+		     divide_up(mpirun->ranks - total, launch->slots),
+		     review->job->type->runtime ? "numNodes" : "the Worker's replicas");
 	else
-		hint(review, "use -np %" PRId64 ", or set slotsPerWorker to %" PRId64, total, needed);
+		hint(review, "use -np %" PRId64 ", or set %s to %" PRId64, total, slots_field(launch),
+		     needed);
 	return finding;
 }
 
@@ -140,9 +142,9 @@ static struct finding *report_per_host(const struct launch *launch)
 		return NULL;
 	struct finding *finding =
 		report(launch->review, &too_many_ranks, mpirun->per_host_word->node,
-	           "mpirun asks for %" PRId64 " ranks on each %s, but slotsPerWorker is %" PRId64,
-	           asked, mpirun->ranks_per_host ? "host" : "socket", launch->slots);
-	hint(launch->review, "set slotsPerWorker to %" PRId64 "%s", asked,
+	           "mpirun asks for %" PRId64 " ranks on each %s, but %s is %" PRId64, asked,
+	           mpirun->ranks_per_host ? "host" : "socket", slots_field(launch), launch->slots);
+	hint(launch->review, "set %s to %" PRId64 "%s", slots_field(launch), asked,
 	     mpirun->ranks_per_host ? "" : " times a node's sockets");
 	/* Open MPI 5 spreads a total that fits, and 4 makes do with the slots for a misspelt "node". */
 	if (mpirun->ranks_word || mpirun->abbreviates_node)
@@ -186,7 +188,7 @@ static void check_gpus(const struct launch *launch, int64_t ranks)
 {
 	struct review *review = launch->review;
 	int64_t gpus = launch->worker.gpus;
-	const struct node *slots = node_get(launch->spec, "slotsPerWorker");
+	const struct node *slots = slots_node(launch);
 	const struct node *at = slots ? slots : gpu_limit(launch->worker.container);
 	if (gpus && ranks > gpus) {
 		struct finding *finding = report(review, &ranks_share_gpu, at,
@@ -201,7 +203,7 @@ static void check_gpus(const struct launch *launch, int64_t ranks)
 	} else if (ranks == launch->slots && ranks < gpus) {
 		report(review, &idle_gpus, at, "a worker has %" PRId64 " GPUs and %" PRId64 " slot%s", gpus,
 		       ranks, plural((size_t)ranks));
-		hint(review, "for one rank on each GPU, set slotsPerWorker to %" PRId64, gpus);
+		hint(review, "for one rank on each GPU, set %s to %" PRId64, slots_field(launch), gpus);
 	}
 }
 

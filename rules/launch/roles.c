@@ -5,6 +5,7 @@
 #include "rules/launch/launch.h"
 
 #define KUBEXEC "/etc/mpi/kubexec.sh"
+#define START_SSHD "have the nodes run /usr/sbin/sshd -De; Trainer does not start it"
 #define KUBECTL "/opt/kube/kubectl"
 
 static const struct rule sidecar_listed_first = {
@@ -127,6 +128,8 @@ static bool check_first(const struct launch *launch, const struct side *side,
 
 bool check_container_order(const struct launch *launch)
 {
+	if (launch->review->job->type->launch.container)
+		return true;
 	bool launcher_in_order = check_first(launch, &launch->launcher, mentions_launcher_program);
 	bool is_chosen = !text_empty(node_text(launch->spec, "mainContainer"));
 	return (is_chosen || check_first(launch, &launch->worker, runs_ranks)) && launcher_in_order;
@@ -169,7 +172,8 @@ static bool may_start_sshd_elsewhere(const struct side *worker)
 	EACH_AT(container, worker->role->spec->init_containers)
 		if (container->restart_policy)
 			return true;
-	return worker->container->next || node_find(worker->container, "lifecycle.postStart");
+	return worker->container->parent->count > 1 ||
+	       node_find(worker->container, "lifecycle.postStart");
 }
 
 static void check_worker_command(const struct launch *launch)
@@ -187,7 +191,9 @@ static void check_worker_command(const struct launch *launch)
 		           "the workers run \"%s\" themselves, and not for the launcher",
 		           worker->command.words.items[0].text);
 		hint(review,
-		     "remove the worker's \"command\" and \"args\"; mpirun starts the program there");
+		     review->job->type->runtime
+		         ? START_SSHD
+		         : "remove the worker's \"command\" and \"args\"; mpirun starts the program there");
 	} else if (launch->uses_ssh && idles && !may_start_sshd_elsewhere(worker) &&
 	           mentions_launcher_program(launch->launcher.container) &&
 	           !command_mentions(launch->launcher.container, "rsh_agent")) {
@@ -195,7 +201,10 @@ static void check_worker_command(const struct launch *launch)
 			review, &worker_without_sshd, has_command ? command : args,
 			"the workers run \"%s\" in the place of sshd, so the launcher cannot reach them",
 			program_name(worker->command.words));
-		hint(review, "remove the worker's \"command\" and \"args\", and the operator starts sshd");
+		hint(review,
+		     review->job->type->runtime
+		         ? START_SSHD
+		         : "remove the worker's \"command\" and \"args\", and the operator starts sshd");
 		if (!has_command)
 			finding->severity = SEVERITY_NOTE;
 	}
@@ -208,7 +217,8 @@ static void check_launcher_gpus(const struct launch *launch)
 	const struct node *limit = gpu_limit(launch->launcher.container);
 	report_key(launch->review, &launcher_gpus_unused, limit,
 	           "the launcher reserves %s, but runs no rank", limit->key);
-	hint(launch->review, "remove the GPUs from the Launcher, or set \"runLauncherAsWorker: true\"");
+	hint(launch->review, "remove the GPUs from the %s, or set \"%s: true\"",
+	     launch->launcher.role->name, launch->review->job->type->launch.launcher_as_worker);
 }
 
 /* The item of `command` or `args`, or the variable's value, that relies on the file; or NULL. */
@@ -249,6 +259,6 @@ void check_roles(const struct launch *launch)
 		check_worker_command(launch);
 	}
 	check_launcher_gpus(launch);
-	if (launch->uses_ssh)
+	if (launch->uses_ssh && !launch->review->job->type->runtime)
 		check_relics(launch);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/text.h"
+#include "core/jobs/trainjob.h"
 #include "rules/launch/examples.h"
 #include "rules/launch/launch.h"
 
@@ -18,8 +19,10 @@ static const struct rule ssh_keys_unreadable = {
 	.severity = SEVERITY_WARNING,
 	.stage = AT_LAUNCH,
 	.summary = "the launcher is not root, and its ssh keys are mounted for root",
-	.why = "By default mpi-operator mounts the keys in /root/.ssh, for root alone to read. Any "
-		   "other user needs sshAuthMountPath to be the .ssh folder in that user's home.",
+	.why =
+		"By default mpi-operator mounts the keys in /root/.ssh, for root alone to read. Any "
+		"other user needs sshAuthMountPath to be the .ssh folder in that user's home. From v2.3 "
+		"Trainer's key is for root and its group, so the pod needs an fsGroup too; that is a note.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = USER_JOB,
 	.good = USER_KEYS USER_JOB,
@@ -33,7 +36,9 @@ static const struct rule ssh_key_too_open = {
 	.why =
 		"The key gets the mode 0600 only when sshAuthMountPath is exactly /root/.ssh, and an "
 		"fsGroup makes it readable by a group. ssh ignores a key of its own user that others can "
-		"read, and says \"Permissions are too open\" (kubeflow/mpi-operator#429).",
+		"read, and says \"Permissions are too open\" (kubeflow/mpi-operator#429). Trainer gives "
+		"the key the mode 0644, or 0640 from v2.3, wherever it is mounted, so its launcher cannot "
+		"be root.",
 	.frame = IN_MPIJOB_SPEC,
 	.bad = "sshAuthMountPath: /root/.ssh/\n",
 	.good = "sshAuthMountPath: /root/.ssh\n",
@@ -101,11 +106,49 @@ static void check_keys_of_root(const struct launch *launch, const struct node *f
 	}
 }
 
+/* The key belongs to root, and no setting gives it a mode that root's ssh takes. */
+static bool check_keys_of_runtime(const struct launch *launch)
+{
+	struct review *review = launch->review;
+	const struct node *policy = node_find(launch->spec, "mlPolicy.mpi");
+	const struct node *user = side_user(&launch->launcher),
+					  *folder = node_get(policy, "sshAuthMountPath");
+	const char *path = text_or(node_string(folder), DEFAULT_KEY_FOLDER);
+	bool is_roots = text_starts(path, "/root/");
+	bool is_for_group = trainer_has(review_release(review, PROJECT_TRAINER), KEY_IS_FOR_GROUP);
+	if (user ? node_integer(user, 0) == 0 : is_roots) {
+		report_key(
+			review, &ssh_key_too_open, is_roots ? (folder ? folder : policy) : user,
+			"the launcher is root, whose ssh refuses the key that Trainer mounts with the mode %s",
+			is_for_group ? "0640" : "0644");
+		hint(review, "run as another user, with runAsUser, fsGroup and that user's .ssh in "
+		             "sshAuthMountPath; or copy the key and give the copy the mode 0600");
+	} else if (user && is_roots) {
+		report(review, &ssh_keys_unreadable, folder ? folder : user,
+		       "the launcher runs as user %" PRId64 ", but its ssh keys are in %s", user->integer,
+		       path);
+		hint(review,
+		     "set mlPolicy.mpi.sshAuthMountPath to that user's .ssh, as in /home/mpiuser/.ssh");
+		return false;
+	} else if (user && is_for_group &&
+	           !node_find(launch->launcher.spec, "securityContext.fsGroup")) {
+		report(review, &ssh_keys_unreadable, user,
+		       "the key has the mode 0640, so user %" PRId64
+		       " can read it only as one of root's group",
+		       user->integer)
+			->severity = SEVERITY_NOTE;
+		hint(review, "set securityContext.fsGroup in the launcher's pod");
+	}
+	return true;
+}
+
 /* Whether the keys suit the launcher's user, as far as can be told. */
 static bool check_keys(const struct launch *launch)
 {
 	if (!relies_on_mounted_keys(launch))
 		return true;
+	if (launch->review->job->type->runtime)
+		return check_keys_of_runtime(launch);
 	const struct node *user = side_user(&launch->launcher);
 	const struct node *folder = node_get(launch->spec, "sshAuthMountPath");
 	const char *path = text_or(node_string(folder), DEFAULT_KEY_FOLDER);
@@ -163,7 +206,7 @@ void check_ssh(const struct launch *launch)
 {
 	if (!launch->uses_ssh || !launch->worker.role)
 		return;
-	if (check_keys(launch))
+	if (check_keys(launch) && !launch->review->job->type->runtime)
 		check_sshd_user(launch);
 	check_host_network(launch);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
 
 static int by_name(const void *left, const void *right)
 {
@@ -38,6 +39,17 @@ static const struct object *owning_job(const struct world *world, const struct o
 	return job && object_is_owned_by(object, job) ? job : NULL;
 }
 
+static struct job_state *add_job(struct world *world, const struct object *job)
+{
+	struct job_state *job_state = world_add_job(world, job);
+	/* An answer quotes it, and outlives the world. */
+	job_state->job = snapshot_resolve_job(world->premises->memo->arena, world->snapshot,
+	                                      &world->premises->releases, job_state->job);
+	if (&job_state->job->meta != job)
+		map_put_at(world->arena, &world->jobs_by_object, job_state->job, job_state);
+	return job_state;
+}
+
 static void add_jobs(struct world *world)
 {
 	for (enum kind kind = 0; kind_is_job(kind); kind++) {
@@ -48,11 +60,11 @@ static void add_jobs(struct world *world)
 					? world_job_of(world, owning_job(world, job))
 					: NULL;
 			map_put_at(world->arena, &world->jobs_by_object, job,
-			           job_state ? job_state : world_add_job(world, job));
+			           job_state ? job_state : add_job(world, job));
 		}
 	}
 	EACH(job, world->premises->submitted)
-		map_put_at(world->arena, &world->jobs_by_object, job, world_add_job(world, job));
+		map_put_at(world->arena, &world->jobs_by_object, job, add_job(world, job));
 }
 
 /* A job's child may not have been read, but its pod and group still name it. */
@@ -73,6 +85,22 @@ static struct job_state *job_of_child(const struct world *world, const struct ob
 	return NULL;
 }
 
+/* The Jobs of other namespaces are not read, but a step's pods bear the name of the set. */
+static struct job_state *job_of_step(const struct world *world, const struct object *pod)
+{
+	for (enum kind kind = 0; kind_is_job(kind); kind++) {
+		const struct job_type *type = job_types[kind];
+		const struct object *job =
+			type->has_steps && !type->runtime
+				? snapshot_find(world->snapshot, kind, pod->namespace,
+		                        label_value(pod->labels, type->pods.name_labels[0]))
+				: NULL;
+		if (job)
+			return world_job_of(world, job);
+	}
+	return NULL;
+}
+
 /* Owners are pooled, so siblings share one address. */
 static struct job_state *job_of_owner(struct world *world, const struct object *object)
 {
@@ -83,6 +111,7 @@ static struct job_state *job_of_owner(struct world *world, const struct object *
 		return job_state;
 	const struct object *job = owning_job(world, object);
 	job_state = job ? world_job_of(world, job) : job_of_child(world, object);
+	job_state = job_state ? job_state : job_of_step(world, object);
 	if (job_state)
 		map_put_at(world->arena, &world->jobs_by_object, object->owner, job_state);
 	return job_state;
@@ -109,7 +138,9 @@ static const struct role *role_of(const struct job_state *job_state, const struc
 {
 	if (!job_state->job)
 		return NULL;
-	const char *name = label_value(pod->meta.annotations, VOLCANO_ROLE_KEY);
+	const char *name = job_state->job->type->has_steps
+	                       ? NULL
+	                       : label_value(pod->meta.annotations, VOLCANO_ROLE_KEY);
 	for (const char *const *key = job_state->job->type->pods.role_labels; key && *key && !name;
 	     key++)
 		name = label_value(pod->meta.labels, *key);

@@ -116,6 +116,17 @@ static void search_events(struct event_search *search, const struct object *obje
 	}
 }
 
+static void search_step(struct event_search *search, const struct job *job, const struct role *role)
+{
+	for (int64_t i = 0; i < role->copies; i++) {
+		const struct object *child =
+			snapshot_step_job(&search->world->cycle, search->world->snapshot, job, role, i);
+		if (!child)
+			return;
+		search_events(search, child);
+	}
+}
+
 const struct event *latest_event(struct world *world, const struct job_state *job_state,
                                  const char *reasons, const char *phrase)
 {
@@ -124,6 +135,8 @@ const struct event *latest_event(struct world *world, const struct job_state *jo
 		return NULL;
 	search_events(&search, job_state->subject);
 	search_events(&search, snapshot_child_job(&world->cycle, world->snapshot, job_state->job));
+	for (size_t i = 0; job_state->job && i < job_state->job->roles.count; i++)
+		search_step(&search, job_state->job, &job_state->job->roles.items[i]);
 	EACH(gang, job_state->gangs)
 		search_events(&search, &gang->group->meta);
 	EACH(task, job_state->tasks)

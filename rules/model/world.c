@@ -248,7 +248,7 @@ task_list tasks_in_state(struct arena *arena, task_list tasks, enum task_state s
 int64_t job_missing_pods(const struct job_state *job_state, const struct role *role)
 {
 	bool replaces = role_runs_as_batch_job(job_state->job, role);
-	int64_t missing = role->replicas;
+	int64_t missing = role->is_done ? 0 : role->replicas;
 	EACH(task, job_state->tasks) {
 		bool stands =
 			task->state == TASK_PENDING || task->state == TASK_BOUND ||

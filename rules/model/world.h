@@ -84,8 +84,9 @@ enum waiver {
 	WAIVE_SCHEDULER = 1 << 6,
 	WAIVE_ENQUEUE = 1 << 7,
 	WAIVE_WEBHOOK = 1 << 8,
-	WAIVE_NAMES = 1 << 9, /* of the objects that its controller creates */
-	WAIVE_CLASS = 1 << 4, /* the priority class that Kueue needs */
+	WAIVE_NAMES = 1 << 9,  /* of the objects that its controller creates */
+	WAIVE_STEPS = 1 << 12, /* that others wait for */
+	WAIVE_CLASS = 1 << 4,  /* the priority class that Kueue needs */
 };
 
 typedef LIST(struct eviction *) eviction_list;

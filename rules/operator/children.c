@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/text.h"
+#include "core/jobs/steps.h"
 #include "rules/operator/derive.h"
 
 static struct hold check_write(struct world *world, const struct job_state *job_state,
@@ -95,6 +96,9 @@ struct hold check_role_pods(struct world *world, const struct job_state *job_sta
 	const char *stem = arena_printf(&world->cycle, "%s-%s", job->meta.name,
 	                                derive_role_name(&world->cycle, job, model->role));
 	struct hold hold = check_creation(world, job_state, KIND_POD, model->labels);
+	if (!hold.reason && job->type->has_steps &&
+	    !snapshot_step_job(&world->cycle, world->snapshot, job, model->role, 0))
+		hold = check_creation(world, job_state, kind_of_type(step_job_type()), model->labels);
 	if (hold.reason || role_runs_as_batch_job(job, model->role))
 		return hold;
 	if (role_is_launcher(job, model->role))

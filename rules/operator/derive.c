@@ -118,7 +118,7 @@ static void derive_subgroups(struct arena *arena, const struct job *job, struct 
 
 static bool reads_policy(const struct job *job, struct version release)
 {
-	return job_always_has_group(job) ||
+	return job_always_has_group(job) || job->own_group ||
 	       operator_has(job_project(job), release, READS_SCHEDULING_POLICY);
 }
 

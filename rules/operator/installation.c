@@ -1,6 +1,7 @@
 #include "rules/operator/installation.h"
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
 #include "rules/operator/gang_flag.h"
 #include "rules/operator/training.h"
 #include "rules/volcano/installation.h"
@@ -8,6 +9,8 @@
 static const enum component components[PROJECT_COUNT] = {
 	[PROJECT_MPI_OPERATOR] = COMPONENT_MPI_OPERATOR,
 	[PROJECT_TRAINING_OPERATOR] = COMPONENT_TRAINING_OPERATOR,
+	[PROJECT_TRAINER] = COMPONENT_TRAINER,
+	[PROJECT_JOBSET] = COMPONENT_JOBSET,
 	[PROJECT_VOLCANO] = COMPONENT_VOLCANO_CONTROLLER,
 };
 
@@ -28,7 +31,8 @@ bool deployment_handles(struct arena *arena, const struct deployment *deployment
 static const char *watched_namespace(struct arena *arena, const struct deployment *deployment)
 {
 	const char *flag = deployment_flag(arena, deployment, "namespace");
-	if (deployment->component == COMPONENT_VOLCANO_CONTROLLER)
+	if (deployment->component != COMPONENT_MPI_OPERATOR &&
+	    deployment->component != COMPONENT_TRAINING_OPERATOR)
 		return NULL;
 	return text_or(flag ? flag : label_value(deployment->environment, "KUBEFLOW_NAMESPACE"), NULL);
 }
@@ -96,9 +100,13 @@ static void read_evidence(const struct world *world, struct controller *controll
 {
 	const struct job_state *newest = NULL;
 	EACH(job_state, world->job_states) {
-		if (!job_state->job || job_project(job_state->job) != controller->project)
+		const struct job *job = job_state->job;
+		const struct job *child = job ? snapshot_built_child(world->snapshot, job) : NULL;
+		if (child && job_project(child) == controller->project)
+			job = child;
+		if (!job || job_project(job) != controller->project)
 			continue;
-		if (job_state->job->state != JOB_NEW && controller->installed == ANSWER_NO)
+		if (job->state != JOB_NEW && controller->installed == ANSWER_NO)
 			controller->installed = ANSWER_UNKNOWN;
 		if (shown_by(job_state) &&
 		    (!newest || job_state->subject->created > newest->subject->created))
@@ -138,6 +146,9 @@ static void find_controller(struct world *world, const struct job *job,
 	}
 	const struct deployment *deployment = controller->deployment;
 	bool all_listed = snapshot_covers(snapshot, KIND_DEPLOYMENT, NULL) && !snapshot->assembled;
+	/* A snapshot that is older than the kind has not kept its controller either. */
+	if (job->type->has_steps && !snapshot_covers(snapshot, job->meta.kind, job->meta.namespace))
+		all_listed = false;
 	controller->installed = deployment ? ANSWER_YES : all_listed ? ANSWER_NO : ANSWER_UNKNOWN;
 	controller->release = world->premises->releases.chosen[controller->project];
 	if (!version_known(controller->release) && deployment)
@@ -153,6 +164,8 @@ static void find_controller(struct world *world, const struct job *job,
 		controller->release = world->volcano->release;
 		controller->release_is_known = world->volcano->release_is_known;
 		controller->gang = GANG_VOLCANO;
+	} else if (job->type->has_steps) {
+		controller->gang = GANG_OFF;
 	} else if (deployment) {
 		struct gang_setting setting =
 			gang_setting_of(world->arena, deployment, controller->project, controller->release);
@@ -186,8 +199,30 @@ const struct controller *controller_of(struct world *world, const struct job *jo
 	return controller;
 }
 
+bool controller_is_down(const struct controller *controller)
+{
+	return controller->installed == ANSWER_NO ||
+	       (controller->deployment && !controller->deployment->ready_replicas);
+}
+
+const struct controller *controller_in_turn(struct world *world, const struct job *job)
+{
+	const struct controller *own = controller_of(world, job);
+	if (!job->type->runtime)
+		return own;
+	const struct job *child = snapshot_built_child(world->snapshot, job);
+	if (controller_is_down(own) && (!child || child->suspended))
+		return own;
+	struct job stand_in = {.meta = job->meta, .type = job->type->child};
+	stand_in.meta.kind = kind_of_type(stand_in.type);
+	const struct controller *next = controller_of(world, &stand_in);
+	return controller_is_down(own) || controller_is_down(next) ? next : own;
+}
+
 enum gang_scheduler gang_scheduler_of(struct world *world, const struct job_state *job_state)
 {
+	if (job_state->job->type->has_steps)
+		return gang_of_runtime(job_state->job);
 	bool has_flag = job_state->job->type->group == GROUP_WITH_GANG_FLAG;
 	enum gang_scheduler shown = has_flag ? shown_by(job_state) : GANG_UNKNOWN;
 	return shown ? shown : controller_of(world, job_state->job)->gang;

@@ -24,6 +24,9 @@ struct controller {
 
 enum component controller_component(enum project project);
 const struct controller *controller_of(struct world *world, const struct job *job);
+/* The same, or for a job with a runtime that of its child, once the job's own has done its part. */
+const struct controller *controller_in_turn(struct world *world, const struct job *job);
+bool controller_is_down(const struct controller *controller);
 /* The controller's setting, unless the job's own pods and group show that it was another. */
 enum gang_scheduler gang_scheduler_of(struct world *world, const struct job_state *job_state);
 /* The flag that turns on gang scheduling with Volcano in that release. */

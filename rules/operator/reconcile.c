@@ -8,6 +8,7 @@
 #include "rules/operator/children.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/partitions.h"
+#include "rules/operator/steps.h"
 #include "rules/volcano/usage.h"
 
 static const struct hold go_on;
@@ -52,7 +53,7 @@ static struct hold check_job(struct world *world, const struct job_state *job_st
 
 static struct hold check_controller(struct world *world, const struct job_state *job_state)
 {
-	const struct controller *controller = controller_of(world, job_state->job);
+	const struct controller *controller = controller_in_turn(world, job_state->job);
 	enum gang_scheduler gang = gang_scheduler_of(world, job_state);
 	enum kind group_kind = gang == GANG_VOLCANO ? KIND_POD_GROUP : KIND_COSCHEDULING_GROUP;
 	if (controller->ignores_kind ||
@@ -61,8 +62,7 @@ static struct hold check_controller(struct world *world, const struct job_state 
 	if (gang >= GANG_VOLCANO && snapshot_serves(world->snapshot, group_kind, NULL) == ANSWER_NO)
 		return (struct hold){.reason = HOLD_GROUP_API_MISSING,
 		                     .name = kind_resource(world->arena, group_kind)};
-	if (controller->installed == ANSWER_NO ||
-	    (controller->deployment && !controller->deployment->ready_replicas))
+	if (controller_is_down(controller))
 		return (struct hold){.reason = HOLD_CONTROLLER_DOWN};
 	return go_on;
 }
@@ -79,8 +79,14 @@ static struct hold check_claims(const struct world *world, const struct job_stat
 static struct hold check_object_quotas(struct world *world, const struct job_state *job_state)
 {
 	const struct object *job = job_state->subject;
-	if (job_project(job_state->job) != PROJECT_MPI_OPERATOR || job_state->tasks.count ||
-	    job_state->waived & WAIVE_QUOTA)
+	const char *made = job_project(job_state->job) == PROJECT_MPI_OPERATOR ||
+	                           (job_state->job->type->has_steps && job_has_launcher(job_state->job))
+	                       ? "services count/services configmaps count/configmaps secrets "
+	                         "count/secrets count/jobs.batch"
+	                   : job_state->job->type->has_steps
+	                       ? "services count/services count/jobs.batch"
+	                       : NULL;
+	if (!made || job_state->tasks.count || job_state->waived & WAIVE_QUOTA)
 		return go_on;
 	/* What is in use may be the job's own, unless the job is new. */
 	bool is_new =
@@ -88,8 +94,7 @@ static struct hold check_object_quotas(struct world *world, const struct job_sta
 	const struct tenancy *tenancy = world_tenancy(world, job_state->namespace);
 	EACH_AT(account, tenancy->quotas)
 		EACH_AT(hard, account->quota->hard)
-			if (text_among(hard->name, "services count/services configmaps count/configmaps "
-			                           "secrets count/secrets count/jobs.batch") &&
+			if (text_among(hard->name, made) &&
 			    quota_refuses(hard, is_new ? resources_get(account->quota->used, hard->name) : 0,
 			                  QUANTITY_ONE))
 				return (struct hold){
@@ -205,7 +210,7 @@ static bool gets_kueues_changes(struct world *world, const struct job_state *job
 {
 	const struct job *job = job_state->job;
 	return job_state->workload_state &&
-	       !(job->type->child && role_runs_as_batch_job(job, role) &&
+	       !(job->type->child && !job->type->has_steps && role_runs_as_batch_job(job, role) &&
 	         !has(controller_of(world, job), REFRESHES_SUSPENDED_LAUNCHER));
 }
 
@@ -252,32 +257,6 @@ static struct hold check_quotas(struct world *world, const struct job_state *job
 	return go_on;
 }
 
-static bool role_is_ready(const struct job_state *job_state, const struct role *role)
-{
-	int64_t ready = 0;
-	EACH(task, job_state->tasks) {
-		const struct condition *unready =
-			task->pod ? object_condition(&task->pod->meta, "Ready") : NULL;
-		bool is_up = task->state == TASK_BOUND && !(unready && task->pod->phase == POD_RUNNING);
-		ready += task->role == role && (is_up || task->state == TASK_SUCCEEDED);
-	}
-	return !role || ready >= role_minimum(role);
-}
-
-static bool waits_for_others(const struct job_state *job_state, const struct role *role)
-{
-	const struct job *job = job_state->job;
-	/* A job that was created suspended got its launcher at once, with 0 of 0 workers ready. */
-	if (job->launcher_waits_for_workers && !job_state->workload_state &&
-	    role_is_launcher(job, role))
-		return !role_is_ready(job_state, job_role(job, job->type->launch.worker));
-	size_t ready = 0;
-	EACH(name, role->depends_on)
-		ready += role_is_ready(job_state, job_role(job, name));
-	return role->needs_any_dependency ? role->depends_on.count && !ready
-	                                  : ready < role->depends_on.count;
-}
-
 /* A pod that is refused is tried again in every cycle. */
 static struct task model_of(struct world *world, struct job_state *job_state,
                             const struct role *role)
@@ -298,7 +277,7 @@ static struct hold create_role(struct world *world, struct job_state *job_state,
 	int64_t missing = job_missing_pods(job_state, role);
 	if (!missing)
 		return go_on;
-	if (waits_for_others(job_state, role))
+	if (awaited_role(job_state, role))
 		return (struct hold){.reason = HOLD_DEPENDENCY, .role = role};
 	struct task model = model_of(world, job_state, role);
 	struct hold hold = check_role_pods(world, job_state, &model);
@@ -339,14 +318,17 @@ static struct hold create_pods(struct world *world, struct job_state *job_state)
 	/* Both MPI operators create the workers first, and stop at the first pod that is refused. */
 	for (size_t i = 0; i < job->roles.count; i++) {
 		const struct role *role =
-			&job->roles.items[job_has_launcher(job) ? job->roles.count - 1 - i : i];
+			&job->roles
+				 .items[job_has_launcher(job) && job_layout(job) ? job->roles.count - 1 - i : i];
 		bool is_flawed = flaw->rule && is_within(flaw->pointer, role->pointer);
 		if (is_flawed && job_missing_pods(job_state, role) == role->replicas && role->replicas)
 			return (struct hold){.reason = HOLD_POD_INVALID, .role = role};
 		struct hold hold = create_role(world, job_state, role);
 		if (hold.reason && hold.reason != HOLD_DEPENDENCY)
 			return hold;
-		waiting = hold.reason ? hold : waiting;
+		/* Of a chain of steps, the first that waits is the one to tell of. */
+		if (hold.reason && !(waiting.reason && job->type->has_steps))
+			waiting = hold;
 	}
 	return waiting;
 }
@@ -355,6 +337,7 @@ static struct hold reconcile(struct world *world, struct job_state *job_state)
 {
 	const struct job *job = job_state->job;
 	struct gang *gang = job_own_gang(job_state);
+	end_preludes(world, job_state, job_state->waived & WAIVE_STEPS);
 	if (gang)
 		refresh_group(world, job_state, gang);
 	bool lacks_something = !gang && gang_scheduler_of(world, job_state) >= GANG_VOLCANO;
@@ -367,6 +350,8 @@ static struct hold reconcile(struct world *world, struct job_state *job_state)
 	if (job_pod_count(job) > MOST_PREDICTED_PODS)
 		return (struct hold){.reason = HOLD_TOO_LARGE};
 	struct hold hold = job->meta.proposed ? check_job_write(world, job_state, "CREATE") : go_on;
+	if (!hold.reason && job_awaits_runtime(job))
+		hold.reason = HOLD_RUNTIME_MISSING;
 	if (!hold.reason && !(job_state->waived & WAIVE_JOB))
 		hold = check_job(world, job_state);
 	if (!hold.reason && job_state->workload_state && !kueue_admits(job_state))

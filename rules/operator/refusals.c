@@ -1,6 +1,7 @@
 #include "rules/operator/refusals.h"
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
 #include "rules/admission/resource_quota.h"
 #include "rules/operator/quota_shortage.h"
 
@@ -12,6 +13,7 @@ static const struct {
 } gates[HOLD_REASON_COUNT] = {
 	[HOLD_WEBHOOK_DOWN] = {CAUSE_WEBHOOK_DOWN, STAGE_OPERATOR, WAIVE_WEBHOOK},
 	[HOLD_FOREIGN_MANAGER] = {CAUSE_OPERATOR_NOT_WATCHING, STAGE_OPERATOR, WAIVE_JOB},
+	[HOLD_RUNTIME_MISSING] = {CAUSE_RUNTIME_MISSING, STAGE_JOB, 0},
 	[HOLD_INVALID] = {CAUSE_INVALID_JOB, STAGE_JOB, 0},
 	[HOLD_SUSPENDED] = {CAUSE_SUSPENDED, STAGE_JOB, WAIVE_JOB},
 	[HOLD_PRIORITY_CLASS_MISSING] = {CAUSE_PRIORITY_CLASS_MISSING, STAGE_JOB, WAIVE_JOB},
@@ -73,6 +75,10 @@ static void explain_hold(struct world *world, const struct hold *hold, struct re
 		refusal->object = name_of(hold->webhook.by->configuration);
 		refusal->stage = hold->webhook.request.kind == job->meta.kind ? STAGE_JOB : STAGE_OPERATOR;
 		break;
+	case HOLD_RUNTIME_MISSING:
+		if (job_runtime_kind(job) != KIND_COUNT)
+			refusal->object = (struct object_name){job_runtime_kind(job), job->runtime.name};
+		break;
 	case HOLD_INVALID:
 		refusal->rule = job_flaws(world, job)->refusal.rule;
 		break;
@@ -92,7 +98,7 @@ static void explain_hold(struct world *world, const struct hold *hold, struct re
 		break;
 	case HOLD_CONTROLLER_DOWN:
 	case HOLD_GROUP_API_MISSING:
-		refusal->object = name_of_deployment(controller_of(world, job)->deployment);
+		refusal->object = name_of_deployment(controller_in_turn(world, job)->deployment);
 		break;
 	case HOLD_NAME_TAKEN:
 		explain_namesake(world, hold->namesake, refusal);

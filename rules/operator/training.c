@@ -69,8 +69,20 @@ const struct added_container *added_container(const struct snapshot *known, cons
 	return added;
 }
 
+static struct given_variable runtime_variable(const struct review *review, const char *name)
+{
+	const struct node *given = node_get(review->root, "given");
+	const struct node *count = text_equal(name, "PET_NNODES") ? node_get(given, "numNodes")
+	                                                          : node_get(given, "numProcPerNode");
+	if (!node_get(given, "numNodes") || !text_among(name, "PET_NNODES PET_NPROC_PER_NODE"))
+		return (struct given_variable){0};
+	return (struct given_variable){count ? node_scalar(review->arena, count) : "auto", count};
+}
+
 struct given_variable given_variable(const struct review *review, const char *name)
 {
 	const struct training_kind *kind = training_kind(review->job);
+	if (review->job->type->runtime)
+		return runtime_variable(review, name);
 	return kind->variable ? kind->variable(review, name) : (struct given_variable){0};
 }

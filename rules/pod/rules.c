@@ -6,6 +6,7 @@
 #include "rules/operator/training.h"
 #include "rules/pod/parts.h"
 #include "rules/review/plausible.h"
+#include "rules/review/roles.h"
 
 #define LIMITED_JOB(cpu) \
 	"apiVersion: v1\nkind: LimitRange\nmetadata: {name: sizes, namespace: ml}\n" \
@@ -135,8 +136,7 @@ void check_pods(struct review *review)
 	bool judges_unused = !job_layout(job);
 	const struct node *node = NULL;
 	EACH_AT(role, job->roles) {
-		/* Tasks are in list order, and looking each one up would take quadratic time. */
-		node = node && job->type->role_list ? node->next : review_role_node(review, role);
+		node = next_role_node(review, role, node);
 		if (node_is(node, NODE_MAP) && node_is_sound(node) && (role->replicas > 0 || judges_unused))
 			check_role(review, role, node, &job_volumes);
 	}

@@ -3,6 +3,8 @@
 const struct node *next_role_node(const struct review *review, const struct role *role,
                                   const struct node *previous)
 {
+	if (previous && review->job->type->has_steps)
+		return node_find(previous->parent->parent->next, "template.spec");
 	return previous && !previous->key ? previous->next : review_role_node(review, role);
 }
 
@@ -10,6 +12,8 @@ bool pod_count_is_known(const struct review *review)
 {
 	const struct job *job = review->job;
 	const struct node *node = NULL;
+	if (job->type->has_steps)
+		return job->roles.count && node_is_sound(node_get(review->root, "spec"));
 	EACH_AT(role, job->roles) {
 		node = next_role_node(review, role, node);
 		const struct node *count = node_get(node, "replicas");
@@ -51,5 +55,5 @@ const struct node *demand_node(const struct review *review, const struct role *r
 		if (request || limit)
 			return request ? request : limit;
 	}
-	return node_nearest(node, "replicas");
+	return node_nearest(node, review->job->type->has_steps ? "parallelism" : "replicas");
 }

@@ -66,12 +66,20 @@ struct finding {
 	enum severity severity; /* the rule's, unless the check lowers it */
 	enum lint_stage stage;  /* the rule's, unless the check changes it */
 	const struct node *node;
+	const struct node *built; /* the same in the tree of a job and its runtime; or NULL */
 	struct position at;
 	const char *message, *hint;
 	struct repair repair;
 };
 
 enum gang_scheduler { GANG_UNKNOWN, GANG_OFF, GANG_VOLCANO, GANG_COSCHEDULING };
+
+static inline enum gang_scheduler gang_of_runtime(const struct job *job)
+{
+	return job->own_group == OWN_VOLCANO_GROUP ? GANG_VOLCANO
+	       : job->own_group                    ? GANG_COSCHEDULING
+	                                           : GANG_OFF;
+}
 
 /* Each system's index of the known objects, made once so that a run stays linear. */
 struct survey {
@@ -88,6 +96,7 @@ struct setting {
 	 */
 	const struct snapshot *known;
 	const struct survey *survey; /* of `known`, made once for many reviews; or NULL */
+	bool reviews_runtimes;       /* so what is wrong in one is reported there, and not at its job */
 };
 
 /* One object under review. Findings and their text live in the arena. */

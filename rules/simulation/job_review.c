@@ -1,9 +1,9 @@
 #include "rules/simulation/job_review.h"
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
 #include "rules/catalog/catalog.h"
 #include "rules/kueue/installation.h"
-#include "rules/launch/rules.h"
 #include "rules/schema/rules.h"
 #include "rules/volcano/installation.h"
 
@@ -13,7 +13,8 @@ static struct flaw flaw_of(struct arena *arena, const struct finding *finding)
 	                     .message = arena_strdup(arena, finding->message),
 	                     .hint = arena_strdup(arena, finding->hint),
 	                     .stage = finding->stage,
-	                     .pointer = node_pointer(arena, finding->node)};
+	                     .pointer =
+	                         node_pointer(arena, finding->built ? finding->built : finding->node)};
 }
 
 static struct flaw first_error(struct arena *arena, const struct review *review, unsigned stages)
@@ -89,6 +90,12 @@ void review_job(struct world *world, const struct job *job, struct arena *scratc
 	flaws->refusal = first_error(arena, &review, refusing);
 	flaws->pod_refusal = first_error(arena, &review, 1U << AT_POD);
 	flaws->at_launch = launch_flaws(arena, &review, job);
+	/* The runtime may have changed since the child was built. */
+	const struct job *child = snapshot_built_child(world->snapshot, job);
+	if (child) {
+		flaws->refusal = job_flaws(world, child)->refusal;
+		flaws->pod_refusal = job_flaws(world, child)->pod_refusal;
+	}
 }
 
 const char *saved_launch_rules(struct arena *arena, const struct snapshot *known,
@@ -105,7 +112,7 @@ const char *saved_launch_rules(struct arena *arena, const struct snapshot *known
 	if (deployment)
 		setting.releases.chosen[project] = release_of_tag(project, deployment->tag);
 	struct review review = review_begin(arena, &setting, root);
-	check_launch(&review);
+	review_launch(&review);
 	flaw_list flaws = launch_flaws(arena, &review, job);
 	const char *ids = "";
 	EACH_AT(flaw, flaws)

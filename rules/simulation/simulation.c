@@ -6,6 +6,7 @@
 #include "rules/model/populate.h"
 #include "rules/model/startup.h"
 #include "rules/operator/reconcile.h"
+#include "rules/operator/steps.h"
 #include "rules/simulation/backlog.h"
 #include "rules/simulation/job_review.h"
 #include "rules/simulation/starts.h"
@@ -137,6 +138,7 @@ static bool end_what_ends(struct world *world, job_state_list job_states)
 	EACH(job_state, job_states) {
 		if (job_state->ended)
 			continue;
+		end_preludes(world, job_state, true);
 		if (!job_stays(job_state))
 			end_job(world, job_state);
 		EACH(task, job_state->tasks)

@@ -27,10 +27,13 @@ static struct gang *implicit_gang(struct world *world, const struct task *task)
 {
 	struct job_state *job_state = task->job_state;
 	const struct job *job = job_state->job;
+	bool is_step = job && job->type->has_steps && task->role;
 	bool is_own_job = job && job->type->child && role_runs_as_batch_job(job, task->role);
 	const char *name =
 		arena_printf(world->arena, "podgroup-%s%s", text_or(job_state->subject->uid, "<uid>"),
-	                 is_own_job ? job->type->child_suffix : "");
+	                 is_step      ? arena_printf(world->arena, "-%s", task->role->name)
+	                 : is_own_job ? job->type->child_suffix
+	                              : "");
 	EACH(gang, job_state->gangs)
 		if (text_equal(gang->group->meta.name, name))
 			return gang;

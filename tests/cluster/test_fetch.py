@@ -197,6 +197,9 @@ class FetchTest(StubCase):
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
         requests += self.requests_beside_claims("volumes") + self.requests_beside_claims("devices")
+        self.server.play("trainjob-gang-counts-waiting-launcher")
+        self.diagnose()
+        requests += self.server.requests
         requests += self.requests_for_a_launch("ompi4-port-dropped")
         requests += self.requests_for_a_launch("ompi4-worker-deleted")
         requested = {

@@ -19,17 +19,19 @@ MARKER = "qzmarker"
 NAMES = """name generateName namespace uid apiVersion kind group scope nodeName image queue
     queueName clusterQueue cohort cohortName parent parentName priorityClass priorityClassName
     priorityClassSource schedulerName serviceAccount serviceAccountName claimName secretName
-    controllerName hostname subdomain topologyName sshAuthMountPath finalizers"""
+    controllerName hostname subdomain topologyName sshAuthMountPath finalizers apiGroup groupName
+    managedBy"""
 CODES = """type status reason phase state restartPolicy imagePullPolicy dnsPolicy preemptionPolicy
     terminationMessagePolicy completionMode podReplacementPolicy launcherCreationPolicy
-    mpiImplementation cleanPodPolicy queueingStrategy stopPolicy dequeueStrategy nprocPerNode"""
+    mpiImplementation cleanPodPolicy queueingStrategy stopPolicy dequeueStrategy nprocPerNode
+    operator startupPolicyOrder"""
 TIMES = """creationTimestamp lastTransitionTime lastTimestamp eventTime startTime startedAt
     completionTime finishedAt lastObservedTime"""
 SUBTREES = """resources allocatable allocated hard used capability deserved guarantee minResources
     nodeSelector nodeLabels affinity tolerations taints selector namespaceSelector runPolicy
     resourceGroups preemption flavorFungibility flavorsReservation admission resourceRequests
     policies valueFrom configMap secret emptyDir ports capabilities volumeMounts
-    persistentVolumeClaim topologyRequest minTaskMember"""
+    persistentVolumeClaim topologyRequest minTaskMember resourcesPerNode targetReplicatedJobs"""
 KEPT_FIELDS, KEPT_SUBTREES = f"{NAMES} {CODES} {TIMES}".split(), SUBTREES.split()
 KEPT_ANNOTATIONS = {
     "scheduling.k8s.io/group-name",

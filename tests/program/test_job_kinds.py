@@ -7,6 +7,8 @@ from harness import ROOT
 
 LAYERS = ("core", "rules", "lint", "kubectl-mpijob")
 MAY_NAME_KINDS = ("core/jobs/", "rules/operator/training.c", "lint/convert/")
+# These list projects, one of which is named after its kind.
+MAY_NAME_KINDS += ("core/base/release.c", "kubectl-mpijob/cli/command.h")
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
 TOKEN = re.compile(rf"/\*.*?\*/|'(?:\\.|[^'\\])+'|(?:{STRING}[\s\\]*)+|\w+", re.S)

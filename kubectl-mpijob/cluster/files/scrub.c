@@ -39,7 +39,7 @@ static const char MESSAGE[] = ADDRESS
 	")?: *+" NO_FIELD_ERROR VALUE "|(?:\\.value|(?:command|args)\\[\\d+\\]): Invalid value: " VALUE
 	/* a JWT, a key with a well-known prefix, and long random text */
 	"|(?-i:\\b(?:eyJ[\\w-]{10,}+\\.[\\w.-]++|(?:gh[pousr]_|hf_|sk-|glpat-|xox[a-z]-|AKIA)[\\w-]{16,"
-    "}+)"
+	"}+)"
 	"|(?<![\\w+-])(?=[\\w+-]*[A-Z])(?=[\\w+-]*[a-z])(?=[\\w+-]*\\d)[\\w+-]{24,}+=*+"
 	"|(?<![\\w:-])[0-9a-f]{32,}+\\b)";
 

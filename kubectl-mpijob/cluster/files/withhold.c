@@ -11,6 +11,7 @@
 /* Of objects other than nodes, namespaces, pods and volumes. */
 static const char LABELS_THAT_ARE_READ[] =
 	KUEUE_QUEUE_LABEL " " KUEUE_PRIORITY_LABEL " " KUEUE_JOB_UID_LABEL " " COSCHEDULING_GROUP_LABEL
+					  " " LEADER_SET_LABEL
 					  " kueue.x-k8s.io/max-exec-time-seconds kueue.x-k8s.io/prebuilt-workload-name "
 					  "app.kubernetes.io/version kubernetes.io/service-name "
 					  "volcano.sh/preemptable volcano.sh/cooldown-time";

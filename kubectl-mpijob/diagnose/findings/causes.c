@@ -62,6 +62,20 @@ static const struct cause_info causes[FIRST_LAUNCH_CAUSE] = {
 			.bad = "Kueue has no ready replica, and vjob.kb.io is called for every batch Job.",
 			.good = "Kueue's pod is ready.",
 		},
+	[CAUSE_RUNTIME_MISSING] =
+		{
+			.id = "runtime-missing",
+			.stages = "job",
+			.summary = "the runtime that a TrainJob names does not exist",
+			.why = "Trainer builds the job's JobSet from its runtime, and without one leaves only "
+				   "an event. With no kind, runtimeRef means a ClusterTrainingRuntime; a "
+				   "TrainingRuntime must be in the job's own namespace. The webhook refuses such a "
+				   "job, unless it was away or the runtime was deleted later.",
+			.remedy = "Create the runtime, or submit the job again with another runtimeRef, which "
+					  "cannot be changed.",
+			.bad = "runtimeRef has only the name mpi, and mpi is a TrainingRuntime.",
+			.good = "runtimeRef also has the kind TrainingRuntime.",
+		},
 	[CAUSE_QUEUE_MISSING] =
 		{
 			.id = "queue-missing",
@@ -252,6 +266,20 @@ static const struct cause_info causes[FIRST_LAUNCH_CAUSE] = {
 			.remedy = "Wait for the holders to end, raise the quota, or run a smaller job.",
 			.bad = "4 workers of 2 GPUs under requests.nvidia.com/gpu: 4.",
 			.good = "The quota is 8.",
+		},
+	[CAUSE_DEPENDENCY_WAITING] =
+		{
+			.id = "dependency-waiting",
+			.stages = "operator",
+			.summary = "a step of the job waits for an earlier one",
+			.why = "A JobSet creates a replicated job only once those in its dependsOn are Ready "
+				   "or Complete, or under InOrder once the one before it is Ready. A TrainJob's "
+				   "nodes wait so for its initializers, and an MPI launcher for its nodes. An "
+				   "earlier step that cannot be placed or started gives that cause instead.",
+			.remedy = "Wait for the earlier step. If it runs and does not become Ready, check its "
+					  "readiness probe.",
+			.bad = "The dataset initializer is still downloading, so there are no nodes yet.",
+			.good = "The initializer has ended.",
 		},
 	[CAUSE_SCHEDULER_DOWN] =
 		{

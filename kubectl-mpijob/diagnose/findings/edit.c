@@ -47,6 +47,12 @@ static void remove_admission_marks(struct arena *arena, edit_list *step)
 	                                    "kueue.x-k8s.io/cluster-queue-name",
 	                                    "kueue.x-k8s.io/local-queue-name"};
 	const struct object *job = step->items[0].target;
+	const struct job_runtime *runtime = AS(job, job)->type->runtime;
+	EACH_CHILD(patch, runtime ? job_field(object_tree(arena, job), runtime->patches) : NULL)
+		if (text_starts(node_text(patch, "manager"), "kueue.x-k8s.io/"))
+			PUSH(arena, *step, (struct edit){EDIT_RESUBMIT, job, node_pointer(arena, patch), NULL});
+	if (runtime)
+		return;
 	EACH_AT(role, AS(job, job)->roles) {
 		for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
 			bool is_label = label_value(role->labels, marks[i]);

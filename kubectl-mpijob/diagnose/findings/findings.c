@@ -2,6 +2,7 @@
 
 #include "core/base/escape.h"
 #include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/findings/built_edits.h"
 #include "rules/operator/derive.h"
 #include "rules/volcano/installation.h"
 
@@ -100,7 +101,9 @@ struct remedy *add_remedy(struct findings *findings, struct cause *cause, enum a
 void add_edit(struct findings *findings, struct remedy *remedy, enum edit_action action,
               const struct object *target, const char *pointer, const struct node *value)
 {
-	PUSH(findings->arena, remedy->edits, (struct edit){action, target, pointer, value});
+	struct edit edit = {action, target, pointer, value};
+	if (!add_built_edit(findings->arena, findings->world, remedy, edit))
+		PUSH(findings->arena, remedy->edits, edit);
 }
 
 const char *say(const struct findings *findings, const char *format, ...)

@@ -18,10 +18,27 @@ static bool follows_edits(struct findings *findings, const char *field)
 	                    text_equal(field, "queue") ? REWRITES_GROUP_QUEUE : REWRITES_GROUP);
 }
 
+/* The rest of its group is worked out from the pods. */
+static void edit_policy_of_runtime(struct findings *findings, struct remedy *remedy,
+                                   const char *field, const struct node *value)
+{
+	const struct job *job = findings->job_state->job;
+	const char *pointer;
+	if (!text_equal(field, "queue") || !node_string(value))
+		return;
+	value = job->type->runtime->queue_patch(
+		findings->arena, controller_of(findings->world, job)->release, value->text, &pointer);
+	add_edit(findings, remedy, EDIT_RESUBMIT, &job->meta, pointer, value);
+}
+
 void edit_policy(struct findings *findings, struct remedy *remedy, const char *field,
                  const struct node *value)
 {
 	const struct job *job = findings->job_state->job;
+	if (job->type->runtime) {
+		edit_policy_of_runtime(findings, remedy, field, value);
+		return;
+	}
 	add_edit(findings, remedy, value && follows_edits(findings, field) ? EDIT_PATCH : EDIT_RESUBMIT,
 	         &job->meta, pointer_below(findings->arena, job->policy.pointer, field), value);
 }
@@ -134,14 +151,24 @@ void propose_fewer_pods(struct findings *findings, struct cause *cause, const st
                         int64_t fewer)
 {
 	const struct job *job = findings->job_state->job;
-	if (!job || !role || !job->type->editing.count_field || fewer < 1 || fewer >= role->replicas)
+	if (!job || !role || fewer < 1 || fewer >= role->replicas)
 		return;
 	struct arena *arena = findings->arena;
+	const struct job_editing *editing = &job->type->editing;
+	count_change_list changes = {0};
+	if (editing->count_field)
+		PUSH(arena, changes,
+		     (struct count_change){pointer_below(arena, role->pointer, editing->count_field),
+		                           fewer});
+	else if (editing->resize)
+		changes = editing->resize(arena, job, role, &fewer);
+	if (!changes.count || fewer < 1)
+		return;
 	struct remedy remedy = {.actor = BY_OWNER, .is_guess = true};
 	int64_t pods = job_pod_count(job) - role->replicas + fewer;
-	add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta,
-	         say(findings, "%s/%s", role->pointer, job->type->editing.count_field),
-	         node_new_integer(arena, fewer));
+	EACH(change, changes)
+		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta, change.pointer,
+		         node_new_integer(arena, change.count));
 	if (role->min_available > fewer)
 		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta,
 		         say(findings, "%s/minAvailable", role->pointer), node_new_integer(arena, fewer));
@@ -180,7 +207,7 @@ void propose_shrinking(struct findings *findings, struct cause *cause, double wa
 void propose_true_minimum(struct findings *findings, struct cause *cause)
 {
 	const struct job *job = findings->job_state->job;
-	if (!job || !cause->resource)
+	if (!job || job->own_group || !cause->resource)
 		return;
 	quantity needed = resources_get(job_demand(findings->arena, job), cause->resource);
 	if (resources_get(job->policy.min_resources, cause->resource) > needed)

@@ -199,7 +199,7 @@ static void propose_job_changes(struct findings *findings, struct cause *cause,
 	double room = row_free(row);
 	if (row->wanted <= row->limit)
 		propose_setting_aside(findings, cause, row->wanted - room);
-	if (job && job->policy.min_resources.items) {
+	if (job && !job->own_group && job->policy.min_resources.items) {
 		struct remedy *remedy =
 			add_remedy(findings, cause, BY_OWNER,
 		               "remove minResources, so that it is worked out from the pods");

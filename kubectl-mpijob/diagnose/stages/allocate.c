@@ -10,6 +10,7 @@
 #include "kubectl-mpijob/diagnose/stages/scheduler_plugins.h"
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
+#include "kubectl-mpijob/diagnose/stages/steps.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_eviction.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_topology.h"
@@ -32,7 +33,13 @@ static void propose_smaller_gang(struct findings *findings, struct cause *cause,
 	const struct node *value = node_new_integer(findings->arena, members);
 	if (members < 1)
 		return;
-	if (!job || job->type->group == GROUP_NEVER || gang != job_own_gang(findings->job_state)) {
+	if (job && job->own_group && findings->job_state->hold &&
+	    findings->job_state->hold->reason == HOLD_DEPENDENCY)
+		propose_starting_together(findings, cause);
+	if (job && job->own_group && gang->group->meta.proposed)
+		return;
+	if (!job || job->type->has_steps || job->type->group == GROUP_NEVER ||
+	    gang != job_own_gang(findings->job_state)) {
 		add_edit(
 			findings,
 			add_remedy(findings, cause, BY_OWNER, "set the group's minMember to %" PRId64, members),
@@ -62,7 +69,7 @@ static const char *shortfall_text(struct findings *findings, const struct gang_s
 		           lack->needs, lack->name, lack->has);
 	if (waiting && job_pod_count(job_state->job) >= lack->needs)
 		return say(findings, "its gang needs the %s, which is created only once the other pods run",
-		           job_has_launcher(job_state->job)
+		           role_is_launcher(job_state->job, waiting)
 		               ? "launcher"
 		               : role_place(findings->arena, job_state->job, waiting));
 	if (lack->reason == GANG_LACKS_ROLE)

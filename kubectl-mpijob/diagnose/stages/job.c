@@ -5,6 +5,7 @@
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
+#include "kubectl-mpijob/diagnose/stages/steps.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
 #include "rules/kueue/refusals.h"
 #include "rules/operator/refusals.h"
@@ -146,6 +147,8 @@ static bool examine_hold(struct findings *findings, const struct hold *hold)
 		return close_gate(findings, 0);
 	case HOLD_WEBHOOK_DOWN:
 		return refusal.stage != STAGE_JOB || refuse_for_webhook(findings, &refusal, &hold->webhook);
+	case HOLD_RUNTIME_MISSING:
+		return lack_runtime(findings, &refusal);
 	case HOLD_INVALID:
 		return refuse_invalid(findings, &refusal);
 	case HOLD_SUSPENDED:

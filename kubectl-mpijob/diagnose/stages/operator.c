@@ -9,6 +9,7 @@
 #include "kubectl-mpijob/diagnose/stages/namespace_quota.h"
 #include "kubectl-mpijob/diagnose/stages/placement.h"
 #include "kubectl-mpijob/diagnose/stages/stages.h"
+#include "kubectl-mpijob/diagnose/stages/steps.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
 #include "rules/operator/refusals.h"
 #include "rules/operator/reports.h"
@@ -295,9 +296,9 @@ bool examine_operator(struct findings *findings)
 {
 	const struct job_state *job_state = findings->job_state;
 	if (job_state->job && lacks_real_pods(job_state) &&
-	    !examine_creation(findings, controller_of(findings->world, job_state->job)))
+	    !examine_creation(findings, controller_in_turn(findings->world, job_state->job)))
 		return false;
-	if (!examine_grouping(findings))
+	if (!examine_grouping(findings) || !examine_steps(findings))
 		return false;
 	if (job_state->job &&
 	    (gang_scheduler_of(findings->world, job_state) || !lacks_real_pods(job_state)))

@@ -7,6 +7,7 @@
 #include "kubectl-mpijob/diagnose/remedies/commands.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "kubectl-mpijob/diagnose/stages/steps.h"
 #include "kubectl-mpijob/diagnose/stages/victims.h"
 #include "rules/model/reports.h"
 #include "rules/operator/refusals.h"
@@ -73,6 +74,7 @@ void check_gang_scheduling(struct findings *findings)
 {
 	const struct job_state *job_state = findings->job_state;
 	const struct job *job = job_state->job;
+	warn_of_unused_group(findings);
 	if (!job || job_always_has_group(job) || !job->policy.is_set ||
 	    gang_scheduler_of(findings->world, job_state) != GANG_OFF)
 		return;

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/jobs/steps.h"
 #include "rules/operator/derive.h"
 #include "rules/operator/lint/checks.h"
 #include "rules/operator/validation_switches.h"
 #include "rules/review/names.h"
+#include "rules/review/roles.h"
 
 enum { LONGEST_LABEL = 63 };
 
@@ -18,7 +20,7 @@ static const struct rule bad_job_name = {
 	.why = "The API server takes a name of up to 253 characters, with dots. Pods are called "
 		   "NAME-worker-N, and that must be a DNS label: at most 63 characters, no dots, and a "
 		   "letter first. generateName adds five characters. Volcano Jobs have the same limit on "
-		   "NAME-TASK-N.",
+		   "NAME-TASK-N, and a JobSet or a TrainJob on NAME-STEP-N-N-xxxxx.",
 	.frame = IN_MPIJOB,
 	.bad = "metadata:\n  name: llama-3.1-finetune\n",
 	.good = "metadata:\n  name: llama-3-1-finetune\n",
@@ -127,6 +129,43 @@ static void check_task_hosts(struct review *review)
 			AT_POD;
 }
 
+/* A pod's name ends in five random characters, which the webhook counts if the pods are numbered.
+ */
+static void check_step_pods(struct review *review)
+{
+	const struct job *job = review->job;
+	const struct node *spec = NULL, *culprit = NULL;
+	const char *worst = NULL, *what = NULL;
+	EACH_AT(role, job->roles) {
+		spec = next_role_node(review, role, spec);
+		const struct node *completions = node_get(spec, "completions");
+		bool is_numbered =
+			completions && !text_equal(node_text(spec, "completionMode"), "NonIndexed");
+		const char *name = step_job_name(review->arena, job, role, role->copies - 1);
+		if (is_numbered)
+			name = arena_printf(review->arena, "%s-%lld-xxxxx", name,
+			                    (long long)GREATER(decode_count(completions, 1) - 1, 0));
+		if (spec && dns_label_fault(role->name))
+			culprit = node_get(spec->parent->parent, "name");
+		if (dns_1035_label_fault(name) && (!worst || strlen(name) > strlen(worst))) {
+			worst = name;
+			what = is_numbered ? "the pod name" : "the Job name";
+		}
+	}
+	if (!worst)
+		return;
+	struct finding *finding;
+	if (node_string(culprit)) {
+		finding = report(review, &bad_job_name, culprit, "\"%s\" goes into pod names, and %s",
+		                 culprit->text, dns_label_fault(culprit->text));
+		hint(review, "use only lowercase letters, digits and \"-\"");
+	} else {
+		finding =
+			report_name(review, what, worst, dns_1035_label_fault(worst), "the JobSet is refused");
+	}
+	finding->stage = job->type->runtime ? AT_OPERATOR : AT_WEBHOOK;
+}
+
 void check_job_name(struct review *review)
 {
 	const char *name = review->object->name;
@@ -145,6 +184,9 @@ void check_job_name(struct review *review)
 		break;
 	case NAME_IN_ROLE_HOSTS:
 		check_task_hosts(review);
+		break;
+	case NAME_IN_STEP_PODS:
+		check_step_pods(review);
 		break;
 	case NAME_ANYWHERE:
 		break;

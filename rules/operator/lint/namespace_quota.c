@@ -120,8 +120,9 @@ static void check_quota(struct review *review, const struct resource_quota *quot
 			derive_stored_spec(arena, review->setting->known, review->job, role);
 		if (!role->replicas || !quota_applies(arena, quota, spec))
 			continue;
-		PUSH(arena, charges,
-		     (struct request_batch){quota_usage_of_pod(arena, spec), role->replicas});
+		if (!role->is_prelude)
+			PUSH(arena, charges,
+			     (struct request_batch){quota_usage_of_pod(arena, spec), role->replicas});
 		if (!unstated && node_is_sound(node)) {
 			unstated = quota_unstated_name(quota, spec);
 			silent_role = role;

@@ -283,6 +283,15 @@ static void check_scheduler_names(struct review *review)
 	}
 }
 
+void check_scheduler_spellings(struct review *review)
+{
+	const struct node *node = NULL;
+	EACH_AT(role, review->job->roles) {
+		node = next_role_node(review, role, node);
+		check_scheduler_spelling(review, node_find(node, "template.spec.schedulerName"));
+	}
+}
+
 void check_queue_choice(struct review *review)
 {
 	const struct node *queue = queue_node(review);

@@ -1,5 +1,6 @@
 #include "rules/operator/lint/rules.h"
 
+#include "core/objects/runtimes.h"
 #include "rules/operator/lint/checks.h"
 #include "rules/operator/pytorch.h"
 #include "rules/review/references.h"
@@ -18,6 +19,10 @@ const struct rule *const *const operator_rule_sets[] = {
 	min_resources_rules,
 	namespace_quota_rules,
 	reference_rules,
+	step_rules,
+	step_job_rules,
+	trainer_webhook_rules,
+	runtime_effect_rules,
 	NULL,
 };
 
@@ -51,7 +56,15 @@ static void check_job(struct review *review)
 		check_gang(review);
 		check_min_resources(review);
 	}
-	if (review->job->type->group != GROUP_NEVER)
+	if (review->job->type->has_steps)
+		check_steps(review);
+	if (review->job->type->runtime) {
+		check_built_job(review);
+		check_runtime_effect(review);
+	}
+	if (review->job->type->has_steps)
+		check_scheduler_spellings(review);
+	else if (review->job->type->group != GROUP_NEVER)
 		check_queue_choice(review);
 	check_priority_classes(review);
 	check_job_fits_quotas(review);
@@ -59,8 +72,12 @@ static void check_job(struct review *review)
 
 void check_operator(struct review *review)
 {
-	if (review->job)
+	if (review->job && job_awaits_runtime(review->job))
+		check_unbuilt_job(review);
+	else if (review->job)
 		check_job(review);
+	else if (kind_is_runtime(review->object->kind))
+		check_runtime(review);
 	else if (review->object->kind == KIND_RESOURCE_QUOTA)
 		check_resource_quota(review);
 	else if (review->object->kind == KIND_DEPLOYMENT)

@@ -46,6 +46,8 @@ const struct operator_survey *operator_survey(struct review *review)
 enum gang_scheduler review_gang(struct review *review)
 {
 	enum project project = review->job ? job_project(review->job) : PROJECT_COUNT;
+	if (review->job && review->job->type->has_steps)
+		return gang_of_runtime(review->job);
 	if (review->setting->gang_scheduler != GANG_UNKNOWN || project == PROJECT_COUNT ||
 	    !review->setting->known->shelves[KIND_DEPLOYMENT].objects.count)
 		return review->setting->gang_scheduler;
