@@ -209,6 +209,7 @@ struct job_type {
 
 	/* Of the kind, so these are read from the listed type and not its sibling. */
 	const struct field_note *notes;
+	const char *named_by_webhook; /* a list whose items get a name before the schema needs one */
 	const struct counterpart *counterparts;
 	const struct retired_version *retired;
 };

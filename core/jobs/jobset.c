@@ -190,4 +190,5 @@ const struct job_type jobset_type = {
 	.kueue = {.framework = "jobset.x-k8s.io/jobset"},
 	.editing = {.resize = resize, .retries_when_touched = true},
 	.notes = notes,
+	.named_by_webhook = "/spec/failurePolicy/rules",
 };

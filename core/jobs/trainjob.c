@@ -5,6 +5,7 @@
 #include "core/jobs/list.h"
 
 #define GROUP_ANNOTATION "scheduling.k8s.io/group-name"
+#define KUEUE_LABEL "kueue.x-k8s.io/queue-name"
 #define GROUP_LABEL "scheduling.x-k8s.io/pod-group"
 
 /* clang-format off */
@@ -85,6 +86,8 @@ static void adopt(struct job *job, const struct job *set)
 {
 	job->roles = set->roles;
 	job->has_service = set->has_service;
+	/* Before Kueue knew TrainJobs, it held the JobSet. */
+	job->suspended |= set->suspended && label_value(set->meta.labels, KUEUE_LABEL);
 	job->has_exclusive_placement = set->has_exclusive_placement;
 	job->lacks_launcher = !job_role(job, LAUNCHER_STEP) || !job_role(job, NODE_STEP);
 	job->state = job->state < JOB_SUCCEEDED ? GREATER(job->state, set->state) : job->state;

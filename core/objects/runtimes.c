@@ -35,6 +35,13 @@ const struct object *snapshot_runtime(const struct snapshot *snapshot, const str
 	return NULL;
 }
 
+bool snapshot_lacks_runtime(const struct snapshot *snapshot, const struct job *job)
+{
+	enum kind kind = job_runtime_kind(job);
+	return kind == KIND_COUNT || (snapshot_covers(snapshot, kind, job->meta.namespace) &&
+	                              !snapshot_runtime(snapshot, job));
+}
+
 const struct job *snapshot_built_child(const struct snapshot *snapshot, const struct job *job)
 {
 	if (!job->type->runtime || job->meta.proposed)

@@ -21,6 +21,8 @@ enum kind kind_with_runtime(void);
 enum kind job_runtime_kind(const struct job *job);
 /* Or NULL. */
 const struct object *snapshot_runtime(const struct snapshot *snapshot, const struct job *job);
+/* Whether it is known not to exist. */
+bool snapshot_lacks_runtime(const struct snapshot *snapshot, const struct job *job);
 /* The job that its controller has made of this one, and that holds its pods; or NULL. */
 const struct job *snapshot_built_child(const struct snapshot *snapshot, const struct job *job);
 /* `root` is the tree of `job`. */

@@ -6,12 +6,29 @@
 
 /* Stands for every kind of job that has replica specs. */
 #define KUBEFLOW "kubeflow"
+#define RUNTIMES "TrainingRuntime ClusterTrainingRuntime"
 
 /* The first row that matches is used, after those of the job type. */
 static const struct {
 	const char *kinds; /* space-separated; NULL for any */
 	const char *path, *meaning, *pitfall, *example;
 } notes[] = {
+	{RUNTIMES, "",
+     "The template of the JobSet that Trainer builds for each TrainJob that names it.",
+     "Little of the template is checked until a job uses it.", NULL},
+	{RUNTIMES, "mlPolicy.numNodes",
+     "The pods of the trainer's step, for a job that gives no number.",
+     "Under MPI that step is the launcher, so a number above 1 runs mpirun several times.",
+     "numNodes: 1"},
+	{RUNTIMES, "mpi.runLauncherAsNode", "Makes the launcher a host, and one of the job's numNodes.",
+     "Without it a job's resourcesPerNode go to the launcher alone.", "runLauncherAsNode: true"},
+	{RUNTIMES, "mpi.sshAuthMountPath", "Where the job's ssh keys are mounted.",
+     "The key's mode is too open for root's ssh, so run as another user, whose .ssh this is.",
+     "sshAuthMountPath: /home/mpiuser/.ssh"},
+	{RUNTIMES, "spec.podGroupPolicy",
+     "Gives each job a PodGroup that counts the pods of all its steps.",
+     "It does not set schedulerName, and a gang never forms if a step has dependsOn.",
+     "podGroupPolicy: {volcano: {}}"},
 	{KUBEFLOW, "*.template", "The pod template of the role.",
      "The API server checks only its field names and types. The rules for pods apply later, when "
      "the operator creates them, and a refusal shows only as an event.",

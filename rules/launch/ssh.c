@@ -120,7 +120,8 @@ static bool check_keys_of_runtime(const struct launch *launch)
 		report_key(
 			review, &ssh_key_too_open, is_roots ? (folder ? folder : policy) : user,
 			"the launcher is root, whose ssh refuses the key that Trainer mounts with the mode %s",
-			is_for_group ? "0640" : "0644");
+			is_for_group ? "0640" : "0644")
+			->outlasts_submission = true;
 		hint(review, "run as another user, with runAsUser, fsGroup and that user's .ssh in "
 		             "sshAuthMountPath; or copy the key and give the copy the mode 0600");
 	} else if (user && is_roots) {

@@ -119,7 +119,8 @@ static struct job_state *job_of_owner(struct world *world, const struct object *
 
 struct job_state *world_job_for(struct world *world, const struct object *object)
 {
-	struct job_state *job_state = job_of_owner(world, object);
+	struct job_state *job_state =
+		object->owner ? job_of_owner(world, object) : map_get_at(&world->jobs_by_object, object);
 	if (!job_state && object->owner && text_equal(object->owner->kind, "Pod") &&
 	    object->kind != KIND_POD)
 		job_state = world_job_of(world, snapshot_find(world->snapshot, KIND_POD, object->namespace,

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/jobs/steps.h"
+#include "rules/admission/resource_quota.h"
 #include "rules/operator/derive.h"
 
 static struct hold check_write(struct world *world, const struct job_state *job_state,
@@ -89,6 +90,41 @@ struct hold check_first_children(struct world *world, const struct job_state *jo
 	return (struct hold){0};
 }
 
+/* Of this step and those before it that have been reached. */
+static int64_t count_unmade_jobs(struct world *world, const struct job_state *job_state,
+                                 const struct role *last)
+{
+	const struct job *job = job_state->job;
+	int64_t count = 0;
+	for (const struct role *role = job->roles.items; role <= last; role++)
+		for (int64_t i = 0; i < LESSER(role->copies, MOST_PREDICTED_PODS); i++)
+			count += !snapshot_step_job(&world->cycle, world->snapshot, job, role, i);
+	return count;
+}
+
+static struct hold check_step_jobs(struct world *world, const struct job_state *job_state,
+                                   const struct task *model)
+{
+	enum kind kind = kind_of_type(step_job_type());
+	const struct object *first =
+		snapshot_step_job(&world->cycle, world->snapshot, job_state->job, model->role, 0);
+	const struct job_state *holder = first ? world_job_of(world, first) : NULL;
+	if (holder && holder != job_state && !holder->ended && !(job_state->waived & WAIVE_NAMES) &&
+	    !(first->owner && text_equal(first->owner->name, job_state->subject->name)))
+		return (struct hold){.reason = HOLD_NAME_TAKEN, .namesake = first};
+	EACH_AT(account, world_tenancy(world, job_state->namespace)->quotas) {
+		const struct amount *hard = resources_find(account->quota->hard, "count/jobs.batch");
+		if (!hard || job_state->waived & WAIVE_QUOTA ||
+		    !snapshot_covers(world->snapshot, kind, job_state->namespace))
+			continue;
+		int64_t unmade = count_unmade_jobs(world, job_state, model->role);
+		if (unmade && quota_refuses(hard, resources_get(account->quota->used, hard->name),
+		                            unmade * QUANTITY_ONE))
+			return (struct hold){.reason = HOLD_OBJECT_QUOTA, .name = hard->name, .quota = account};
+	}
+	return first ? (struct hold){0} : check_creation(world, job_state, kind, model->labels);
+}
+
 struct hold check_role_pods(struct world *world, const struct job_state *job_state,
                             const struct task *model)
 {
@@ -96,9 +132,8 @@ struct hold check_role_pods(struct world *world, const struct job_state *job_sta
 	const char *stem = arena_printf(&world->cycle, "%s-%s", job->meta.name,
 	                                derive_role_name(&world->cycle, job, model->role));
 	struct hold hold = check_creation(world, job_state, KIND_POD, model->labels);
-	if (!hold.reason && job->type->has_steps &&
-	    !snapshot_step_job(&world->cycle, world->snapshot, job, model->role, 0))
-		hold = check_creation(world, job_state, kind_of_type(step_job_type()), model->labels);
+	if (!hold.reason && job->type->has_steps)
+		hold = check_step_jobs(world, job_state, model);
 	if (hold.reason || role_runs_as_batch_job(job, model->role))
 		return hold;
 	if (role_is_launcher(job, model->role))

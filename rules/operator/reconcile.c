@@ -1,6 +1,7 @@
 #include "rules/operator/reconcile.h"
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
 #include "rules/admission/limit_range.h"
 #include "rules/admission/priority.h"
 #include "rules/admission/resource_quota.h"
@@ -51,6 +52,16 @@ static struct hold check_job(struct world *world, const struct job_state *job_st
 	return go_on;
 }
 
+/* What the job itself shows comes before a runtime that was merely not read. */
+static struct hold check_job_and_runtime(struct world *world, const struct job_state *job_state)
+{
+	const struct job *job = job_state->job;
+	struct hold hold = job_state->waived & WAIVE_JOB ? go_on : check_job(world, job_state);
+	if (job_awaits_runtime(job) && (!hold.reason || snapshot_lacks_runtime(world->snapshot, job)))
+		return (struct hold){.reason = HOLD_RUNTIME_MISSING};
+	return hold;
+}
+
 static struct hold check_controller(struct world *world, const struct job_state *job_state)
 {
 	const struct controller *controller = controller_in_turn(world, job_state->job);
@@ -76,16 +87,20 @@ static struct hold check_claims(const struct world *world, const struct job_stat
 	return go_on;
 }
 
+/* A step's Jobs are counted as they are made. */
+static const char *quota_names_of_first_objects(const struct job *job)
+{
+#define SERVICES "services count/services"
+#define FILES " configmaps count/configmaps secrets count/secrets"
+	if (job->type->has_steps)
+		return job_has_launcher(job) ? SERVICES FILES : SERVICES;
+	return job_project(job) == PROJECT_MPI_OPERATOR ? SERVICES FILES " count/jobs.batch" : NULL;
+}
+
 static struct hold check_object_quotas(struct world *world, const struct job_state *job_state)
 {
 	const struct object *job = job_state->subject;
-	const char *made = job_project(job_state->job) == PROJECT_MPI_OPERATOR ||
-	                           (job_state->job->type->has_steps && job_has_launcher(job_state->job))
-	                       ? "services count/services configmaps count/configmaps secrets "
-	                         "count/secrets count/jobs.batch"
-	                   : job_state->job->type->has_steps
-	                       ? "services count/services count/jobs.batch"
-	                       : NULL;
+	const char *made = quota_names_of_first_objects(job_state->job);
 	if (!made || job_state->tasks.count || job_state->waived & WAIVE_QUOTA)
 		return go_on;
 	/* What is in use may be the job's own, unless the job is new. */
@@ -350,10 +365,8 @@ static struct hold reconcile(struct world *world, struct job_state *job_state)
 	if (job_pod_count(job) > MOST_PREDICTED_PODS)
 		return (struct hold){.reason = HOLD_TOO_LARGE};
 	struct hold hold = job->meta.proposed ? check_job_write(world, job_state, "CREATE") : go_on;
-	if (!hold.reason && job_awaits_runtime(job))
-		hold.reason = HOLD_RUNTIME_MISSING;
-	if (!hold.reason && !(job_state->waived & WAIVE_JOB))
-		hold = check_job(world, job_state);
+	if (!hold.reason)
+		hold = check_job_and_runtime(world, job_state);
 	if (!hold.reason && job_state->workload_state && !kueue_admits(job_state))
 		hold.reason = HOLD_NOT_ADMITTED;
 	if (!hold.reason && job_state->workload_state && (job->suspended || job->meta.proposed))

@@ -22,8 +22,30 @@ static bool is_recomputed(const struct world *world, const struct job_state *job
 		return snapshot_covers(world->snapshot, KIND_RESOURCE_QUOTA, job_state->namespace);
 	if (row->cause == CAUSE_PRIORITY_CLASS_MISSING)
 		return snapshot_covers(world->snapshot, KIND_PRIORITY_CLASS, NULL);
+	/* Under exclusive placement, a Job's other pods are refused until its first has a node. */
+	if (job_state->job->has_exclusive_placement && message_says(message, "denied the request"))
+		return true;
 	return message_says(message, "validatepod.volcano.sh") ||
 	       message_says(message, "already exists");
+}
+
+bool find_reported_unbuilt(struct world *world, const struct job_state *job_state,
+                           struct refusal *refusal)
+{
+	static const struct report_row rows[] = {
+		{.phrase = "denied the request", .cause = CAUSE_INVALID_JOB, .outlook = PERMANENT},
+		{.phrase = "failed calling webhook", .cause = CAUSE_WEBHOOK_DOWN, .outlook = PERMANENT},
+		{.phrase = "not found", .cause = CAUSE_RUNTIME_MISSING, .outlook = PERMANENT},
+		{0},
+	};
+	const struct event *event =
+		latest_event(world, job_state, job_state->job->type->refusal_event, NULL);
+	const struct report_row *row = event ? find_report(rows, event->message) : NULL;
+	if (!row || world->snapshot->time - event->last_seen > REFUSAL_SECONDS)
+		return false;
+	*refusal = reported_refusal(world, job_state, STAGE_JOB, row, event->message);
+	refusal->object = name_of(job_state->subject);
+	return true;
 }
 
 struct creation_report creation_report(struct world *world, const struct job_state *job_state)

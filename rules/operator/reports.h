@@ -12,5 +12,8 @@ struct creation_report {
 
 /* Nothing for an event that is old, or about something that the models recompute. */
 struct creation_report creation_report(struct world *world, const struct job_state *job_state);
+/* What the controller says of a job whose runtime was not read, and that it made nothing of. */
+bool find_reported_unbuilt(struct world *world, const struct job_state *job_state,
+                           struct refusal *refusal);
 
 #endif

@@ -20,6 +20,7 @@ static struct finding *add_finding(struct review *review, const struct rule *rul
 	*finding = (struct finding){.rule = rule,
 	                            .severity = rule->severity,
 	                            .stage = rule->stage,
+	                            .outlasts_submission = rule->outlasts_submission,
 	                            .node = node,
 	                            .at = at_key && node->key_at.line ? node->key_at : node->at,
 	                            .message = message};

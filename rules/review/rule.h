@@ -70,6 +70,7 @@ struct finding {
 	struct position at;
 	const char *message, *hint;
 	struct repair repair;
+	bool outlasts_submission; /* the rule's, unless the check knows more */
 };
 
 enum gang_scheduler { GANG_UNKNOWN, GANG_OFF, GANG_VOLCANO, GANG_COSCHEDULING };

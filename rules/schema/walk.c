@@ -131,6 +131,15 @@ static void walk_list(struct walk *walk, const struct node *list, const struct s
 	}
 }
 
+static bool webhook_supplies(const struct walk *walk, const struct node *map, const char *name)
+{
+	const struct node *root = walk->review->root;
+	const struct job_type *type =
+		job_type_named(node_text(root, "apiVersion"), node_text(root, "kind"));
+	return type && map->parent && text_equal(name, "name") &&
+	       map->parent == job_field(root, type->named_by_webhook);
+}
+
 static void walk_members(struct walk *walk, const struct node *map, const struct shape *shape)
 {
 	bool at_root = map == walk->review->root;
@@ -150,7 +159,8 @@ static void walk_members(struct walk *walk, const struct node *map, const struct
 		return;
 	EACH(name, shape->record->needed) {
 		bool null_counts = node_member(map, name) && shape_child(shape, name)->nullable;
-		if (!node_get(map, name) && !null_counts && walk_fault(walk))
+		if (!node_get(map, name) && !null_counts && !webhook_supplies(walk, map, name) &&
+		    walk_fault(walk))
 			PUSH(walk->arena, walk->missing, (struct absence){map, name});
 	}
 }

@@ -30,7 +30,7 @@ static bool is_worth_telling(const struct job *job, const struct finding *findin
 {
 	return finding->severity == SEVERITY_ERROR ||
 	       (finding->severity == SEVERITY_WARNING &&
-	        (job->meta.proposed || finding->rule->outlasts_submission));
+	        (job->meta.proposed || finding->outlasts_submission));
 }
 
 static flaw_list launch_flaws(struct arena *arena, const struct review *review,

@@ -29,7 +29,8 @@ static void edit_runtime(struct arena *arena, struct remedy *remedy, const struc
 	if (runtime->kind == KIND_CLUSTER_RUNTIME)
 		remedy->actor = BY_BOTH;
 	PUSH(arena, remedy->edits, (struct edit){EDIT_PATCH, runtime, edit.pointer, edit.value});
-	PUSH(arena, remedy->edits, (struct edit){EDIT_RESUBMIT, edit.target, NULL, NULL});
+	if (!edit.target->proposed)
+		PUSH(arena, remedy->edits, (struct edit){EDIT_RESUBMIT, edit.target, NULL, NULL});
 }
 
 bool add_built_edit(struct arena *arena, const struct world *world, struct remedy *remedy,

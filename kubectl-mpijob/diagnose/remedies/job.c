@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/base/text.h"
+#include "core/objects/runtimes.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "rules/model/requests.h"
 #include "rules/operator/derive.h"
@@ -107,9 +108,15 @@ void propose_lint(struct findings *findings, struct cause *cause, const char *hi
 	struct remedy *remedy =
 		add_remedy(findings, cause, BY_OWNER, "correct the job and submit it again: %s",
 	               text_or(hint, "see lint"));
-	if (!job->proposed && findings->job_state->job)
-		remedy->command = say(findings, "%s -o yaml | kubectl mpijob lint -",
-		                      command_on(findings->question, "get", job));
+	if (job->proposed || !findings->job_state->job)
+		return;
+	const struct object *runtime =
+		snapshot_runtime(findings->world->snapshot, findings->job_state->job);
+	const char *get = say(findings, "%s -o yaml", command_on(findings->question, "get", job));
+	if (runtime)
+		get = say(findings, "{ %s; echo ---; %s -o yaml; }", get,
+		          command_on(findings->question, "get", runtime));
+	remedy->command = say(findings, "%s | kubectl mpijob lint -", get);
 }
 
 /* Keeps a literal -np in step with the slots. False if there is none to keep. */

@@ -165,6 +165,11 @@ bool examine_job(struct findings *findings)
 	const struct job_state *job_state = findings->job_state;
 	const struct workload_state *workload_state = job_state->workload_state;
 	struct refusal refusal;
+	const struct owner *sponsor = job_state->subject->sponsor;
+	if (sponsor && strchr(sponsor->api_version, '.') &&
+	    kind_named(sponsor->api_version, sponsor->kind) == KIND_COUNT)
+		add_note(findings, STAGE_JOB, "made for %s \"%s\", which is itself not read", sponsor->kind,
+		         sponsor->name);
 	if (!job_state->job)
 		return true;
 	if (find_unserved_api(findings->world, job_state, &refusal))

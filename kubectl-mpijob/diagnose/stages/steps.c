@@ -5,7 +5,10 @@
 #include "core/objects/runtimes.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
+#include "rules/kube_scheduler/profiles.h"
 #include "rules/model/startup.h"
+#include "rules/operator/installation.h"
+#include "rules/operator/reports.h"
 #include "rules/operator/steps.h"
 
 static void propose_reference(struct findings *findings, struct cause *cause, const char *field,
@@ -20,16 +23,29 @@ static void propose_reference(struct findings *findings, struct cause *cause, co
 	         node_new_string(findings->arena, value));
 }
 
+static bool note_unread_runtime(struct findings *findings, enum kind kind)
+{
+	struct refusal reported;
+	was_read(findings, &findings->diagnosis->unread, kind, kind == KIND_CLUSTER_RUNTIME);
+	if (find_reported_unbuilt(findings->world, findings->job_state, &reported)) {
+		struct cause *cause =
+			add_cause(findings, &reported, "%s reports that it cannot build the job",
+		              controller_of(findings->world, findings->job_state->job)->name);
+		add_detail(findings, cause, "%s", reported.report);
+		add_remedy(findings, cause, BY_OWNER,
+		           "mend what that message names, and submit the job again");
+	}
+	return close_gate(findings, 0);
+}
+
 bool lack_runtime(struct findings *findings, const struct refusal *refusal)
 {
 	const struct snapshot *snapshot = findings->world->snapshot;
 	const struct job *job = findings->job_state->job;
 	const char *name = job->runtime.name, *namespace = job->meta.namespace;
 	enum kind kind = job_runtime_kind(job);
-	if (kind != KIND_COUNT &&
-	    (!was_read(findings, &findings->diagnosis->unread, kind, kind == KIND_CLUSTER_RUNTIME) ||
-	     snapshot_runtime(snapshot, job)))
-		return close_gate(findings, 0);
+	if (!snapshot_lacks_runtime(snapshot, job))
+		return note_unread_runtime(findings, kind);
 	struct cause *cause = add_cause(findings, refusal, "its runtime, %s \"%s\", does not exist",
 	                                job->runtime.kind, name);
 	enum kind other = other_runtime_kind(kind);
@@ -75,24 +91,36 @@ bool examine_steps(struct findings *findings)
 	return close_gate(findings, wait.refusal.waiver);
 }
 
+static bool ignores_group(struct findings *findings, const struct role *role)
+{
+	const char *name = text_or(role->spec->scheduler_name, "default-scheduler");
+	if (findings->job_state->job->own_group == OWN_VOLCANO_GROUP)
+		return text_equal(name, "default-scheduler");
+	struct kube_profile profile = find_kube_profile(findings->world, name);
+	return profile.kind <= PROFILE_SECOND && profile.coscheduling <= PLUGIN_UNLIKELY;
+}
+
 void warn_of_unused_group(struct findings *findings)
 {
 	const struct job *job = findings->job_state->job;
-	if (!job || job->own_group != OWN_VOLCANO_GROUP)
+	if (!job || !job->own_group)
 		return;
+	bool is_volcanos = job->own_group == OWN_VOLCANO_GROUP;
 	EACH_AT(role, job->roles) {
-		if (!text_equal(text_or(role->spec->scheduler_name, "default-scheduler"),
-		                "default-scheduler"))
+		if (!ignores_group(findings, role))
 			continue;
-		struct warning *warning = add_warning(
-			findings, "gang-scheduling-off",
-			"its runtime asks for a Volcano gang, but the pods of \"%s\" go to the default "
-			"scheduler, which ignores the gang and the limits of queue \"%s\"",
-			role->name, text_or(job->policy.queue, "default"));
+		struct warning *warning =
+			add_warning(findings, "gang-scheduling-off",
+		                "its runtime asks for a gang, but the pods of \"%s\" go to %s, which %s",
+		                role->name, text_or(role->spec->scheduler_name, "default-scheduler"),
+		                is_volcanos ? say(findings, "ignores that and the limits of queue \"%s\"",
+		                                  text_or(job->policy.queue, "default"))
+		                            : "is not known to run coscheduling");
 		if (warning)
 			PUSH(findings->arena, warning->details,
-			     say(findings, "set schedulerName: volcano in each pod spec of %s \"%s\"",
-			         job->runtime.kind, job->runtime.name));
+			     say(findings, "set schedulerName to %s in each pod spec of %s \"%s\"",
+			         is_volcanos ? "volcano" : "that of scheduler-plugins", job->runtime.kind,
+			         job->runtime.name));
 		return;
 	}
 }
