@@ -88,7 +88,8 @@ void traced_merge(struct tracing *tracing, struct node *map, const char *key,
                   const struct node *patch)
 {
 	struct node *old = (struct node *)node_get(map, key);
-	if (!patch || patch->type == NODE_NULL)
+	bool may_add = !text_among(key, "containers initContainers");
+	if (!patch || patch->type == NODE_NULL || (!old && !may_add))
 		return;
 	if (node_is(old, NODE_MAP) && patch->type == NODE_MAP) {
 		merge_members(tracing, old, patch);
@@ -98,7 +99,7 @@ void traced_merge(struct tracing *tracing, struct node *map, const char *key,
 			struct node *same = (struct node *)node_item_with(old, by, node_text(item, by));
 			if (same)
 				merge_members(tracing, same, item);
-			else
+			else if (may_add)
 				node_add(old, NULL, traced_copy(tracing, item));
 		}
 	} else if (!node_equal(old, patch)) {

@@ -22,7 +22,7 @@ void traced_set(struct tracing *tracing, struct node *map, const char *key,
                 const struct node *value);
 /* Puts the item in the map's list, in the place of any that has its name. */
 void traced_upsert(struct tracing *tracing, struct node *map, const char *list, struct node *item);
-/* One member of a strategic merge patch for a pod, or for what holds pods. */
+/* One member of a strategic merge patch for a pod, or for what holds pods. It adds no container. */
 void traced_merge(struct tracing *tracing, struct node *map, const char *key,
                   const struct node *patch);
 /* Where the node was written, or else the nearest one above it that was; NULL if none. */

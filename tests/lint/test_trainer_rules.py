@@ -99,6 +99,8 @@ class TrainJobs(StepTest):
         volumes = [{"name": "data", "emptyDir": {}}]
         self.silent(runtime(), trainjob(spec=patching("node", containers=mount, volumes=volumes)))
         self.expect("error webhook not-in-runtime", runtime(), trainjob(spec=patching("nodes")))
+        stranger = trainjob(spec=patching("node", containers=[{"name": "main"}]))
+        self.expect("error operator not-in-runtime", runtime(), stranger)
         old = {"podSpecOverrides": [{"targetJobs": [{"name": "node"}], "containers": mount}]}
         for spec, release in (patching("node", containers=mount), "v2.3.0"), (old, "v2.0.1"):
             flags = [f"--release=trainer={release}"]

@@ -184,26 +184,23 @@ void check_unbuilt_job(struct review *review)
 			check_manager_name(review, &bad_trainer_setting, node_get(patch, "manager"));
 }
 
-/* The webhook looks after it has patched, so the container is then one without an image. */
+/* The webhook looks only once it has patched, so it misses a container, which then has no image. */
 static void check_patch_target(struct review *review, const struct node *name,
                                const struct node *pod)
 {
 	const struct node *step = check_step_name(review, &not_in_runtime, name);
-	EACH_CHILD(list, step ? pod : NULL) {
+	const struct node *own = node_find(step, STEP_POD);
+	EACH_CHILD(list, own ? pod : NULL) {
 		EACH_CHILD(patch, text_among(list->key, "containers initContainers") ? list : NULL) {
-			const struct node *own = node_get(patch, "name");
-			struct node *container = (struct node *)node_item_with(
-				node_get(node_find(step, STEP_POD), list->key), "name", node_string(own));
-			if (!container || container->parent->count == 1 || node_get(container, "image") ||
-			    text_equal(own->text, NODE_STEP))
+			const char *wanted = node_text(patch, "name");
+			if (!wanted || node_item_with(node_get(own, list->key), "name", wanted))
 				continue;
-			report(review, &not_in_runtime, own,
-			       "the runtime's replicated job \"%s\" has no container \"%s\"", name->text,
-			       own->text)
+			report(review, &not_in_runtime, node_get(patch, "name"),
+			       "the runtime's replicated job \"%s\" has no \"%s\" among its %s", name->text,
+			       wanted, list->key)
 				->stage = AT_OPERATOR;
-			hint(review, "a patch changes the runtime's own containers, such as \"%s\"",
-			     text_or(node_text(container->parent->first, "name"), NODE_STEP));
-			node_remove(container);
+			hint(review, "a patch can change only the runtime's own, such as \"%s\"",
+			     text_or(node_text(node_first(node_get(own, list->key)), "name"), NODE_STEP));
 		}
 	}
 }
