@@ -35,8 +35,12 @@ static void report_choice(struct walk *walk, const struct node *node, const stru
 	}
 	if (walk->approximate)
 		finding->severity = SEVERITY_WARNING;
+	string_list shown = {0};
+	EACH(choice, shape->choices)
+		if (*choice)
+			PUSH(walk->arena, shown, choice);
 	hint(walk->review, "%s allows %s", table_origin(walk->arena, walk->table),
-	     text_join(walk->arena, shape->choices, " or ", CHOICES_SHOWN));
+	     text_join(walk->arena, shown, " or ", CHOICES_SHOWN));
 }
 
 /* "16 GiB" and "16gi" can only mean 16Gi. "16GB" is left to the author, who may mean 16G. */
