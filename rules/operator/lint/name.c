@@ -155,7 +155,7 @@ static void check_step_pods(struct review *review)
 	if (!worst)
 		return;
 	struct finding *finding;
-	if (node_string(culprit)) {
+	if (culprit && node_string(culprit)) {
 		finding = report(review, &bad_job_name, culprit, "\"%s\" goes into pod names, and %s",
 		                 culprit->text, dns_label_fault(culprit->text));
 		hint(review, "use only lowercase letters, digits and \"-\"");

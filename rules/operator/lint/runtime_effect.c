@@ -122,7 +122,7 @@ static void check_mpi_steps(struct review *review, const struct node *spec,
 	const struct node *trainer = step_for(steps, "trainer");
 	if (!launcher || (!node && steps->count > 1)) {
 		const struct node *meant = trainer && !launcher ? trainer : steps->first;
-		meant = meant == launcher ? meant->next : meant;
+		meant = launcher && meant == launcher ? meant->next : meant;
 		report(review, &miswired_runtime, node_nearest(meant, "name"),
 		       "the MPI policy finds no replicated job \"%s\", so mpirun has no hosts",
 		       launcher ? NODE_STEP : LAUNCHER_STEP);
