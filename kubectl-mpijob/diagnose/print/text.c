@@ -287,7 +287,8 @@ static void print_fixes(struct view *view)
 		                                              : "Fix:");
 	else
 		print_wait(&view->page, view->arena, diagnosis);
-	if (diagnosis->verdict == VERDICT_WAITING && diagnosis->fixes.count)
+	if (diagnosis->verdict == VERDICT_WAITING && diagnosis->fixes.count &&
+	    diagnosis->lead->id != CAUSE_DEPENDENCY_WAITING)
 		page_wrap(&view->page, TONE_STRONG, 0, " To start it sooner:");
 	page_end_line(&view->page);
 	EACH_AT(fix, diagnosis->fixes)

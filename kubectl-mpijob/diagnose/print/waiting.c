@@ -46,6 +46,8 @@ void print_wait(struct page *page, struct arena *arena, const struct diagnosis *
 	}
 	if (diagnosis->lead->outlook == PASSING)
 		page_add(page, TONE_STRONG, "This may clear by itself.");
+	else if (diagnosis->lead->id == CAUSE_DEPENDENCY_WAITING && !place->awaited.count)
+		page_add(page, TONE_STRONG, "It goes on by itself once that step has ended.");
 	else if (diagnosis->may_evict)
 		page_add(page, TONE_STRONG,
 		         "It starts once Volcano evicts pods for it, or as other work ends.");
