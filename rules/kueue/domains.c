@@ -187,12 +187,13 @@ bool is_placed_by_kueue(const struct task *task)
 
 void count_other_pods(struct world *world, struct domain_tree *tree)
 {
-	/* Within one of Kueue's cycles, pods only leave. */
+	/* Within one of Kueue's cycles, only its own evictions change them. */
+	const size_t *moment = &world->kueue->others_evicted;
 	const size_t *counted_at = map_get_at(&world->of_cycle, tree);
-	if (counted_at && *counted_at == world->releases)
+	if (counted_at && *counted_at == *moment)
 		return;
 	map_put_at(&world->cycle, &world->of_cycle, tree,
-	           arena_copy(&world->cycle, &world->releases, sizeof(size_t)));
+	           arena_copy(&world->cycle, moment, sizeof(size_t)));
 	EACH(leaf, tree->levels[tree->lowest]) {
 		leaf->has->others = (struct vector){0};
 		EACH(node_state, leaf->nodes)

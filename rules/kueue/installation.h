@@ -29,6 +29,7 @@ struct kueue {
 	LIST(struct workload_state *) admitted; /* during a cycle; some may since have been evicted */
 	struct map holders;                     /* likewise: see candidates.c */
 	struct map failures, trials;            /* likewise: what one search spares the next */
+	size_t others_evicted;                  /* pods that it did not place in a topology */
 	struct map domain_trees, node_loads;    /* see domains.c */
 };
 

@@ -193,6 +193,8 @@ void charge_victims(eviction_list victims, int sign)
 void evict_victims(struct world *world, eviction_list victims)
 {
 	EACH(eviction, victims) {
+		EACH(task, eviction->victim->tasks)
+			world->kueue->others_evicted += task_holds_room(task) && !is_placed_by_kueue(task);
 		evict_job(world, eviction->victim, eviction);
 		kueue_requeue(eviction->victim);
 	}
