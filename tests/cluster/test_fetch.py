@@ -197,7 +197,7 @@ class FetchTest(StubCase):
         self.diagnose("--save", "saved.json")
         requests += self.server.requests
         requests += self.requests_beside_claims("volumes") + self.requests_beside_claims("devices")
-        self.server.play("trainjob-gang-counts-waiting-launcher")
+        self.server.play("trainjob-initializer-still-running")
         self.diagnose()
         requests += self.server.requests
         requests += self.requests_for_a_launch("ompi4-port-dropped")

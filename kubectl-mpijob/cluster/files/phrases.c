@@ -102,6 +102,7 @@ static const char *const phrases[] = {
 	"User \"system:serviceaccount:%n:%n\"|cannot create resource|cannot create resource \"%n\"|"
 	"in API group \"\"|in API group \"%n\"|in the namespace \"%n\"|because it is being terminated|"
 	"admission webhook \"%n\" denied the request|validatepod.volcano.sh|denied request|"
+	"denied the request|"
 	"ValidatingAdmissionPolicy '%n' with binding '%n'|Internal error occurred|"
 	"failed calling webhook \"%n\"|failed calling webhook|failed to call webhook|"
 	"no endpoints available for service \"%n\"|no endpoints available|service \"%n\" not found|"
