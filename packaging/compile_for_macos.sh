@@ -15,7 +15,7 @@ done
 
 zig=$(python3 -c 'import ziglang; print(ziglang.__path__[0])')/zig
 for architecture in "$@"; do
-	find core rules lint kubectl-mpijob -name '*.c' | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} \
+	find core rules lint kubectl-mpijob -name '*.c' -print0 | xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} \
 		"$zig" cc -target "$architecture-macos" -std=c11 -Wall -Wextra -Werror -I. -D_DARWIN_C_SOURCE \
 		-isystem "$folder/include" -isystem "$folder/include/cjson" -c {} -o /dev/null
 	echo "compiled for $architecture-macos"

@@ -1,8 +1,9 @@
 #include "rules/volcano/draft.h"
 
-#include "rules/volcano/predicates.h"
+#include <assert.h>
 
 #include "rules/nodes/packing.h"
+#include "rules/volcano/predicates.h"
 
 static void add_freeing(struct draft *draft, const struct task *task, double sign)
 {
@@ -102,6 +103,7 @@ void draft_promise(struct draft *draft, struct task *task, struct node_state *no
                    bool nominates)
 {
 	struct move move = {.task = task, .party = party_of(draft, task->gang), .nominates = nominates};
+	assert(move.party);
 	set_promised(draft, &move, node_state);
 	PUSH(draft->session->arena, draft->moves, move);
 }

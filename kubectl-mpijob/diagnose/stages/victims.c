@@ -71,7 +71,7 @@ static victim_list list_victims(struct findings *findings)
 			if (eviction->moment < evictor.since)
 				continue;
 			const size_t *index = map_get_at(&index_of, eviction->victim);
-			if (index) {
+			if (index && *index < victims.count) {
 				victims.items[*index].pods += eviction->pods;
 				victims.items[*index].may_differ |= eviction->may_differ;
 				continue;
