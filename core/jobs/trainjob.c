@@ -206,6 +206,7 @@ const struct job_type trainjob_type = {
 	.runtime = &runtime,
 	.decode = decode,
 	.paths.policy = "/group",
+	.paths.deadline = "/spec/activeDeadlineSeconds",
 	.paths.priority_field = "priorityClassName",
 	.launch = {.launcher = LAUNCHER_STEP,
                .worker = NODE_STEP,

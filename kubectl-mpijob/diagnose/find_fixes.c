@@ -231,11 +231,13 @@ static bool has_checked_fix(const struct diagnosis *diagnosis)
 	return false;
 }
 
+/* Nodes that have become large enough, and are only full, are another matter. */
 static bool still_has(const struct diagnosis *result, const struct cause *cause)
 {
 	EACH(left, result->causes)
-		if (left->stage == cause->stage && text_equal(left->object, cause->object) &&
-		    text_equal(left->resource, cause->resource))
+		if (left->stage == cause->stage &&
+		    (cause->id != CAUSE_NODES_TOO_SMALL || left->id != CAUSE_NODES_FULL) &&
+		    text_equal(left->object, cause->object) && text_equal(left->resource, cause->resource))
 			return true;
 	return false;
 }

@@ -3,6 +3,7 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/findings/built_edits.h"
+#include "kubectl-mpijob/diagnose/findings/units.h"
 #include "rules/operator/derive.h"
 #include "rules/volcano/installation.h"
 
@@ -115,6 +116,11 @@ const char *say(const struct findings *findings, const char *format, ...)
 const char *say_amount(const struct findings *findings, const char *resource, double units)
 {
 	return say(findings, "%s %s", say_number(findings, resource, units), resource);
+}
+
+const char *say_units(const struct findings *findings, const char *resource, double units)
+{
+	return units_text(findings->arena, resource, units);
 }
 
 const char *say_number(const struct findings *findings, const char *resource, double units)

@@ -43,8 +43,9 @@ void add_edit(struct findings *findings, struct remedy *remedy, enum edit_action
               const struct object *target, const char *pointer, const struct node *value);
 
 const char *say(const struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
-/* "4 nvidia.com/gpu", and the number alone. */
+/* "4 nvidia.com/gpu"; "4 GPUs", once the resource has been named; and for a table, "4". */
 const char *say_amount(const struct findings *findings, const char *resource, double units);
+const char *say_units(const struct findings *findings, const char *resource, double units);
 const char *say_number(const struct findings *findings, const char *resource, double units);
 /* "Queue/research" */
 const char *reference_to(const struct findings *findings, enum kind kind, const char *name);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/findings/units.h"
 #include "kubectl-mpijob/diagnose/print/access.h"
 #include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/print/waiting.h"
@@ -117,7 +118,7 @@ static void print_holders(struct view *view, const struct cause *cause)
 		if (holder->amount > 0)
 			print_body(view, TONE_PLAIN,
 			           arena_printf(view->arena, "%s %s: %s, %s", i ? "       " : "held by", title,
-			                        amount_text(view->arena, cause->resource, holder->amount),
+			                        units_text(view->arena, cause->resource, holder->amount),
 			                        holder->state));
 		else if (cause->id == CAUSE_HEAD_OF_LINE)
 			print_body(view, TONE_PLAIN, arena_printf(view->arena, "that job: %s", holder->state));

@@ -119,9 +119,7 @@ void propose_lint(struct findings *findings, struct cause *cause, const char *hi
 	remedy->command = say(findings, "%s | kubectl mpijob lint -", get);
 }
 
-/* Keeps a literal -np in step with the slots. False if there is none to keep. */
-static bool edit_ranks(struct findings *findings, struct remedy *remedy, int64_t replicas,
-                       int64_t fewer)
+bool edit_ranks(struct findings *findings, struct remedy *remedy, int64_t replicas, int64_t count)
 {
 	const struct job *job = findings->job_state->job;
 	const struct role *launcher = job_role(job, job->type->launch.launcher);
@@ -138,7 +136,7 @@ static bool edit_ranks(struct findings *findings, struct remedy *remedy, int64_t
 				findings, remedy, EDIT_RESUBMIT, &job->meta,
 				node_pointer(findings->arena, word->next),
 				node_new_string(findings->arena, say(findings, "%" PRId64,
-			                                         ranks / hosts * (hosts - replicas + fewer))));
+			                                         ranks / hosts * (hosts - replicas + count))));
 			return true;
 		}
 	}
@@ -154,6 +152,25 @@ static int64_t replicas_as_asked(const struct findings *findings, const struct r
 	return (original ? original : role)->replicas;
 }
 
+bool edit_replicas(struct findings *findings, struct remedy *remedy, const struct role *role,
+                   int64_t *count)
+{
+	struct arena *arena = findings->arena;
+	const struct job *job = findings->job_state->job;
+	const struct job_editing *editing = &job->type->editing;
+	count_change_list changes = {0};
+	if (editing->count_field)
+		PUSH(arena, changes,
+		     (struct count_change){pointer_below(arena, role->pointer, editing->count_field),
+		                           *count});
+	else if (editing->resize)
+		changes = editing->resize(arena, job, role, count);
+	EACH(change, changes)
+		add_edit(findings, remedy, EDIT_RESUBMIT, &job->meta, change.pointer,
+		         node_new_integer(arena, change.count));
+	return changes.count && *count > 0;
+}
+
 void propose_fewer_pods(struct findings *findings, struct cause *cause, const struct role *role,
                         int64_t fewer)
 {
@@ -161,21 +178,10 @@ void propose_fewer_pods(struct findings *findings, struct cause *cause, const st
 	if (!job || !role || fewer < 1 || fewer >= role->replicas)
 		return;
 	struct arena *arena = findings->arena;
-	const struct job_editing *editing = &job->type->editing;
-	count_change_list changes = {0};
-	if (editing->count_field)
-		PUSH(arena, changes,
-		     (struct count_change){pointer_below(arena, role->pointer, editing->count_field),
-		                           fewer});
-	else if (editing->resize)
-		changes = editing->resize(arena, job, role, &fewer);
-	if (!changes.count || fewer < 1)
-		return;
 	struct remedy remedy = {.actor = BY_OWNER, .is_guess = true};
+	if (!edit_replicas(findings, &remedy, role, &fewer))
+		return;
 	int64_t pods = job_pod_count(job) - role->replicas + fewer;
-	EACH(change, changes)
-		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta, change.pointer,
-		         node_new_integer(arena, change.count));
 	if (role->min_available > fewer)
 		add_edit(findings, &remedy, EDIT_RESUBMIT, &job->meta,
 		         say(findings, "%s/minAvailable", role->pointer), node_new_integer(arena, fewer));

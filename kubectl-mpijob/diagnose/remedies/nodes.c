@@ -1,6 +1,7 @@
 #include "core/base/escape.h"
 #include "core/base/text.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
+#include "kubectl-mpijob/diagnose/remedies/smaller_pods.h"
 #include "rules/operator/derive.h"
 
 void propose_toleration(struct findings *findings, struct cause *cause, const struct role *role,
@@ -86,8 +87,12 @@ void propose_for_misfit(struct findings *findings, struct cause *cause,
 		                   role->replicas - (int64_t)GREATER(misfit->wanted - misfit->fitting, 1));
 	if (misfit->reason == MISFIT_FULL && cause->resource)
 		propose_setting_aside(findings, cause, shortage_lacking(&refused->refusal.shortage));
-	if (!misfit->fitting && refused->most_free > 0 && !refused->claims.reason &&
-	    findings->job_state->job)
+	if (misfit->fitting || refused->most_free <= 0 || refused->claims.reason ||
+	    !findings->job_state->job)
+		return;
+	if (role && misfit->reason == MISFIT_TOO_SMALL && refused->each > refused->most_free)
+		propose_smaller_pods(findings, cause, role, refused->each, refused->most_free);
+	else
 		add_remedy(findings, cause, BY_OWNER, "spread the job over more pods, of at most %s each",
 		           say_amount(findings, cause->resource, refused->most_free));
 }

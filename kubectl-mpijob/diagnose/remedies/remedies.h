@@ -18,6 +18,11 @@ void edit_policy(struct findings *findings, struct remedy *remedy, const char *f
 /* A field below a role's `template`, which always means submitting the job again. */
 void edit_template(struct findings *findings, struct remedy *remedy, const struct role *role,
                    const char *pointer, const struct node *value);
+/* It may round the count down. False if the role cannot be given it. */
+bool edit_replicas(struct findings *findings, struct remedy *remedy, const struct role *role,
+                   int64_t *count);
+/* Keeps a literal -np in step with a new count of workers. False if there is none to keep. */
+bool edit_ranks(struct findings *findings, struct remedy *remedy, int64_t replicas, int64_t count);
 void edit_flags(struct findings *findings, struct remedy *remedy,
                 const struct deployment *deployment, const char *flag);
 /* Says that a fix takes a while, if the job's pods have been refused and its operator backs off. */

@@ -62,7 +62,7 @@ static struct cause *behind_another(struct findings *findings, const struct refu
 		holder->state = say(
 			findings, never ? "needs %s of at most %s, so it never fits" : "needs %s, with %s free",
 			say_amount(findings, its.resource, its.wanted),
-			say_number(findings, its.resource, never ? its.limit : its.free));
+			say_units(findings, its.resource, never ? its.limit : its.free));
 	return cause;
 }
 

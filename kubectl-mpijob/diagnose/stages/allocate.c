@@ -266,7 +266,7 @@ static void examine_coscheduling(struct findings *findings, const struct gang *g
 	struct cause *cause =
 		add_cause(findings, &refusal, "its minResources asks for %s and the cluster has %s free",
 	              say_amount(findings, shortage->resource, shortage->wanted),
-	              say_number(findings, shortage->resource, shortage->free));
+	              say_units(findings, shortage->resource, shortage->free));
 	propose_true_minimum(findings, cause);
 }
 

@@ -148,11 +148,13 @@ static void show_misses(struct findings *findings, struct cause *cause, miss_lis
 	for (size_t i = 0; i < LESSER(misses.count, MOST_GROUPS); i++) {
 		const struct miss *miss = &misses.items[i];
 		bool is_value = miss->value && miss->match < MATCH_FAILS;
-		table_row(findings->arena, &cause->table, say(findings, "%zu", miss->devices),
-		          text_join(findings->arena, miss->nodes, " and ", 2),
-		          say(findings, "%s%s%s", is_value ? miss->value->label : "", is_value ? " " : "",
-		              miss->text),
-		          NULL);
+		table_row(findings->arena, &cause->table, NULL);
+		table_amount(findings->arena, &cause->table, "devices", (double)miss->devices);
+		table_cell(findings->arena, &cause->table,
+		           text_join(findings->arena, miss->nodes, " and ", 2));
+		table_cell(findings->arena, &cause->table,
+		           say(findings, "%s%s%s", is_value ? miss->value->label : "", is_value ? " " : "",
+		               miss->text));
 		if (miss->result.clause && !text_equal(clause, miss->result.clause))
 			add_detail(findings, cause, "this does not hold: %s", miss->result.clause);
 		clause = miss->result.clause;

@@ -147,9 +147,10 @@ static struct table device_table(struct findings *findings, const struct node_qu
 	table_row(findings->arena, &table, "node", "devices", "free", "claims", NULL);
 	for (size_t i = 0; i < LESSER(counts.count, MOST_ROWS); i++) {
 		const struct device_count *count = &counts.items[i];
-		table_row(findings->arena, &table, count->node_state->node->meta.name,
-		          say(findings, "%zu", count->suiting), say(findings, "%zu", count->free),
-		          holding_text(findings, count), NULL);
+		table_row(findings->arena, &table, count->node_state->node->meta.name, NULL);
+		table_amount(findings->arena, &table, "devices", (double)count->suiting);
+		table_amount(findings->arena, &table, "devices", (double)count->free);
+		table_cell(findings->arena, &table, holding_text(findings, count));
 	}
 	if (counts.count > MOST_ROWS)
 		table_row(findings->arena, &table, say(findings, "%zu more", counts.count - MOST_ROWS), "",
@@ -316,7 +317,7 @@ static bool examine_quota(struct findings *findings)
 	struct cause *cause = add_cause(
 		findings, &refusal, "its pods' ResourceClaims need %s, and quota \"%s\" has %s left",
 		say_amount(findings, resource, shortage->wanted), refusal.object.name,
-		say_number(findings, resource, shortage->free));
+		say_units(findings, resource, shortage->free));
 	double enough = shortage->used + shortage->wanted;
 	add_edit(findings,
 	         add_remedy(findings, cause, BY_ADMINISTRATOR, "raise the quota to %s",

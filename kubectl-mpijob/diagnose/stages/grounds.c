@@ -13,7 +13,7 @@ static const char *usage_text(const struct findings *findings, const struct grou
 		return say(findings, "%s uses %s its %s", queue, comparison, bar);
 	return say(findings, "%s uses %s, %s its %s of %s%s", queue,
 	           say_amount(findings, grounds->resource, grounds->value), comparison, bar,
-	           say_number(findings, grounds->resource, grounds->bar),
+	           say_units(findings, grounds->resource, grounds->bar),
 	           grounds->setting ? say(findings, " %s", grounds->setting) : "");
 }
 
@@ -23,7 +23,7 @@ static const char *overdraft_text(const struct findings *findings, const struct 
 	return say(findings, "%s would use %s, and may reclaim only up to its %s of %s",
 	           queue_text(findings, grounds->queue),
 	           say_amount(findings, grounds->resource, grounds->value), bar,
-	           say_number(findings, grounds->resource, grounds->bar));
+	           say_units(findings, grounds->resource, grounds->bar));
 }
 
 static const char *share_text(const struct findings *findings, const struct grounds *grounds,

@@ -103,8 +103,8 @@ static const char *share_text(struct findings *findings, const struct holding *h
                               const char *resource)
 {
 	return say(findings, "weight %" PRId64 ", asks for %s, uses %s", holding->share.weight,
-	           say_number(findings, resource, holding->share.asked),
-	           say_number(findings, resource, holding->share.used));
+	           say_units(findings, resource, holding->share.asked),
+	           say_units(findings, resource, holding->share.used));
 }
 
 static void name_queues(struct findings *findings, struct cause *cause,

@@ -59,7 +59,7 @@ static struct cause *lack_quota(struct findings *findings, const struct refusal 
 		never ? "it needs %s and ClusterQueue \"%s\" can have at most %s"
 			  : "it needs %s and ClusterQueue \"%s\" has %s free",
 		say_amount(findings, shortage->resource, shortage->wanted), workload_state->queue->name,
-		say_number(findings, shortage->resource, never ? shortage->limit : shortage->free));
+		say_units(findings, shortage->resource, never ? shortage->limit : shortage->free));
 	cause->table =
 		quota_table(findings, quota_rows(&findings->world->cycle, assignment->claims, false), true);
 	if (!never)

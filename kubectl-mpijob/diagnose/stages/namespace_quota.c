@@ -58,7 +58,7 @@ void add_quota_cause(struct findings *findings, const struct refusal *refusal,
 		never ? "it needs %s and ResourceQuota \"%s\" allows %s"
 			  : "it needs %s and ResourceQuota \"%s\" has %s free",
 		say_amount(findings, shortage->resource, shortage->wanted), refusal->object.name,
-		say_number(findings, shortage->resource, never ? shortage->limit : shortage->free));
+		say_units(findings, shortage->resource, never ? shortage->limit : shortage->free));
 	cause->heading = say(findings, "the quota lets in %zu of its %" PRId64 " pods",
 	                     findings->job_state->tasks.count, job_pod_count(findings->job_state->job));
 	table_row(findings->arena, &cause->table, "resource", "job", "others", "hard", NULL);

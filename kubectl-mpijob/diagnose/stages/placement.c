@@ -38,13 +38,13 @@ static const char *shortage_text(struct findings *findings, const struct node_re
 		           when_empty ? "a %s needs %s and the largest matching node has %s"
 		                      : "a %s needs %s and no node has more than %s free",
 		           noun, say_amount(findings, resource, refused->each),
-		           say_number(findings, resource, refused->most_free));
+		           say_units(findings, resource, refused->most_free));
 	if (!is_enough_in_all)
 		return say(findings, "it needs %s %s%s and the matching nodes have %s%s",
 		           say_number(findings, resource, shortage->wanted),
 		           !when_empty && count_tasks(findings->job_state->tasks, TASK_BOUND) ? "more "
 		                                                                              : "",
-		           resource, say_number(findings, resource, shortage->free),
+		           resource, say_units(findings, resource, shortage->free),
 		           when_empty ? " in all" : " free");
 	return say(findings, "the matching nodes %s %zu of its %zu %s%s of %s",
 	           when_empty ? "can hold only" : "have room for", misfit->fitting, misfit->wanted,
@@ -61,10 +61,11 @@ static struct cause *lack_room(struct findings *findings, const struct node_refu
 		add_cause(findings, &refused->refusal, "%s",
 	              resource ? shortage_text(findings, refused) : blocked_text(findings, misfit));
 	if (is_full && resource && !misfit->jointly && shortage_lacking(shortage) <= 0)
-		add_detail(findings, cause,
-		           "this is fragmentation, not a shortage: %s are free in all, and it needs %s",
-		           say_number(findings, resource, shortage->free),
-		           say_number(findings, resource, shortage->wanted));
+		add_detail(
+			findings, cause,
+			"this is fragmentation, not a shortage: the nodes have %s free in all, and it needs %s",
+			say_units(findings, resource, shortage->free),
+			say_units(findings, resource, shortage->wanted));
 	size_t bound = 0;
 	EACH(task, findings->job_state->tasks)
 		bound += task->state == TASK_BOUND && task->pod && task->pod->node_name;

@@ -20,7 +20,7 @@ static const char *excess_text(struct findings *findings, const struct elastic_r
 	const struct shortage *shortage = &refused->refusal.shortage;
 	const char *quota = refused->refusal.object.name, *resource = shortage->resource;
 	const char *wanted = say_amount(findings, resource, shortage->wanted);
-	const char *left = say_number(findings, resource, shortage->free);
+	const char *left = say_units(findings, resource, shortage->free);
 	bool is_own = refused->excess.reason == OVER_OWN_MAX;
 	if (shortage->wanted <= 0)
 		return say(findings, "ElasticQuota \"%s\" admits no pod while %s is used beyond %s", quota,

@@ -1,6 +1,7 @@
 #include "kubectl-mpijob/diagnose/stages/scheduler_stopped.h"
 
 #include "core/base/text.h"
+#include "kubectl-mpijob/diagnose/findings/units.h"
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/defects.h"
@@ -19,7 +20,7 @@ static const char *excess_text(struct arena *arena, const struct stop *stop, con
 		return arena_printf(arena, "%s %s, which %s does not", claim, resource, owner);
 	return arena_printf(arena, "%s %s %s and %s has %s", claim,
 	                    amount_text(arena, resource, dimension_units(d, stop->wanted)), resource,
-	                    owner, amount_text(arena, resource, dimension_units(d, stop->limit)));
+	                    owner, units_text(arena, resource, dimension_units(d, stop->limit)));
 }
 
 const char *stop_text(struct arena *arena, const struct dimensions *dimensions,

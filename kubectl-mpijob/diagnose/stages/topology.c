@@ -61,10 +61,11 @@ static struct table domain_table(struct findings *findings, const struct topolog
 	}
 	for (size_t i = 0; i < LESSER(refused->domains.count, SHOWN_DOMAINS); i++) {
 		const struct domain_room *domain = &refused->domains.items[i];
-		table_row(arena, &table, say(findings, "%s", domain->name),
-		          say(findings, "%zu", domain->nodes), say(findings, "%zu", refused->pods),
-		          say(findings, "%zu", domain->pods), say(findings, "%zu", domain->pods_when_empty),
-		          NULL);
+		table_row(arena, &table, say(findings, "%s", domain->name), NULL);
+		const size_t counts[] = {domain->nodes, refused->pods, domain->pods,
+		                         domain->pods_when_empty};
+		for (size_t column = 0; column < ARRAY_SIZE(counts); column++)
+			table_amount(arena, &table, "pods", (double)counts[column]);
 		if (!shortage->resource)
 			continue;
 		table_amount(arena, &table, shortage->resource, shortage->wanted);

@@ -57,26 +57,38 @@ static struct cause *add_shortage_cause(struct findings *findings,
 	                 never ? "it needs %s and %s is limited to %s"
 	                       : "it needs %s and %s has %s free",
 	                 say_amount(findings, resource, shortage->wanted), whose,
-	                 say_number(findings, resource, never ? shortage->limit : shortage->free));
+	                 say_units(findings, resource, never ? shortage->limit : shortage->free));
+}
+
+static struct cause *add_small_cluster_cause(struct findings *findings,
+                                             const struct refusal *refusal, double in_cluster)
+{
+	const struct shortage *shortage = &refusal->shortage;
+	return add_cause(findings, refusal, "it needs %s and the cluster has %s",
+	                 say_amount(findings, shortage->resource, shortage->wanted),
+	                 say_units(findings, shortage->resource, in_cluster));
 }
 
 static struct cause *over_capability(struct findings *findings, const struct limit_refusal *refused)
 {
 	const struct account *account = refused->account;
 	const struct limit_origin *origin = &refused->origin;
-	struct cause *cause =
-		add_shortage_cause(findings, refused,
-	                       say(findings, "%squeue \"%s\"", account->children.count ? "parent " : "",
-	                           account->queue->meta.name));
-	cause->is_clusters_limit = origin->is_known && !origin->ancestor;
+	const char *queue = say(findings, "%squeue \"%s\"", account->children.count ? "parent " : "",
+	                        account->queue->meta.name);
+	bool is_clusters = origin->is_known && !origin->ancestor;
+	struct cause *cause = is_clusters && refused->refusal.shortage.wanted > origin->whole &&
+	                              origin->whole == refused->in_cluster
+	                          ? add_small_cluster_cause(findings, &refused->refusal, origin->whole)
+	                          : add_shortage_cause(findings, refused, queue);
+	cause->is_clusters_limit = is_clusters;
 	if (origin->is_known)
-		add_detail(findings, cause, "the limit is the %s of %s%s",
-		           say_number(findings, cause->resource, origin->whole),
+		add_detail(findings, cause, "%s can have at most the %s of %s%s", queue,
+		           say_units(findings, cause->resource, origin->whole),
 		           origin->ancestor ? say(findings, "queue \"%s\"", origin->ancestor->meta.name)
 		                            : "the cluster",
 		           origin->guaranteed > 0
 		               ? say(findings, ", less %s guaranteed to other queues",
-		                     say_number(findings, cause->resource, origin->guaranteed))
+		                     say_units(findings, cause->resource, origin->guaranteed))
 		               : "");
 	if (findings->in_depth)
 		propose_for_capability(findings, cause, refused->test);
@@ -93,25 +105,53 @@ static struct cause *over_share(struct findings *findings, const struct limit_re
 	              is_own_use ? "it needs %s and queue \"%s\" has %s of its share left"
 	                         : "it needs %s and the share of queue \"%s\" is %s",
 	              say_amount(findings, resource, shortage->wanted), name,
-	              say_number(findings, resource, is_own_use ? shortage->free : shortage->limit));
+	              say_units(findings, resource, is_own_use ? shortage->free : shortage->limit));
 	if (examined_scheduler(findings)->session->total_is_known)
 		add_detail(findings, cause,
-		           "the cluster's %s are shared by weight among the queues that ask; \"%s\" has "
+		           "the queues that ask share the cluster's %s by weight; \"%s\" has "
 		           "weight %" PRId64,
-		           say_number(findings, resource, refused->in_cluster), name,
+		           say_units(findings, resource, refused->in_cluster), name,
 		           refused->account->weight);
 	if (findings->in_depth)
 		propose_for_deserved(findings, cause, refused->test);
 	return cause;
 }
 
+/* In what the cluster really has, which Volcano's limit is a multiple of. */
+static struct cause *add_cluster_cause(struct findings *findings,
+                                       const struct limit_refusal *refused)
+{
+	const struct refusal *refusal = &refused->refusal;
+	const struct shortage *shortage = &refusal->shortage;
+	const char *resource = shortage->resource,
+			   *wanted = say_amount(findings, resource, shortage->wanted);
+	double unused = refused->in_cluster - refused->row->allocated,
+		   unpromised = unused - refused->row->reserved;
+	if (shortage->wanted <= 0)
+		return add_shortage_cause(findings, refused, "Volcano");
+	if (shortage->wanted > refused->in_cluster)
+		return add_small_cluster_cause(findings, refusal, refused->in_cluster);
+	if (shortage->wanted > unused)
+		return add_cause(findings, refusal, "it needs %s and the cluster has %s free", wanted,
+		                 say_units(findings, resource, unused));
+	if (shortage->wanted > unpromised)
+		return add_cause(findings, refusal,
+		                 "it needs %s and the cluster has %s free, but other jobs were promised %s",
+		                 wanted, say_units(findings, resource, unused),
+		                 say_units(findings, resource, refused->row->reserved));
+	return add_cause(
+		findings, refusal,
+		"it needs %s and the cluster has %s free, but Volcano is set to use only %s in all", wanted,
+		say_units(findings, resource, unused), say_units(findings, resource, shortage->limit));
+}
+
 static struct cause *over_cluster(struct findings *findings, const struct limit_refusal *refused)
 {
 	const struct shortage *shortage = &refused->refusal.shortage;
-	struct cause *cause =
-		add_shortage_cause(findings, refused, "Volcano's allowance for the cluster");
-	add_detail(findings, cause, "the limit is the cluster's %s times an overcommit-factor of %g",
-	           say_number(findings, cause->resource, refused->in_cluster),
+	struct cause *cause = add_cluster_cause(findings, refused);
+	add_detail(findings, cause,
+	           "the cluster has %s; the limit is that times an overcommit-factor of %g",
+	           say_units(findings, cause->resource, refused->in_cluster),
 	           examined_scheduler(findings)->session->overcommit_factor);
 	if (findings->in_depth) {
 		propose_setting_aside(findings, cause, shortage_lacking(shortage));
