@@ -51,7 +51,7 @@ class AppendedTest(PastedTest):
 
     def test_from_reads_them_all(self):
         expected = self.diagnose("--from", as_json(as_list(self.items)))
-        self.assertIn('queue "research" has 2 free', expected.stdout)
+        self.assertIn('queue "research" has 2 GPUs free', expected.stdout)
         in_yaml, in_json = (list(map(write, self.lists)) for write in (yaml.safe_dump, as_json))
         for name, pieces in {
             "lists": in_yaml,
