@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import backlog
-from big_cluster import Size, objects, write
+from big_cluster import GROUPS, Size, make, objects, write
 
 ROOT = Path(__file__).resolve().parent.parent
 PLUGIN = Path(os.environ.get("PLUGIN", ROOT / "build/kubectl-mpijob")).resolve()
@@ -98,11 +98,21 @@ def from_file(folder: Path) -> list[bool]:
     ours = Contender("diagnose -A", [PLUGIN, "diagnose", "-A", "--from", full], 1)
     small = Contender("diagnose -A, a tenth", [PLUGIN, "diagnose", "-A", "--from", tenth], 1)
     bare = Contender("cJSON alone", [PLUGIN.parent / "bench/bare_json", full])
-    race(f"From a file of {file_megabytes:.0f} MB: {describe(Size())}", ours, small, bare)
+    lower = folder / "lower.json"
+    spec = {"weight": 1, "capability": {"nvidia.com/gpu": 4}}
+    lower.write_text(json.dumps(make(GROUPS, "Queue", "team-1", None, spec=spec)))
+    questions = [
+        Contender("explain capacity", [PLUGIN, "explain", "capacity", "--from", full]),
+        Contender("diagnose -A --with", [*ours.command, "--with", lower], 1),
+        Contender("diagnose -A --drain", [*ours.command, "--drain", "node-1"], 1),
+    ]
+    title = f"From a file of {file_megabytes:.0f} MB: {describe(Size())}"
+    race(title, ours, small, bare, *questions)
     return [
         judge("time, against cJSON's", ours.seconds / bare.seconds, 3),
         judge("time, against a tenth's", ours.seconds / small.seconds, 15),
         judge("MB beyond the file", ours.megabytes - file_megabytes, 200),
+        *(judge(f"{q.name}, against -A", q.seconds / ours.seconds, 2) for q in questions),
     ]
 
 

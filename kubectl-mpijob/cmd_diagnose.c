@@ -2,9 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/base/timestamp.h"
+#include "kubectl-mpijob/changes/changes.h"
 #include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/diagnose/answer.h"
 #include "kubectl-mpijob/diagnose/arguments.h"
+#include "kubectl-mpijob/diagnose/displace.h"
 #include "kubectl-mpijob/diagnose/given_logs.h"
 #include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/subject.h"
@@ -67,25 +69,44 @@ static bool can_list(const struct question *question, const char *namespace,
 	return true;
 }
 
+/* As text at once, since it comes first; as JSON into `more`. */
+static enum exit_status tell_changes(const struct question_arguments *asked,
+                                     const struct question *question, diagnosis_list after,
+                                     const struct scheduler_health *health, struct node *more)
+{
+	struct change_report report = find_changes(question, after, health);
+	if (wants_json(asked->arguments))
+		add_changes_json(question->arena, more, &report);
+	else if (text_equal(text_or(option_value(asked->arguments, "output"), "text"), "text"))
+		print_changes(question->arena, &report);
+	return change_status(&report);
+}
+
 static enum exit_status list_jobs(const struct question_arguments *asked,
                                   const struct question *question, struct failure *failure)
 {
 	const struct snapshot *snapshot = question->snapshot;
 	if (!can_list(question, asked->namespace, failure))
 		return EXIT_TROUBLE;
-	diagnosis_list diagnoses =
-		filter_jobs(question, &asked->filter, answer_all(question, asked->namespace));
+	diagnosis_list all = answer_all(question, asked->namespace),
+				   diagnoses = filter_jobs(question, &asked->filter, all);
 	struct scheduler_health health = check_scheduler_health(question);
 	const char *only_read =
 		snapshot->shelves[KIND_DEFAULT_JOB].extent == EXTENT_NAMESPACE ? snapshot->namespace : NULL;
+	struct node *more = node_new(question->arena, NODE_MAP);
+	bool is_change = asks_about_change(asked->arguments);
+	enum exit_status of_change = is_change ? tell_changes(asked, question, all, &health, more) : 0;
 	if (wants_json(asked->arguments))
-		print_job_list_json(question, diagnoses, &health);
+		print_job_list_json(question, diagnoses, &health, more);
 	else if (wants_prometheus(asked->arguments))
 		print_prometheus(question, diagnoses, &health);
 	else
 		print_job_list(
 			question, diagnoses, &health,
 			filter_text(question->arena, &asked->filter, text_or(asked->namespace, only_read)));
+	if (is_change)
+		return of_change;
+	print_warnings_aside(warn_of_new_objects(question));
 	enum exit_status status = health.causes.count ? EXIT_PROBLEM : status_of(diagnoses);
 	return status == EXIT_FINE && health.unmodelled.count ? EXIT_UNKNOWN : status;
 }
@@ -105,8 +126,13 @@ static enum exit_status diagnose_once(struct arena *arena, const struct question
 	} else if (!subjects.count) {
 		return list_jobs(asked, &question, failure);
 	}
-	EACH(subject, subjects)
-		PUSH(arena, diagnoses, answer_one(&question, subject));
+	warning_list warnings = warn_of_new_objects(&question);
+	EACH(subject, subjects) {
+		struct diagnosis *diagnosis = answer_one(&question, subject);
+		EACH(warning, warnings)
+			PUSH(arena, diagnosis->warnings, warning);
+		PUSH(arena, diagnoses, diagnosis);
+	}
 	if (wants_json(asked->arguments))
 		print_json(&question, diagnoses, false, false);
 	for (size_t i = 0; !wants_json(asked->arguments) && i < diagnoses.count; i++) {
@@ -196,10 +222,9 @@ static bool check_log_usage(struct arena *arena, const struct arguments *argumen
 	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++)
 		from_input += string_list_has(option_values(arena, arguments, inputs[i]), "-");
 	if (option_is_on(arguments, "all-namespaces") || option_is_on(arguments, "watch") ||
-	    option_value(arguments, "with")) {
-		fail(
-			failure,
-			"--log is about one run that has happened, and does not go with -A, --watch or --with");
+	    option_value(arguments, "with") || option_value(arguments, "drain")) {
+		fail(failure, "--log is about one run that has happened, and does not go with -A, --watch, "
+		              "--with or --drain");
 		return fail_hint(failure,
 		                 "write kubectl mpijob diagnose --log FILE, with -f or --from for the job");
 	}
@@ -276,18 +301,22 @@ const struct command diagnose_command = {
 	.name = "diagnose",
 	.summary = "Say why a job is not running, with the numbers and a fix",
 	.operands = "[NAME | KIND/NAME]",
-	.examples = "# Why is this job not running?\n"
-				"kubectl mpijob diagnose train -n ml\n" KINDS_COMMENT
-				"kubectl mpijob diagnose vcjob/train\n"
-				"# Every job that is not running, grouped by cause\n"
-				"kubectl mpijob diagnose -A\n"
-				"# Would this job start, if that queue were changed first?\n"
-				"kubectl mpijob diagnose -f job.yaml --with queue.yaml\n"
-				"# Why did this run fail?\n"
-				"kubectl mpijob diagnose --log launcher.log -f job.yaml\n"
-				"# Keep a snapshot for a bug report, and replay it\n"
-				"kubectl mpijob diagnose train --save cluster.json\n"
-				"kubectl mpijob diagnose train --from cluster.json\n",
+	.examples =
+		"# Why is this job not running?\n"
+		"kubectl mpijob diagnose train -n ml\n" KINDS_COMMENT
+		"kubectl mpijob diagnose vcjob/train\n"
+		"# Every job that is not running, grouped by cause\n"
+		"kubectl mpijob diagnose -A\n"
+		"# Would this job start, if that queue were changed first?\n"
+		"kubectl mpijob diagnose -f job.yaml --with queue.yaml\n"
+		"# Would any job be worse off with this change, this upgrade, or without this node?\n"
+		"kubectl mpijob diagnose -A --with queues.yaml\n"
+		"kubectl mpijob diagnose -A --release volcano=v1.15.1 --drain gpu-3\n"
+		"# Why did this run fail?\n"
+		"kubectl mpijob diagnose --log launcher.log -f job.yaml\n"
+		"# Keep a snapshot for a bug report, and replay it\n"
+		"kubectl mpijob diagnose train --save cluster.json\n"
+		"kubectl mpijob diagnose train --from cluster.json\n",
 	.option_groups = QUESTION_OPTION_GROUPS(own_options),
 	.run = run,
 };

@@ -112,6 +112,15 @@ const char *resources_text(struct arena *arena, resources amounts)
 	return parts.count ? text_join(arena, parts, " and ", parts.count) : "nothing";
 }
 
+bool resource_is_accelerator(const char *name)
+{
+	const char *slash = strchr(name, '/');
+	return resource_is_extended(name) &&
+	       (text_among(slash + 1,
+	                   "gpu gpu.shared vgpu-number tpu neuron neuroncore gaudi i915 xe") ||
+	        text_starts(slash + 1, "mig-") || text_starts(slash + 1, "Ascend"));
+}
+
 bool resource_is_extended(const char *name)
 {
 	return text_contains(name, "/") && !text_contains(name, "kubernetes.io/") &&

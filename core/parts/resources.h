@@ -31,5 +31,7 @@ const char *resources_text(struct arena *arena, resources amounts);
 
 /* A device-like name with its own domain, such as nvidia.com/gpu. */
 bool resource_is_extended(const char *name);
+/* A GPU or the like, or a slice of one, that is counted in whole devices. */
+bool resource_is_accelerator(const char *name);
 
 #endif

@@ -8,8 +8,8 @@
 void fuzz_one(struct arena *arena, const char *text, size_t length)
 {
 	const char *path = fuzz_file(text, length);
-	const char *topic =
-		fuzz_pick(arena, "queues queue/research clusterqueue/research mpijob/train", length);
+	const char *topic = fuzz_pick(
+		arena, "queues capacity queue/research clusterqueue/research mpijob/train", length);
 	struct fuzz_result all = COMMAND(arena, "diagnose", "--from", path, "-A", "-o", "json");
 	if (all.status == EXIT_TROUBLE)
 		return;

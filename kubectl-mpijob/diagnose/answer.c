@@ -201,10 +201,22 @@ struct diagnosis *answer_one(const struct question *question, const struct objec
 	return with_way_out(&range->question, range->diagnoses.items[0]);
 }
 
-diagnosis_list answer_all(const struct question *question, const char *namespace)
+/* Which jobs are asked about: these, or with none those of the namespace. */
+struct scope {
+	object_list subjects;
+	enum horizon horizon;
+	const char *namespace;
+};
+
+static diagnosis_list assess_scope(const struct question *question, const struct scope *scope)
 {
-	diagnosis_list diagnoses = assess_all(question, namespace);
-	keep_stalls(question, diagnoses, namespace);
+	return scope->subjects.count ? assess_these(question, scope->subjects, scope->horizon)
+	                             : assess_all(question, scope->namespace);
+}
+
+static diagnosis_list across_releases(const struct question *question, const struct scope *scope,
+                                      diagnosis_list diagnoses)
+{
 	bool any_lacks_release = false;
 	EACH(diagnosis, diagnoses)
 		any_lacks_release = any_lacks_release || lacks_only_release(diagnosis);
@@ -214,11 +226,26 @@ diagnosis_list answer_all(const struct question *question, const char *namespace
 	struct world *world = world_open(&scratch, question->snapshot, &question->premises);
 	release_range_list ranges = plausible_release_ranges(question, world);
 	EACH_AT(range, ranges)
-		range->diagnoses = assess_all(&range->question, namespace);
+		range->diagnoses = assess_scope(&range->question, scope);
 	for (size_t i = 0; i < diagnoses.count; i++)
 		if (lacks_only_release(diagnoses.items[i]))
 			diagnoses.items[i] = reconcile(question, world, ranges, i)->diagnoses.items[i];
 	world_close(world);
 	arena_release(&scratch);
 	return diagnoses;
+}
+
+diagnosis_list answer_all(const struct question *question, const char *namespace)
+{
+	diagnosis_list diagnoses = assess_all(question, namespace);
+	keep_stalls(question, diagnoses, namespace);
+	return across_releases(question, &(struct scope){.namespace = namespace}, diagnoses);
+}
+
+diagnosis_list answer_these(const struct question *question, object_list subjects,
+                            enum horizon horizon)
+{
+	struct scope scope = {.subjects = subjects, .horizon = horizon};
+	return subjects.count ? across_releases(question, &scope, assess_scope(question, &scope))
+	                      : (diagnosis_list){0};
 }

@@ -6,14 +6,17 @@
 #include "core/jobs/job.h"
 #include "kubectl-mpijob/cli/command.h"
 #include "kubectl-mpijob/cluster/files/object_files.h"
+#include "kubectl-mpijob/diagnose/displace.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
 #include "kubectl-mpijob/diagnose/subject.h"
+#include "rules/volcano/installation.h"
 
 const struct option model_options[] = {
 	RELEASE_OPTION,
 	{"scheduler-config", 0, "FILE",
      "use this volcano-scheduler.conf, or its ConfigMap, in place of the cluster's", NULL},
 	{"with", 0, "FILE", "suppose that these objects were applied first; repeatable", NULL},
+	{"drain", 0, "NODE", "suppose that this node were drained first; repeatable", NULL},
 	{0},
 };
 
@@ -112,12 +115,40 @@ static bool load_files(const struct question_arguments *asked, const struct ques
 	return true;
 }
 
-static bool suppose_files(const struct question_arguments *asked, struct question *question,
-                          supposed_file_list files, object_list *jobs, struct failure *failure)
+static struct pool *new_memo(struct arena *arena)
 {
-	if (!files.count)
+	return arena_copy(arena, &(struct pool){.arena = arena}, sizeof(struct pool));
+}
+
+bool asks_about_change(const struct arguments *arguments)
+{
+	return option_is_on(arguments, "all-namespaces") &&
+	       (option_value(arguments, "with") || option_value(arguments, "release") ||
+	        option_value(arguments, "drain"));
+}
+
+/* Where Volcano's image names no release, --release may only be saying which one runs. */
+static bool may_only_name_release(const struct question *question)
+{
+	return version_known(question->premises.releases.chosen[PROJECT_VOLCANO]) &&
+	       !version_known(volcano_release(question->snapshot, &(struct releases){0}));
+}
+
+static bool suppose_changes(const struct question_arguments *asked, struct question *question,
+                            supposed_file_list files, object_list *jobs, struct failure *failure)
+{
+	string_list drained = option_values(question->arena, asked->arguments, "drain");
+	bool edits_objects = files.count || drained.count;
+	if (!edits_objects && !asks_about_change(asked->arguments))
 		return true;
-	question->before = arena_copy(question->arena, question, sizeof(*question));
+	struct question *before = arena_copy(question->arena, question, sizeof(*question));
+	question->before = before;
+	if (asks_about_change(asked->arguments)) {
+		before->premises.releases = (struct releases){0};
+		before->premises.memo = new_memo(question->arena);
+	}
+	if (!edits_objects && may_only_name_release(question))
+		return true;
 	struct snapshot *overlay = question_overlay(question, question->arena);
 	const char *namespace = text_or(asked->namespace, "default");
 	EACH_AT(file, files)
@@ -125,7 +156,7 @@ static bool suppose_files(const struct question_arguments *asked, struct questio
 		                  failure))
 			return false;
 	*jobs = still_submitted(question, *jobs);
-	return true;
+	return suppose_displacements(question, overlay, drained, failure);
 }
 
 /* Reads again with the rarer kinds of job, if what was read leads to one. */
@@ -146,7 +177,8 @@ static bool read_enough(const struct question_arguments *asked, struct snapshot 
 {
 	const struct arguments *arguments = asked->arguments;
 	bool needs_cluster = asked->needs_cluster || !asked->target ||
-	                     option_value(arguments, "save") || option_value(arguments, "with");
+	                     option_value(arguments, "save") || option_value(arguments, "with") ||
+	                     option_value(arguments, "drain");
 	if (asked->target ? target_names_rare_job(asked->target)
 	                  : !asked->needs_cluster && !option_value(arguments, "filename"))
 		source_ask_for_rare_jobs(asked->source);
@@ -183,8 +215,7 @@ static bool open_question(struct arena *arena, const struct question_arguments *
 	const char *config = option_value(asked->arguments, "scheduler-config");
 	*question = (struct question){
 		.arena = arena, .snapshot = snapshot, .kubectl = source_kubectl(asked->source)};
-	question->premises.memo =
-		arena_copy(arena, &(struct pool){.arena = arena}, sizeof(struct pool));
+	question->premises.memo = new_memo(arena);
 	return read_release_flags(arena, asked->arguments, &question->premises.releases, failure) &&
 	       (!config || read_scheduler_config(arena, config, &question->premises, failure));
 }
@@ -213,7 +244,7 @@ bool ask_question(struct arena *arena, const struct question_arguments *asked,
 	    !load_files(asked, question, &files, failure) ||
 	    !read_enough(asked, snapshot, namespace_to_read(asked, files), failure) ||
 	    !read_logs_of_target(asked, snapshot, failure) || !source_save(asked->source, failure) ||
-	    !suppose_files(asked, question, files, subjects, failure))
+	    !suppose_changes(asked, question, files, subjects, failure))
 		return false;
 	if (!asked->target)
 		return true;

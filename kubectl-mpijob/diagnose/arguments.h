@@ -7,7 +7,7 @@
 #include "kubectl-mpijob/diagnose/filter.h"
 #include "kubectl-mpijob/diagnose/findings/question.h"
 
-extern const struct option model_options[]; /* --release, --scheduler-config, --with */
+extern const struct option model_options[]; /* --release, --scheduler-config, --with, --drain */
 
 /* A command's own flags, and those of every command that asks about a cluster. */
 #define QUESTION_OPTION_GROUPS(own) \
@@ -33,5 +33,7 @@ bool read_question(struct arena *arena, const struct question_arguments *asked,
  * -f. */
 bool ask_question(struct arena *arena, const struct question_arguments *asked,
                   struct question *question, object_list *subjects, struct failure *failure);
+/* Whether it is -A with --with, --release or --drain. The question's `before` then has none. */
+bool asks_about_change(const struct arguments *arguments);
 
 #endif

@@ -4,6 +4,7 @@
 #include "kubectl-mpijob/diagnose/find_defects.h"
 #include "kubectl-mpijob/diagnose/find_places.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/idle_devices.h"
 #include "kubectl-mpijob/diagnose/stages/launch.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
 #include "kubectl-mpijob/diagnose/stages/protection.h"
@@ -234,8 +235,9 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	struct model_run run = {.question = question, .in_depth = true};
 	struct diagnosis *diagnosis = begin_one(&run, subject);
 	run.felt = volcano_felt(run.world);
-	look_past_gates(&run, diagnosis);
 	struct findings findings = findings_for(&run, diagnosis);
+	note_idle_devices(&findings);
+	look_past_gates(&run, diagnosis);
 	add_other_warnings(&findings);
 	if (diagnosis->verdict != VERDICT_FAILED && diagnosis->verdict != VERDICT_BLOCKED)
 		warn_of_unread_webhooks(&findings);
@@ -257,6 +259,27 @@ struct diagnosis *assess_now(const struct question *question, const struct objec
 	run_close(&run);
 	conclude(question->arena, diagnosis);
 	return diagnosis;
+}
+
+diagnosis_list assess_these(const struct question *question, object_list subjects,
+                            enum horizon horizon)
+{
+	struct model_run run = {.question = question};
+	diagnosis_list diagnoses = {0};
+	run_open(&run);
+	world_settle(run.world);
+	EACH(subject, subjects) {
+		PUSH(question->arena, diagnoses, new_diagnosis(&run, subject, VERDICT_UNKNOWN));
+		look_at(&run, diagnoses.items[diagnoses.count - 1]);
+	}
+	if (horizon == UNTIL_WORK_ENDS) {
+		finish(&run, diagnoses);
+		return diagnoses;
+	}
+	run_close(&run);
+	EACH(diagnosis, diagnoses)
+		conclude(question->arena, diagnosis);
+	return diagnoses;
 }
 
 static bool is_listed(const struct job_state *job_state, const char *namespace)

@@ -5,6 +5,7 @@
 #include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/stages/volcano_limits.h"
 #include "kubectl-mpijob/diagnose/subject.h"
+#include "kubectl-mpijob/explain/local_queues.h"
 #include "kubectl-mpijob/explain/queues.h"
 #include "rules/simulation/simulation.h"
 
@@ -51,6 +52,8 @@ static void print_as_json(struct findings *findings, bool has_volcano, bool has_
 	         has_volcano ? volcano_queues_json(findings, name) : node_new(arena, NODE_LIST));
 	node_add(document, "clusterQueues",
 	         has_kueue ? cluster_queues_json(findings, name) : node_new(arena, NODE_LIST));
+	node_add(document, "localQueues",
+	         has_kueue ? local_queues_json(findings, name) : node_new(arena, NODE_LIST));
 	node_add_text(arena, document, "stopped", has_volcano ? volcano_stopped_text(findings) : NULL);
 	node_add(document, "otherSchedulers", other_schedulers_json(findings, has_volcano, name));
 	node_add_texts(arena, document, "unread", gap_texts(arena, findings->diagnosis->unread));
@@ -70,8 +73,11 @@ static void print_as_text(struct findings *findings, bool has_volcano, bool has_
 	string_list gaps = gap_texts(findings->arena, findings->diagnosis->unread);
 	if (has_volcano && has_kueue)
 		page_end_line(&page);
-	if (has_kueue)
-		print_cluster_queues(findings, &page, name);
+	if (has_kueue) {
+		if (findings->world->snapshot->shelves[KIND_CLUSTER_QUEUE].objects.count)
+			print_cluster_queues(findings, &page, name);
+		print_local_queues(findings, &page, name);
+	}
 	if (gaps.count) {
 		page_end_line(&page);
 		page_line(&page, TONE_WARNING, 0, "These sums may be wrong, for want of:");
@@ -83,17 +89,19 @@ static void print_as_text(struct findings *findings, bool has_volcano, bool has_
 }
 
 enum exit_status explain_queues(const struct question *question, enum kind kind, const char *name,
-                                bool as_json, struct failure *failure)
+                                const char *namespace, bool as_json, struct failure *failure)
 {
 	const struct snapshot *snapshot = question->snapshot;
-	bool has_kueue = kind == KIND_CLUSTER_QUEUE ||
+	bool has_local = !name && snapshot->shelves[KIND_LOCAL_QUEUE].objects.count;
+	bool has_kueue = kind == KIND_CLUSTER_QUEUE || has_local ||
 	                 (!name && snapshot->shelves[KIND_CLUSTER_QUEUE].objects.count);
 	bool has_volcano =
 		kind == KIND_QUEUE && (!has_kueue || snapshot->shelves[KIND_QUEUE].objects.count);
-	if (!require_queue(question, has_volcano ? KIND_QUEUE : KIND_CLUSTER_QUEUE, name, failure))
+	if (!has_local &&
+	    !require_queue(question, has_volcano ? KIND_QUEUE : KIND_CLUSTER_QUEUE, name, failure))
 		return EXIT_TROUBLE;
 	struct diagnosis diagnosis = {0};
-	struct job_state nobody = {.namespace = text_or(snapshot->namespace, "")};
+	struct job_state nobody = {.namespace = text_or(namespace, text_or(snapshot->namespace, ""))};
 	struct findings findings = {.arena = question->arena,
 	                            .question = question,
 	                            .world = world_open(question->arena, snapshot, &question->premises),

@@ -9,6 +9,6 @@
  * a ClusterQueue asked for, Kueue's queues come too. EXIT_UNKNOWN if the sums lack an input.
  */
 enum exit_status explain_queues(const struct question *question, enum kind kind, const char *name,
-                                bool as_json, struct failure *failure);
+                                const char *namespace, bool as_json, struct failure *failure);
 
 #endif

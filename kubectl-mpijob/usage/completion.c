@@ -161,6 +161,7 @@ static void offer_kinds(struct completion *completion, bool with_queues)
 static void offer_topics(struct completion *completion)
 {
 	offer(completion, "queues", "the queue tree");
+	offer(completion, "capacity", "what is idle, and what would start now");
 	offer(completion, "rules", "every lint rule");
 	offer_rules(completion);
 	for (enum cause_id id = 0; id < CAUSE_COUNT; id++)

@@ -13,9 +13,10 @@ struct entry {
 
 static const struct entry exit_statuses[] = {
 	{"0", "lint found no error; each job is running, has finished or is about to start"},
-	{"1", "lint found an error (with --strict, a warning); a job is waiting, blocked or failed"},
+	{"1", "lint found an error (with --strict, a warning); a job is waiting, blocked or failed; "
+          "with -A and a change, a job is worse off"},
 	{"2", "the command could not do its work: bad usage, an unreadable file, no cluster"},
-	{"3", "diagnose could not tell, because an input could not be read or modelled"},
+	{"3", "diagnose or explain could not tell, because an input could not be read or modelled"},
 	{0},
 };
 

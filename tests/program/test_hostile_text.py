@@ -126,6 +126,8 @@ class Diagnose(HostileText):
                 self.output("diagnose", target, *source)
                 self.output("diagnose", "-A", *source)
                 self.output("explain", "queues", *source)
+                self.output("explain", "capacity", *source)
+                self.output("diagnose", "-A", "--drain", "gpu-0", *source)
                 self.output("explain", target if "/" in target else f"mpijob/{target}", *source)
                 answer = json.loads(self.output("diagnose", target, *source, "-o", "json"))
                 for fix in answer["jobs"][0]["fixes"]:

@@ -100,6 +100,7 @@ struct warning {
 	const char *id, *message;
 	string_list details, commands;
 };
+typedef LIST(struct warning) warning_list;
 
 #define VOLCANO_RELEASE_GAP "Volcano's release"
 
@@ -158,7 +159,7 @@ struct diagnosis {
 	string_list awaited;       /* the titles of those whose terminating pods make its room */
 	LIST(struct eviction_risk) risks;
 	LIST(struct fix) fixes;
-	LIST(struct warning) warnings;
+	warning_list warnings;
 	string_list evidence;
 	gap_list unread;
 	gap_list unmodelled; /* gaps that matter only if nothing else is in the way */

@@ -23,12 +23,16 @@ struct object *question_decode(const struct question *question, const struct nod
 
 void suppose_deleted(struct question *question, const struct object *object)
 {
-	object_list kept = {0};
-	EACH(job, question->premises.submitted)
-		if (job->kind != object->kind || !text_equal(job->namespace, object->namespace) ||
-		    !text_equal(job->name, object->name))
-			PUSH(question->arena, kept, job);
-	question->premises.submitted = kept;
+	const object_list submitted = question->premises.submitted;
+	EACH(namesake, submitted) {
+		if (namesake->kind != object->kind || !text_equal(namesake->name, object->name) ||
+		    !text_equal(namesake->namespace, object->namespace))
+			continue;
+		question->premises.submitted = (object_list){0};
+		EACH(job, submitted)
+			if (job != namesake)
+				PUSH(question->arena, question->premises.submitted, job);
+	}
 	const struct object *stored =
 		snapshot_find(question->snapshot, object->kind, object->namespace, object->name);
 	if (stored)

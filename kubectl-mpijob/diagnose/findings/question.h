@@ -6,6 +6,12 @@
 #include "core/base/failure.h"
 #include "rules/model/world.h"
 
+/* Work that the supposed change itself takes off its nodes. */
+struct displacement {
+	const struct object *subject; /* as it is without the change */
+	const char *reason;           /* "the drain of gpu-1" */
+};
+
 struct question {
 	struct arena *arena; /* holds the answers */
 	const struct snapshot *snapshot;
@@ -13,7 +19,8 @@ struct question {
 	const char *kubectl;
 	const char *job_file;          /* of -f, if it holds nothing but the job */
 	version_list volcano_releases; /* where it is unknown, all that a fix must work on */
-	const struct question *before; /* without the files of -f and --with, if there are any */
+	LIST(struct displacement) displaced;
+	const struct question *before; /* without what is supposed, if anything is */
 	const struct object *asked;    /* in the trial of a fix, the subject as it is without it */
 	bool is_brief;                 /* a list wants one fix, and no more */
 	bool is_hypothetical;          /* so what the cluster reports no longer applies */

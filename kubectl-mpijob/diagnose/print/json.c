@@ -199,7 +199,7 @@ static void add_group(struct arena *arena, struct node *list, const struct group
 }
 
 void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
-                         const struct scheduler_health *health)
+                         const struct scheduler_health *health, const struct node *more)
 {
 	struct arena arena = {0};
 	struct node *document = jobs_json(&arena, question, (diagnosis_list){0}, false);
@@ -216,6 +216,8 @@ void print_job_list_json(const struct question *question, diagnosis_list diagnos
 		node_add_text(&arena, map, "upstream", cause->upstream);
 	}
 	node_add_texts(&arena, document, "unread", gap_texts(&arena, health->unmodelled));
+	EACH_CHILD(member, more)
+		node_add(document, member->key, node_copy(&arena, member));
 	print_with_jobs(document, question, diagnoses);
 	arena_release(&arena);
 }

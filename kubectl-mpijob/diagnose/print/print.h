@@ -19,8 +19,9 @@ void print_diagnosis(const struct question *question, const struct diagnosis *di
 /* Grouped by the cause to act on. `where` is a filter_text. */
 void print_job_list(const struct question *question, diagnosis_list diagnoses,
                     const struct scheduler_health *health, const char *where);
+/* The members of `more`, a map or NULL, follow the list's own. */
 void print_job_list_json(const struct question *question, diagnosis_list diagnoses,
-                         const struct scheduler_health *health);
+                         const struct scheduler_health *health, const struct node *more);
 void print_prometheus(const struct question *question, diagnosis_list diagnoses,
                       const struct scheduler_health *health);
 void print_json(const struct question *question, diagnosis_list diagnoses, bool with_workings,

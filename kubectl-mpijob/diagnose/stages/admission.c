@@ -7,6 +7,7 @@
 #include "kubectl-mpijob/diagnose/remedies/remedies.h"
 #include "kubectl-mpijob/diagnose/stages/add_cause.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
+#include "kubectl-mpijob/diagnose/stages/inactive_queue.h"
 #include "kubectl-mpijob/diagnose/stages/kueue_quota.h"
 #include "kubectl-mpijob/diagnose/stages/kueue_topology.h"
 #include "kubectl-mpijob/diagnose/stages/protection.h"
@@ -22,20 +23,9 @@
 static struct cause *inactive_queue(struct findings *findings, const struct refusal *refusal,
                                     const struct workload_state *workload_state)
 {
-	static const char *const reasons[] = {
-		[QUEUE_TERMINATING] = "it is being deleted",
-		[QUEUE_STOPPED] = "its stopPolicy is",
-		[QUEUE_FLAVOR_MISSING] = "there is no ResourceFlavor",
-		[QUEUE_TOPOLOGY_MISSING] = "there is no Topology",
-		[QUEUE_CHECK_MISSING] = "there is no AdmissionCheck",
-		[QUEUE_CHECK_INACTIVE] = "nothing has activated AdmissionCheck",
-		[QUEUE_IN_COHORT_CYCLE] = "there is a cycle above cohort",
-		[QUEUE_REPORTED_INACTIVE] = "Kueue says",
-	};
 	struct inactivity why = cluster_queue_inactivity(findings->world, workload_state->queue);
-	return add_cause(findings, refusal, "ClusterQueue \"%s\" admits nothing: %s%s",
-	                 workload_state->queue->name, reasons[why.reason],
-	                 why.reason == QUEUE_TERMINATING ? "" : say(findings, " \"%s\"", why.name));
+	return add_cause(findings, refusal, "ClusterQueue \"%s\" admits nothing: %s",
+	                 workload_state->queue->name, inactivity_text(findings->arena, why));
 }
 
 static struct cause *behind_another(struct findings *findings, const struct refusal *refusal,
