@@ -97,6 +97,9 @@ static const char *measure_of(resources worker)
 
 static bool is_held_by_quota(const struct diagnosis *diagnosis)
 {
+	/* What it evicts for, while nodes have room, is quota. */
+	if (diagnosis && diagnosis->verdict == VERDICT_STARTS)
+		return true;
 	const struct cause *lead = diagnosis ? diagnosis->lead : NULL;
 	return lead && (cause_is_quota(lead->id) || lead->id == CAUSE_QUEUE_CLOSED ||
 	                lead->id == CAUSE_QUEUE_INACTIVE || lead->id == CAUSE_HEAD_OF_LINE ||

@@ -1,5 +1,7 @@
 #include "kubectl-mpijob/changes/restarts.h"
 
+#include <assert.h>
+
 #include "kubectl-mpijob/diagnose/answer.h"
 #include "kubectl-mpijob/diagnose/resubmit.h"
 
@@ -41,7 +43,9 @@ diagnosis_list answer_restarts(const struct question *question, job_state_list r
 		if (!may_be_held_by_the_others(diagnoses.items[i]))
 			continue;
 		job_state_list alone = {.items = &running.items[i], .count = 1};
-		diagnoses.items[i] = restart_together(question, alone).items[0];
+		diagnosis_list answers = restart_together(question, alone);
+		assert(answers.items);
+		diagnoses.items[i] = answers.items[0];
 		replays--;
 	}
 	return diagnoses;

@@ -120,7 +120,9 @@ class Queues(Capacity):
 
     def test_with_and_without_evicting(self):
         job = mpijob(worker=template(priorityClassName="high"))
-        (entry,) = self.capacity(evicting_kueue(), "-f", job)["queues"]
+        answer = self.capacity(evicting_kueue(), "-f", job)
+        (entry,) = answer["queues"]
+        self.assertEqual(answer["stranded"][GPU]["quota"], 8)
         self.assertEqual((entry["workers"], entry["workersByEvicting"]), (1, 4))
         self.assertEqual((entry["largest"][GPU], entry["largestByEvicting"][GPU]), (2, 8))
         self.assertEqual([victim["name"] for victim in entry["evicts"]], ["low"])
