@@ -13,6 +13,7 @@
 #include "kubectl-mpijob/diagnose/stages/victims.h"
 #include "kubectl-mpijob/diagnose/stages/warnings.h"
 #include "kubectl-mpijob/diagnose/stages/webhook_down.h"
+#include "rules/model/eviction.h"
 #include "rules/simulation/simulation.h"
 #include "rules/volcano/installation.h"
 
@@ -235,6 +236,7 @@ struct diagnosis *assess_one(const struct question *question, const struct objec
 	struct model_run run = {.question = question, .in_depth = true};
 	struct diagnosis *diagnosis = begin_one(&run, subject);
 	run.felt = volcano_felt(run.world);
+	diagnosis->eviction_effort = eviction_effort(run.world);
 	struct findings findings = findings_for(&run, diagnosis);
 	note_idle_devices(&findings);
 	look_past_gates(&run, diagnosis);

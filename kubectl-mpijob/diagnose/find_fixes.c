@@ -327,7 +327,8 @@ void find_fixes(const struct question *question, struct diagnosis *diagnosis)
 	if (!diagnosis->lead)
 		return;
 	const struct cause *lead = diagnosis->lead, *first = diagnosis->causes.items[0];
-	size_t affordable = PODS_PER_SEARCH / (pods_in_a_world(question->snapshot) + 1);
+	size_t affordable =
+		PODS_PER_SEARCH / (pods_in_a_world(question->snapshot) + diagnosis->eviction_effort + 1);
 	size_t most = question->is_brief ? MOST_BRIEF_TRIALS : MOST_TRIALS;
 	size_t trials = GREATER(FEWEST_TRIALS, LESSER(affordable, most));
 	struct search search = {.question = question,

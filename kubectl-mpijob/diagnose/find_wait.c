@@ -4,6 +4,7 @@
 #include "kubectl-mpijob/diagnose/rivals.h"
 #include "kubectl-mpijob/diagnose/stages/holders.h"
 #include "rules/kueue/admission.h"
+#include "rules/model/eviction.h"
 #include "rules/simulation/least_work.h"
 #include "rules/simulation/simulation.h"
 
@@ -179,7 +180,8 @@ void find_wait(const struct question *question, struct diagnosis *diagnosis)
 	                            .world = world,
 	                            .job_state = world_job_of(world, diagnosis->subject),
 	                            .diagnosis = diagnosis};
-	size_t affordable = PODS_PER_SEARCH / (world->tasks.count + world->job_states.count);
+	size_t affordable =
+		PODS_PER_SEARCH / (world->tasks.count + world->job_states.count + eviction_effort(world));
 	struct ending_search search = {.arena = &scratch,
 	                               .snapshot = question->snapshot,
 	                               .premises = &question->premises,

@@ -96,3 +96,11 @@ void await_pod(struct world *world, struct job_state *beneficiary, struct task *
 	world_end_task(world, task);
 	end_if_empty(world, task->job_state);
 }
+
+size_t eviction_effort(const struct world *world)
+{
+	size_t evictions = 0;
+	EACH(job_state, world->job_states)
+		evictions += job_state->evictions.count;
+	return evictions * world->node_states.count;
+}

@@ -52,4 +52,7 @@ bool task_is_leaving(const struct world *world, const struct task *task);
 /* Ends a pod that is leaving, whose room the job is about to get. That is no eviction. */
 void await_pod(struct world *world, struct job_state *beneficiary, struct task *task);
 
+/* What the evictions so far add to a replay, counted in pods: each searches the nodes. */
+size_t eviction_effort(const struct world *world);
+
 #endif

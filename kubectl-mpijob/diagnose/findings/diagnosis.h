@@ -164,7 +164,8 @@ struct diagnosis {
 	gap_list unread;
 	gap_list unmodelled; /* gaps that matter only if nothing else is in the way */
 	size_t running_pods;
-	bool is_of_log;                                   /* it rests on a log alone */
+	size_t eviction_effort; /* of the whole world, which each trial of a fix repeats */
+	bool is_of_log;         /* it rests on a log alone */
 	bool is_training, is_retrying, may_not_read_logs; /* what the logs add to `running` */
 	bool may_evict; /* preempt or reclaim could make room for it */
 };
