@@ -39,6 +39,9 @@ static const char *pool_of_cause(struct arena *arena, const struct diagnosis *di
 		return pool_named(arena, KIND_NAMESPACE, diagnosis->subject->namespace);
 	if (cause->id == CAUSE_QUEUE_CAPABILITY && cause->object && !cause->is_clusters_limit)
 		return cause->object;
+	/* It waits for whatever its head does, which may be to borrow. */
+	if (cause->id == CAUSE_HEAD_OF_LINE && diagnosis->queues.cohort)
+		return pool_named(arena, KIND_COHORT, diagnosis->queues.cohort);
 	if (cause->stage == STAGE_ADMISSION && cause->id != CAUSE_NO_TOPOLOGY_DOMAIN && cluster_queue)
 		return pool_named(arena, KIND_CLUSTER_QUEUE, cluster_queue);
 	return WHOLE_CLUSTER;

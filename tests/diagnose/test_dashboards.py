@@ -1,4 +1,4 @@
-"""What a list gives to scripts and dashboards: numbers, metrics, filters and a fix for each group."""
+"""What a list gives to dashboards: numbers, metrics, filters and a fix for each group."""
 
 import re
 
@@ -196,7 +196,9 @@ class Metrics(Lists):
         cluster.submit(vcjob("twin", pod=template(gpu=9), queue='a"b\\c\nd\x1b'))
         cluster.submit(batch_job("twin", pod=template(gpu=9)))
         samples = self.samples(cluster)
-        self.assertEqual(self.values(samples, "training_job_verdict", kind="Job", name="twin"), [1, 1])
+        self.assertEqual(
+            self.values(samples, "training_job_verdict", kind="Job", name="twin"), [1, 1]
+        )
 
     def test_the_documented_metrics_are_those_printed(self):
         documented = re.findall(r"\btraining_[a-z_]+", (ROOT / "docs/dashboards.md").read_text())

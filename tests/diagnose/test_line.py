@@ -128,7 +128,9 @@ class Order(Line):
         self.assertEqual(len(self.one(on_kueue(works), "small")["startsAfter"]), 1)
         self.assertIn("a job ahead of it does not", self.text(on_kueue(works), "small"))
         self.assertIn("unless a smaller job gets past", self.text(on_kueue(works), "big"))
-        self.assertEqual(names(self.one(strictly(works), "small")["startsAfter"]), ["a", "b", "big"])
+        self.assertEqual(
+            names(self.one(strictly(works), "small")["startsAfter"]), ["a", "b", "big"]
+        )
 
     def test_another_queue_is_ahead_only_where_both_want_the_same_room(self):
         def two_queues(holder):
@@ -149,6 +151,17 @@ class Order(Line):
         works = [Work("r0", runs=True), Work("r1"), Work("v1", queue="vision")]
         ahead = self.ahead(on_volcano(works, *tree, config=TREE))
         self.assertIn(ahead, [{"r1": [], "v1": ["r1"]}, {"r1": ["v1"], "v1": []}])
+
+    def test_behind_a_strict_head_the_cohort_is_ahead_too(self):
+        cluster = Cluster().mpi_operator().kueue()
+        cluster.add(flavor())
+        for name in ("research", "vision"):
+            strict = {"queueingStrategy": "StrictFIFO", "cohortName": "lab"}
+            cluster.add(cluster_queue(name, flavor_quota(gpu=4), **strict), local_queue(name, name))
+        cluster.run(cluster.admit(job_of(Work("other", 8), labels={QUEUE_LABEL: "research"})))
+        for name, target in (("r1", "research"), ("v1", "vision"), ("r2", "research")):
+            cluster.hold(job_of(Work(name), labels={QUEUE_LABEL: target}))
+        self.assertEqual(self.ahead(cluster)["r2"], ["r1", "v1"])
 
     def test_a_job_for_other_nodes_is_not_ahead(self):
         cluster = Cluster(0).mpi_operator()

@@ -8,7 +8,9 @@ from harness import ROOT
 from scenario import Scenario, checked_commands
 
 # A number that ends a clause, or is followed by a word that is no unit.
-BARE = re.compile(r"\b(?:has|have|to|most|allows|is|uses|for) [\d.]+(?:$|[,;]| (?:free|left|in all))")
+BARE = re.compile(
+    r"\b(?:has|have|to|most|allows|is|uses|for) [\d.]+(?:$|[,;]| (?:free|left|in all))"
+)
 
 
 class PlainFacts(Scenario):

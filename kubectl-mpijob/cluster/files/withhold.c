@@ -9,12 +9,11 @@
 #include "rules/admission/match_conditions.h"
 
 /* Of objects other than nodes, namespaces, pods and volumes. */
-static const char LABELS_THAT_ARE_READ[] =
-	KUEUE_QUEUE_LABEL " " KUEUE_PRIORITY_LABEL " " KUEUE_JOB_UID_LABEL " " COSCHEDULING_GROUP_LABEL
-					  " " LEADER_SET_LABEL
-					  " kueue.x-k8s.io/max-exec-time-seconds kueue.x-k8s.io/prebuilt-workload-name "
-					  "app.kubernetes.io/version kubernetes.io/service-name "
-					  "volcano.sh/preemptable volcano.sh/cooldown-time";
+static const char LABELS_THAT_ARE_READ[] = KUEUE_QUEUE_LABEL
+	" " KUEUE_PRIORITY_LABEL " " KUEUE_JOB_UID_LABEL " " COSCHEDULING_GROUP_LABEL
+	" " LEADER_SET_LABEL " " KUEUE_DEADLINE_LABEL " kueue.x-k8s.io/prebuilt-workload-name "
+	"app.kubernetes.io/version kubernetes.io/service-name "
+	"volcano.sh/preemptable volcano.sh/cooldown-time";
 
 /* A reason is one word by convention, and some controllers write a sentence there. */
 static bool is_free_text(const struct node *node)
