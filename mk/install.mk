@@ -35,10 +35,10 @@ check-macos: deps-macos
 
 # Status 1 is each command's way of saying that it found the problem.
 demonstrate = printf '\n$$ kubectl mpijob %s\n' '$(1)'; $(BUILD)/kubectl-mpijob $(1); [ $$? = 1 ]
-DEMO_CLUSTER := testdata/clusters/capability-held-by-running-job/cluster.json
+DEMO_CLUSTER := testdata/demo/cluster.json
 
 demo: all
-	@$(call demonstrate,lint testdata/demo/train.yaml)
+	@$(call demonstrate,lint testdata/demo/train.yaml-template)
 	@$(call demonstrate,diagnose train -n ml --from $(DEMO_CLUSTER))
 
 .PHONY: deps-build deps-test deps-lab deps-style deps-fuzz deps-dist deps-macos
