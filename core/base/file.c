@@ -7,8 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <copyfile.h>
+#else
+#include <sys/xattr.h>
+#endif
 
 #include "core/base/list.h"
 
@@ -103,7 +107,7 @@ struct replacement {
 static bool has_extended_attributes(const char *path)
 {
 #ifdef __APPLE__
-	return listxattr(path, NULL, 0, 0) > 0;
+	return copyfile(path, NULL, NULL, COPYFILE_CHECK | COPYFILE_XATTR | COPYFILE_ACL) != 0;
 #else
 	return listxattr(path, NULL, 0) > 0;
 #endif

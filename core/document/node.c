@@ -179,7 +179,8 @@ const char *node_path(struct arena *arena, const struct node *node)
 const char *pointer_below(struct arena *arena, const char *pointer, const char *step)
 {
 	struct buffer longer = {0};
-	buffer_printf(&longer, "%s/", pointer);
+	buffer_add_text(&longer, pointer);
+	buffer_add_char(&longer, '/');
 	for (; *step; step++) {
 		if (*step == '/' || *step == '~')
 			buffer_add_text(&longer, *step == '/' ? "~1" : "~0");

@@ -1,6 +1,6 @@
 #include "rules/volcano/action_switches.h"
 
-#include "rules/model/vector.h"
+#include "rules/volcano/switches.h"
 
 static const char *const releases_with[ACTION_SWITCH_COUNT] = {
 	[EVICTION_IS_MODELLED] = "1.9+",
@@ -44,16 +44,7 @@ static const char *const releases_with[ACTION_SWITCH_COUNT] = {
 
 uint64_t action_switches(struct version release)
 {
-	/* A run asks about one release for every job, and the ranges are slow to read. */
-	static _Thread_local struct version latest;
-	static _Thread_local uint64_t switches;
-	if (switches && !version_compare(release, latest))
-		return switches;
-	latest = release;
-	switches = 0;
-	release = release_nearest(PROJECT_VOLCANO, release);
-	for (int which = 0; which < ACTION_SWITCH_COUNT; which++)
-		if (version_within(release, releases_with[which]))
-			switches |= BIT(which);
-	return switches;
+	static _Thread_local struct switch_table table = {.releases_with = releases_with,
+	                                                  .count = ACTION_SWITCH_COUNT};
+	return switches_of(&table, release);
 }

@@ -80,20 +80,24 @@ static const char *const releases_with[VOLCANO_SWITCH_COUNT] = {
 
 _Static_assert(VOLCANO_SWITCH_COUNT <= 64, "the switches are the bits of one word");
 
+uint64_t switches_of(struct switch_table *table, struct version release)
+{
+	if (table->switches && !version_compare(release, table->latest))
+		return table->switches;
+	table->latest = release;
+	table->switches = 0;
+	release = release_nearest(PROJECT_VOLCANO, release);
+	for (int which = 0; which < table->count; which++)
+		if (version_within(release, table->releases_with[which]))
+			table->switches |= BIT(which);
+	return table->switches;
+}
+
 uint64_t volcano_switches(struct version release)
 {
-	/* A run asks about one release for every job, and the ranges are slow to read. */
-	static _Thread_local struct version latest;
-	static _Thread_local uint64_t switches;
-	if (switches && !version_compare(release, latest))
-		return switches;
-	latest = release;
-	switches = 0;
-	release = release_nearest(PROJECT_VOLCANO, release);
-	for (int which = 0; which < VOLCANO_SWITCH_COUNT; which++)
-		if (version_within(release, releases_with[which]))
-			switches |= BIT(which);
-	return switches;
+	static _Thread_local struct switch_table table = {.releases_with = releases_with,
+	                                                  .count = VOLCANO_SWITCH_COUNT};
+	return switches_of(&table, release);
 }
 
 bool volcano_setup_has(struct version release, enum volcano_setup_switch which)

@@ -112,6 +112,15 @@ struct volcano_rules {
 	struct dimensions *dimensions;
 };
 
+/* A run asks about one release for every job, and the ranges are slow to read, so it remembers. */
+struct switch_table {
+	const char *const *releases_with;
+	int count;
+	struct version latest;
+	uint64_t switches;
+};
+
+uint64_t switches_of(struct switch_table *table, struct version release);
 uint64_t volcano_switches(struct version release);
 bool volcano_setup_has(struct version release, enum volcano_setup_switch which);
 bool volcano_has(const struct volcano_rules *rules, enum volcano_switch which);
