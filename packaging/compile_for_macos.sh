@@ -14,9 +14,14 @@ for header in yaml.h pcre2.h cjson/cJSON.h curl/curl.h; do
 done
 
 zig=$(python3 -c 'import ziglang; print(ziglang.__path__[0])')/zig
+root=$PWD
 for architecture in "$@"; do
-	find core rules lint kubectl-mpijob -name '*.c' -print0 | xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} \
-		"$zig" cc -target "$architecture-macos" -std=c11 -Wall -Wextra -Werror -I. -D_DARWIN_C_SOURCE \
-		-isystem "$folder/include" -isystem "$folder/include/cjson" -c {} -o /dev/null
+	# zig leaves each object in the folder where it runs.
+	cd "$folder"
+	find "$root/core" "$root/rules" "$root/lint" "$root/kubectl-mpijob" -name '*.c' -print0 |
+		xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 1 "$zig" cc -target "$architecture-macos" \
+			-std=c11 -Wall -Wextra -Werror -I"$root" -Wa,-I"$root" -D_DARWIN_C_SOURCE \
+			-isystem include -isystem include/cjson -c
+	cd "$root"
 	echo "compiled for $architecture-macos"
 done

@@ -27,8 +27,9 @@ static void edit_policy_of_runtime(struct findings *findings, struct remedy *rem
 	const char *pointer;
 	if (!text_equal(field, "queue") || !node_string(value))
 		return;
-	value = job->type->runtime->queue_patch(
-		findings->arena, controller_of(findings->world, job)->release, value->text, &pointer);
+	value = job->type->runtime->queue_patch(findings->arena,
+	                                        controller_of(findings->world, job)->release,
+	                                        node_string(value), &pointer);
 	add_edit(findings, remedy, EDIT_RESUBMIT, &job->meta, pointer, value);
 }
 
