@@ -50,6 +50,9 @@ def setup(backlog: Backlog) -> Iterator[Object]:
             item["spec"]["topologyName"] = "racks"
         if backlog.shares and name.endswith("-manager-config"):
             item["data"] = {key: f"{text}fairSharing: {{}}\n" for key, text in item["data"].items()}
+        if backlog.preempts and name.endswith("-scheduler-configmap"):
+            actions = "enqueue, allocate, backfill", "allocate, preempt, reclaim, backfill"
+            item["data"] = {key: text.replace(*actions) for key, text in item["data"].items()}
         if is_setup or name.endswith(("-configmap", "-manager-config")):
             yield item
     if backlog.racks:
@@ -128,6 +131,8 @@ def job(backlog: Backlog, name: str, index: int, node: int | None) -> Iterator[O
     metadata = {"creationTimestamp": metadata["creationTimestamp"]} | owned_by(owner)
     if backlog.system == "Volcano":
         spec = {"minMember": WORKERS + 1, "queue": team, "minResources": {GPU: WORKERS * gpus}}
+        if backlog.preempts and not runs:
+            spec["priorityClassName"] = templates["worker"]["spec"]["priorityClassName"]
         status = {"phase": "Running" if runs else "Pending"}
         yield make(GROUPS, "PodGroup", name, team, metadata=metadata, spec=spec, status=status)
         metadata = metadata | {"annotations": {"scheduling.k8s.io/group-name": name}}

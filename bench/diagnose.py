@@ -30,6 +30,7 @@ LONG_LINES = [
         backlog.Backlog(system, 5_000, nodes=2_000, queues=4, limit_on_queues=False, spreads=True)
         for system in backlog.RECORDINGS
     ),
+    backlog.Backlog("Volcano", 10_000, nodes=500, limit_on_queues=False, preempts=True),
     backlog.Backlog("kube-scheduler", 10_000, nodes=20, limit_on_queues=False, preempts=True),
     backlog.Backlog("kube-scheduler", 10_000, nodes=500, limit_on_queues=False, preempts=True),
     backlog.Backlog("Kueue", 10_000, nodes=500, limit_on_queues=False, preempts=True),
@@ -63,7 +64,7 @@ class Contender:
         process = subprocess.Popen(list(map(str, self.command)), stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != self.status:
+        if process.returncode not in (0, self.status):
             sys.exit(f"error: {self.name} exited with status {process.returncode}")
         self.seconds = min(self.seconds, time.perf_counter() - started)
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
