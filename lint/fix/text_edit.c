@@ -89,6 +89,19 @@ static bool plan_flatten(const struct source *source, const struct node *map, st
 	return true;
 }
 
+/* The entries from `first` to `last` of a collection in brackets, with one of their commas. */
+static struct splice cut_in_brackets(const struct source *source, const struct node *first,
+                                     const struct node *last)
+{
+	if (last->next)
+		return (struct splice){entry_start(source, first), entry_start(source, last->next), ""};
+	struct splice cut = {entry_start(source, first), value_end(source, last), ""};
+	EACH_CHILD(sibling, first->parent)
+		if (sibling->next == first)
+			cut.start = value_end(source, sibling);
+	return cut;
+}
+
 /* `taken` is the member's text, comments included, which `cut` removes with its separator. */
 static bool plan_cut(const struct source *source, const struct node *member, struct splice *cut,
                      struct splice *taken)
@@ -96,11 +109,7 @@ static bool plan_cut(const struct source *source, const struct node *member, str
 	*taken = (struct splice){key_start(source, member), value_end(source, member), ""};
 	*cut = *taken;
 	if (is_flow(member->parent)) {
-		if (member->next)
-			cut->end = key_start(source, member->next);
-		EACH_CHILD(sibling, member->next ? NULL : member->parent)
-			if (sibling->next == member)
-				cut->start = value_end(source, sibling);
+		*cut = cut_in_brackets(source, member, member);
 		return true;
 	}
 	cut->end = taken->end = line_end(source, taken->end);
@@ -210,15 +219,10 @@ static struct splice plan_removal(const struct source *source, const struct find
 	const struct node *entry = finding->node, *last = entry;
 	for (size_t i = 0; i < finding->repair.more; i++)
 		last = last->next;
+	if (is_flow(entry->parent))
+		return cut_in_brackets(source, entry, last);
 	struct splice cut = {entry_start(source, entry), value_end(source, last), ""};
 	int line = entry_at(source, entry).line;
-	if (is_flow(entry->parent)) {
-		cut.end = last->next ? entry_start(source, last->next) : cut.end;
-		EACH_CHILD(sibling, last->next ? NULL : entry->parent)
-			if (sibling->next == entry)
-				cut.start = value_end(source, sibling);
-		return cut;
-	}
 	const char *end = line_end(source, cut.end);
 	cut.end = skip_blanks(cut.end, end);
 	bool is_alone = skip_blanks(line_at(source->lines, line)->start, end) == cut.start;

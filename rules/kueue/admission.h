@@ -96,4 +96,9 @@ void kueue_release(struct job_state *job_state);
 /* Releases a job that has been evicted, and puts it back in line unless it has ended. */
 void kueue_requeue(struct job_state *job_state);
 
+static inline const struct workload *workload_of(const struct job_state *job_state)
+{
+	return job_state->workload_state ? job_state->workload_state->workload : NULL;
+}
+
 #endif

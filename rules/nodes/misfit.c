@@ -61,7 +61,7 @@ static bool fails_alone(const struct packing *packing, const struct batch *batch
 	return true;
 }
 
-static bool ties_pods_together(const struct pod_spec *spec)
+bool ties_pods_together(const struct pod_spec *spec)
 {
 	return spec->affinity.count || spec->anti_affinity.count || spec->spreads.count ||
 	       spec->host_ports.count;

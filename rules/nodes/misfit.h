@@ -18,6 +18,8 @@ struct misfit {
 	struct blocker blocker;         /* a rule between pods that costs room */
 };
 
+/* Whether where such a pod may go depends on where other pods are. */
+bool ties_pods_together(const struct pod_spec *spec);
 /* `pending` must be placed now; `whole` adds the pods that run, for the test on empty nodes. */
 struct misfit find_misfit(struct world *world, const struct node_policy *policy, task_list pending,
                           task_list whole);

@@ -6,11 +6,6 @@
 #include "rules/model/requests.h"
 #include "rules/volcano/usage.h"
 
-static const struct workload *workload_of(const struct job_state *job_state)
-{
-	return job_state->workload_state ? job_state->workload_state->workload : NULL;
-}
-
 static const char *volcano_queue_of(struct world *world, const struct job_state *job_state)
 {
 	const struct gang *own = job_own_gang(job_state);

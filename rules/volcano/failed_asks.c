@@ -1,15 +1,10 @@
 #include "rules/volcano/failed_asks.h"
 
+#include "rules/nodes/misfit.h"
 #include "rules/volcano/gang.h"
 
 /* Past this many, the comparisons would cost what they save. */
 enum { MOST_ASKS = 256 };
-
-static bool depends_on_other_pods(const struct pod_spec *spec)
-{
-	return spec->affinity.count || spec->anti_affinity.count || spec->spreads.count ||
-	       spec->host_ports.count;
-}
 
 struct ask ask_of(struct world *world, const struct node_policy *policy, const struct gang *gang,
                   task_list pending)
@@ -73,7 +68,7 @@ bool ask_is_hopeless(const ask_list *failed, const struct ask *ask)
 void note_failed_ask(struct world *world, ask_list *failed, struct ask ask)
 {
 	EACH_AT(batch, ask.batches)
-		if (depends_on_other_pods(batch->shape->spec) || task_is_nominated(batch->tasks.items[0]))
+		if (ties_pods_together(batch->shape->spec) || task_is_nominated(batch->tasks.items[0]))
 			return;
 	if (ask.group && failed->count < MOST_ASKS)
 		PUSH(&world->cycle, *failed, ask);

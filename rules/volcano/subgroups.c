@@ -2,11 +2,6 @@
 
 #include "core/base/text.h"
 
-struct division {
-	subgroup_list subgroups;
-	struct map by_task;
-};
-
 bool gang_has_subgroups(const struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	return gang->group->subgroups.count && volcano_has(&scheduler->rules, HAS_SUBGROUPS);
@@ -46,13 +41,13 @@ static subgroup_list required_first(struct arena *arena, const struct pod_group 
 	return required;
 }
 
-static void divide(const struct volcano_scheduler *scheduler, const struct gang *gang,
-                   struct division *division)
+static subgroup_list divide(const struct volcano_scheduler *scheduler, const struct gang *gang)
 {
 	struct arena *arena = &scheduler->world->cycle;
 	const struct pod_group *group = gang->group;
 	size_t policies = gang_has_subgroups(scheduler, gang) ? group->subgroups.count : 0;
 	struct map by_name = {0};
+	subgroup_list subgroups = {0};
 	EACH(task, gang->tasks) {
 		if (task->state == TASK_GONE)
 			continue;
@@ -68,34 +63,21 @@ static void divide(const struct volcano_scheduler *scheduler, const struct gang 
 		if (!subgroup) {
 			subgroup = arena_copy(arena, &found, sizeof(found));
 			map_put(arena, &by_name, text_or(name, ""), subgroup);
-			PUSH(arena, division->subgroups, subgroup);
+			PUSH(arena, subgroups, subgroup);
 		}
 		PUSH(arena, subgroup->tasks, task);
-		map_put_at(arena, &division->by_task, task, subgroup);
 	}
-	division->subgroups = required_first(arena, group, division->subgroups);
-}
-
-static const struct division *division_of(const struct volcano_scheduler *scheduler,
-                                          const struct gang *gang)
-{
-	struct world *world = scheduler->world;
-	struct division *division = map_get_at(&world->of_cycle, &gang->tasks);
-	if (!division) {
-		division = NEW(&world->cycle, struct division);
-		map_put_at(&world->cycle, &world->of_cycle, &gang->tasks, division);
-		divide(scheduler, gang, division);
-	}
-	return division;
+	return required_first(arena, group, subgroups);
 }
 
 subgroup_list gang_subgroups(const struct volcano_scheduler *scheduler, const struct gang *gang)
 {
-	return division_of(scheduler, gang)->subgroups;
-}
-
-const struct subgroup *subgroup_of(const struct volcano_scheduler *scheduler,
-                                   const struct task *task)
-{
-	return map_get_at(&division_of(scheduler, task->gang)->by_task, task);
+	struct world *world = scheduler->world;
+	subgroup_list *subgroups = map_get_at(&world->of_cycle, &gang->tasks);
+	if (!subgroups) {
+		subgroups = NEW(&world->cycle, subgroup_list);
+		map_put_at(&world->cycle, &world->of_cycle, &gang->tasks, subgroups);
+		*subgroups = divide(scheduler, gang);
+	}
+	return *subgroups;
 }

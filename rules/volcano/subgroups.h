@@ -16,7 +16,5 @@ typedef LIST(struct subgroup *) subgroup_list;
 bool gang_has_subgroups(const struct volcano_scheduler *scheduler, const struct gang *gang);
 /* Those that the group cannot do without come first. A group with no policy is one subgroup. */
 subgroup_list gang_subgroups(const struct volcano_scheduler *scheduler, const struct gang *gang);
-const struct subgroup *subgroup_of(const struct volcano_scheduler *scheduler,
-                                   const struct task *task);
 
 #endif

@@ -18,11 +18,6 @@ static size_t count_in_phase(const struct job_state *job_state, enum pod_phase p
 	return count;
 }
 
-static const struct workload *workload_of(const struct job_state *job_state)
-{
-	return job_state->workload_state ? job_state->workload_state->workload : NULL;
-}
-
 static bool pods_run(const struct job_state *job_state)
 {
 	const struct gang *gang = job_own_gang(job_state);
