@@ -1,7 +1,7 @@
 BUILD ?= build
-# Optimising across files makes lint faster. Fat objects let the tests link without it.
-GCC_LTO = $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=2 -ffat-lto-objects)
-CFLAGS ?= -O3 -g $(GCC_LTO)
+# These make lint faster. Fat objects let the tests link without optimising across files.
+GCC_FLAGS = $(if $(findstring Free Software,$(shell $(CC) --version)),-fno-plt -flto=2 -ffat-lto-objects)
+CFLAGS ?= -O3 -g $(GCC_FLAGS)
 LIBRARIES := yaml-0.1 libcjson libpcre2-8
 VERSION := $(shell sed -n 's/.*PLUGIN_VERSION "\(.*\)"/\1/p' kubectl-mpijob/cli/version.h)
 SYSTEM := $(shell uname -s)

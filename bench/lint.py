@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "testdata/lint/train.yaml"
 RELEASE = "v0.8.0"
 FILES = 10_000
+# On a shared host a core's speed varies by half, and both are seldom fast at once.
+ROUNDS = 30
 Schema = dict[str, Any]
 
 
@@ -28,11 +31,15 @@ class Cost:
     cpu: float
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: list[str], folder: Path) -> Cost:
-    before, started = os.times(), time.perf_counter()
+    before, started = children_cpu(), time.perf_counter()
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    wall, after = time.perf_counter() - started, os.times()
-    return Cost(wall, sum(after[2:4]) - sum(before[2:4]))
+    return Cost(time.perf_counter() - started, children_cpu() - before)
 
 
 def best_of(rounds: int, commands: list[list[str]], folder: Path) -> list[Cost]:
@@ -146,7 +153,7 @@ def judge_templates(lint: list[str], folder: Path) -> list[bool]:
         summary = json.loads(subprocess.check_output([*lint, "-o", "json", form], cwd=folder))
         if summary["summary"]["objects"] != FILES:
             sys.exit(f"error: lint did not check every job of the form {form}")
-    plain, *costs = best_of(5, [[*lint, form] for form in ["jobs", *forms]], folder)
+    plain, *costs = best_of(10, [[*lint, form] for form in ["jobs", *forms]], folder)
     print(f"{FILES} templates, in CPU time against plain files ({plain.cpu:.2f} s):")
     return [
         judge(form, cost.cpu / plain.cpu, high=2) for form, cost in zip(forms, costs, strict=True)
@@ -175,10 +182,10 @@ def main() -> int:
         print(f"one MPIJob: lint {ours.wall * 1e3:.1f} ms, kubeconform {theirs.wall * 1e3:.1f} ms")
         met = [judge("times faster", theirs.wall / ours.wall, low=5)]
 
-        ours, theirs, floor = best_of(3, [[*lint, "jobs"], [*peer, "jobs"], bare], folder)
+        ours, theirs, floor = best_of(ROUNDS, [[*lint, "jobs"], [*peer, "jobs"], bare], folder)
         print(f"{FILES} files on {os.cpu_count()} cores:")
         for who, cost in (("lint", ours), ("kubeconform", theirs), ("bare libyaml parse", floor)):
-            print(f"  {who}: {cost.wall:.2f} s, {cost.cpu:.2f} s of CPU")
+            print(f"  {who}: {cost.wall:.3f} s, {cost.cpu:.3f} s of CPU")
         met.append(judge("times faster", theirs.wall / ours.wall, low=8))
         met.append(judge("CPU against the bare parse", ours.cpu / floor.cpu, high=1.5))
         met.append(judge("peak memory in MB", peak_megabytes([*lint, "jobs"], folder), high=30))

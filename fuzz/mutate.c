@@ -77,7 +77,7 @@ static void mutate_node(struct mutation *mutation)
 	if (choice == 0)
 		node_remove(node);
 	else if (choice == 1 && node->key)
-		node->key = mutated_text(arena, node->key);
+		node_rename(node, mutated_text(arena, node->key));
 	else if (choice <= 2)
 		node_add(node->parent, node->key ? mutated_text(arena, node->key) : NULL,
 		         node_copy(arena, node));

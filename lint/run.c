@@ -1,5 +1,6 @@
 #include "lint/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/file.h"
@@ -14,7 +15,7 @@
 /* A fixed queue changes what the other files are compared with, so they are checked again. */
 enum { MOST_PASSES = 4 };
 /* Up to this much of what the scan read is kept, since opening a small file again is costly. */
-enum { MOST_HELD_BYTES = 12 * 1024 * 1024 };
+enum { MOST_HELD_BYTES = 16 * 1024 * 1024 };
 
 static bool load_tables(struct lint_run *run, struct failure *failure)
 {
@@ -294,6 +295,7 @@ bool lint_paths(struct lint_run *run, const struct sources *sources, struct fail
 void lint_release(struct lint_run *run)
 {
 	threads_release(&run->threads);
+	free(run->result.inputs.items);
 	if (run->given_tables)
 		tables_release(run->given_tables);
 }

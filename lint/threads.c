@@ -9,10 +9,13 @@
 /* A thread costs about as much as this many small files. */
 enum { TASKS_PER_THREAD = 2, STACK_BYTES = 8 * 1024 * 1024 };
 
+/* Threads that take neighbouring files contend for their folder, and for cache lines. */
+enum { MOST_BATCHES = 256 };
+
 struct job_state {
 	thread_task *task;
 	void *context;
-	size_t count;
+	size_t count, batch;
 	atomic_size_t next;
 };
 
@@ -28,9 +31,12 @@ static void *work_shift(void *argument)
 	struct job_state *job_state = shift->job_state;
 	/* On its own stack, so that threads do not write to one cache line. */
 	struct worker worker = *shift->worker;
-	for (size_t index; (index = atomic_fetch_add(&job_state->next, 1)) < job_state->count;) {
-		job_state->task(job_state->context, &worker, index);
-		arena_reset(&worker.scratch);
+	size_t count = job_state->count, batch = job_state->batch;
+	for (size_t first; (first = atomic_fetch_add(&job_state->next, batch)) < count;) {
+		for (size_t index = first; index < LESSER(first + batch, count); index++) {
+			job_state->task(job_state->context, &worker, index);
+			arena_reset(&worker.scratch);
+		}
 	}
 	*shift->worker = worker;
 	return NULL;
@@ -38,7 +44,7 @@ static void *work_shift(void *argument)
 
 void threads_run(struct threads *threads, size_t count, thread_task *task, void *context)
 {
-	struct job_state job_state = {task, context, count, 0};
+	struct job_state job_state = {task, context, count, count / MOST_BATCHES + 1, 0};
 	size_t wanted = LESSER(count / TASKS_PER_THREAD, MOST_WORKERS);
 	long cores = wanted > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
 	struct shift shifts[MOST_WORKERS] = {{.job_state = &job_state, .worker = &threads->workers[0]}};

@@ -30,9 +30,9 @@ size_t utf8_next(const char *text, size_t length, uint32_t *character)
 
 const char *skip_ascii(const char *at, const char *end)
 {
-	for (uint64_t bytes; end - at >= (ptrdiff_t)sizeof(bytes); at += sizeof(bytes)) {
-		memcpy(&bytes, at, sizeof(bytes));
-		if (bytes & 0x8080808080808080U)
+	for (uint64_t words[4]; end - at >= (ptrdiff_t)sizeof(words); at += sizeof(words)) {
+		memcpy(words, at, sizeof(words));
+		if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080U)
 			break;
 	}
 	while (at < end && !(*at & 0x80))

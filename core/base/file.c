@@ -42,6 +42,9 @@ static int read_all(int descriptor, size_t limit, struct buffer *contents)
 		contents->data[contents->length] = '\0';
 		if (contents->length > limit)
 			return EFBIG;
+		/* There was room for more, so this is the end. */
+		if (sized && contents->length == (size_t)status.st_size)
+			return 0;
 	}
 }
 

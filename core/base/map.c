@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "core/base/text.h"
+
 struct map_entry {
 	const void *key;
 	void *value;
@@ -14,7 +16,10 @@ static uint32_t hash_bytes(const unsigned char *bytes, size_t size)
 	uint64_t hash = size;
 	for (size_t at = 0; at < size; at += 8) {
 		uint64_t word = 0;
-		memcpy(&word, bytes + at, size - at < 8 ? size - at : 8);
+		if (size >= 8)
+			memcpy(&word, bytes + (at + 8 <= size ? at : size - 8), 8);
+		for (size_t i = 0; size < 8 && i < size; i++)
+			word = word << 8 | bytes[i];
 		hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
 		hash ^= hash >> 29;
 	}
@@ -27,7 +32,7 @@ static struct map_entry *find_entry(const struct map *map, const void *key, size
 	for (size_t at = hash;; at++) {
 		struct map_entry *entry = &map->entries[at & (map->capacity - 1)];
 		if (!entry->key ||
-		    (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0))
+		    (entry->hash == hash && entry->size == size && same_bytes(entry->key, key, size)))
 			return entry;
 	}
 }

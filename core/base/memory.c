@@ -45,7 +45,8 @@ void *xrealloc(void *pointer, size_t size)
 	return checked(realloc(pointer, size ? size : 1));
 }
 
-static void add_block(struct arena *arena, size_t needed)
+/* Kept apart, so that the common case is small enough to be inlined. */
+__attribute__((noinline)) static void add_block(struct arena *arena, size_t needed)
 {
 	size_t size = arena->blocks ? arena->blocks->size * 2 : FIRST_BLOCK;
 	if (size > LARGEST_BLOCK)
@@ -61,7 +62,7 @@ static void add_block(struct arena *arena, size_t needed)
 	ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+static inline void *take(struct arena *arena, size_t size)
 {
 	size_t taken = (size + GUARD_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 	if (!arena->next || taken > (size_t)(arena->end - arena->next))
@@ -69,18 +70,24 @@ void *arena_alloc(struct arena *arena, size_t size)
 	void *memory = arena->next;
 	arena->next += taken;
 	ASAN_UNPOISON_MEMORY_REGION(memory, size);
-	return memset(memory, 0, size);
+	return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	return memset(take(arena, size), 0, size);
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)
 {
-	void *copy = arena_alloc(arena, size);
+	void *copy = take(arena, size);
 	return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
-	char *copy = arena_alloc(arena, length + 1);
+	char *copy = take(arena, length + 1);
+	copy[length] = '\0';
 	return length ? memcpy(copy, text, length) : copy;
 }
 

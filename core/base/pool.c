@@ -19,5 +19,5 @@ const void *pool_bytes(struct pool *pool, const void *bytes, size_t size)
 
 const char *pool_text(struct pool *pool, const char *text)
 {
-	return text ? pool_bytes(pool, text, strlen(text) + 1) : NULL;
+	return text && !pool->borrows_text ? pool_bytes(pool, text, strlen(text) + 1) : text;
 }

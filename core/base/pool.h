@@ -12,6 +12,7 @@
 struct pool {
 	struct arena *arena;
 	bool sharing;
+	bool borrows_text; /* every text that it is given outlasts it, and needs no copy */
 	struct map shared;
 };
 

@@ -46,8 +46,10 @@ static const char *read_decimal(const char *text, struct decimal *number)
 static bool apply_suffix(const char *suffix, struct decimal *number)
 {
 	static const char decimal_suffixes[] = "num kMGTPE";
-	for (size_t i = 0; i < ARRAY_SIZE(BINARY_SUFFIXES); i++) {
-		if (text_equal(suffix, BINARY_SUFFIXES[i])) {
+	if (!*suffix)
+		return true;
+	for (size_t i = 1; i < ARRAY_SIZE(BINARY_SUFFIXES); i++) {
+		if (*suffix == *BINARY_SUFFIXES[i] && text_equal(suffix, BINARY_SUFFIXES[i])) {
 			for (size_t step = 0; step < i; step++) {
 				while (number->digits > LARGEST * 1000000)
 					drop_digit(number);
@@ -74,9 +76,14 @@ bool quantity_parse(const char *text, quantity *value)
 	if (!apply_suffix(suffix, &number))
 		return false;
 	/* The API server reads a bare suffix as zero, except where it needs its big numbers. */
-	bool has_digits = text + strcspn(text, "0123456789") < suffix;
+	bool has_digits = number.digits || text + strcspn(text, "0123456789") < suffix;
 	if (!has_digits && (number.exponent < 0 || text_among(suffix, "Pi Ei")))
 		return false;
+	/* Most amounts are whole, and skip the loop. */
+	if (number.exponent == 9 && number.digits <= INT64_MAX) {
+		number.digits *= QUANTITY_ONE;
+		number.exponent = 0;
+	}
 	for (; number.exponent > 0 && number.digits && number.digits < LARGEST; number.exponent--)
 		number.digits *= 10;
 	while (number.exponent < 0 && number.digits)

@@ -1,50 +1,38 @@
 #include "core/base/release.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
 
 enum { ANY_PATCH = -1, LARGEST_PART = 9999 };
 
+#define MINORS(...) \
+	{ \
+		(const struct version[]){__VA_ARGS__}, ARRAY_SIZE(((const struct version[]){__VA_ARGS__})) \
+	}
+
 /* Each minor release, with its last known patch. */
 static const struct {
 	const char *name;
-	struct version minors[16];
+	struct {
+		const struct version *items;
+		size_t count;
+	} minors;
 } projects[PROJECT_COUNT] = {
-	[PROJECT_MPI_OPERATOR] = {"mpi-operator",
-                              {{0, 3, 0}, {0, 4, 0}, {0, 5, 0}, {0, 6, 0}, {0, 7, 0}, {0, 8, 2}}},
-	[PROJECT_TRAINING_OPERATOR] =
-		{"training-operator", {{1, 4, 0}, {1, 5, 0}, {1, 6, 0}, {1, 7, 0}, {1, 8, 1}, {1, 9, 4}}},
-	[PROJECT_VOLCANO] = {"volcano",
-                         {{1, 4, 1},
-                          {1, 5, 1},
-                          {1, 6, 0},
-                          {1, 7, 0},
-                          {1, 8, 2},
-                          {1, 9, 1},
-                          {1, 10, 2},
-                          {1, 11, 2},
-                          {1, 12, 4},
-                          {1, 13, 3},
-                          {1, 14, 4},
-                          {1, 15, 1}}},
-	[PROJECT_KUEUE] = {"kueue",
-                       {{0, 9, 5},
-                        {0, 10, 6},
-                        {0, 11, 9},
-                        {0, 12, 10},
-                        {0, 13, 10},
-                        {0, 14, 8},
-                        {0, 15, 8},
-                        {0, 16, 9},
-                        {0, 17, 8},
-                        {0, 18, 6},
-                        {0, 19, 2}}},
-	[PROJECT_SCHEDULER_PLUGINS] = {"scheduler-plugins", {{0, 34, 7}}},
-	[PROJECT_TRAINER] = {"trainer", {{2, 0, 1}, {2, 1, 0}, {2, 2, 1}, {2, 3, 0}}},
-	[PROJECT_JOBSET] = {"jobset", {{0, 8, 2}, {0, 9, 1}, {0, 10, 1}, {0, 11, 1}, {0, 12, 0}}},
+	[PROJECT_MPI_OPERATOR] = {"mpi-operator", MINORS({0, 3, 0}, {0, 4, 0}, {0, 5, 0}, {0, 6, 0},
+                                                     {0, 7, 0}, {0, 8, 2})},
+	[PROJECT_TRAINING_OPERATOR] = {"training-operator", MINORS({1, 4, 0}, {1, 5, 0}, {1, 6, 0},
+                                                               {1, 7, 0}, {1, 8, 1}, {1, 9, 4})},
+	[PROJECT_VOLCANO] = {"volcano", MINORS({1, 4, 1}, {1, 5, 1}, {1, 6, 0}, {1, 7, 0}, {1, 8, 2},
+                                           {1, 9, 1}, {1, 10, 2}, {1, 11, 2}, {1, 12, 4},
+                                           {1, 13, 3}, {1, 14, 4}, {1, 15, 1})},
+	[PROJECT_KUEUE] = {"kueue", MINORS({0, 9, 5}, {0, 10, 6}, {0, 11, 9}, {0, 12, 10}, {0, 13, 10},
+                                       {0, 14, 8}, {0, 15, 8}, {0, 16, 9}, {0, 17, 8}, {0, 18, 6},
+                                       {0, 19, 2})},
+	[PROJECT_SCHEDULER_PLUGINS] = {"scheduler-plugins", MINORS({0, 34, 7})},
+	[PROJECT_TRAINER] = {"trainer", MINORS({2, 0, 1}, {2, 1, 0}, {2, 2, 1}, {2, 3, 0})},
+	[PROJECT_JOBSET] = {"jobset", MINORS({0, 8, 2}, {0, 9, 1}, {0, 10, 1}, {0, 11, 1}, {0, 12, 0})},
 };
 
 const char *project_name(enum project project)
@@ -66,10 +54,10 @@ static const char *read_version(const char *text, struct version *version)
 	int parts[3] = {0, 0, ANY_PATCH};
 	size_t count = 0;
 	while (count < 3 && isdigit((unsigned char)text[count > 0]) && (!count || *text == '.')) {
-		char *end;
-		long part = strtol(text + (count > 0), &end, 10);
-		parts[count++] = (int)LESSER(part, LARGEST_PART);
-		text = end;
+		int part = 0;
+		for (text += count > 0; isdigit((unsigned char)*text); text++)
+			part = LESSER(part * 10 + (*text - '0'), LARGEST_PART);
+		parts[count++] = part;
 		if (*text != '.')
 			break;
 	}
@@ -132,7 +120,7 @@ bool version_within(struct version version, const char *ranges)
 version_list release_list(struct arena *arena, enum project project)
 {
 	version_list releases = {0};
-	for (const struct version *last = projects[project].minors; version_known(*last); last++)
+	EACH_AT(last, projects[project].minors)
 		for (int patch = 0; patch <= last->patch; patch++)
 			PUSH(arena, releases, (struct version){last->major, last->minor, patch});
 	return releases;
@@ -140,16 +128,16 @@ version_list release_list(struct arena *arena, enum project project)
 
 struct version release_newest(enum project project)
 {
-	return release_nearest(project, (struct version){LARGEST_PART, 0, 0});
+	return projects[project].minors.items[projects[project].minors.count - 1];
 }
 
 struct version release_nearest(enum project project, struct version version)
 {
-	const struct version *last = &projects[project].minors[ARRAY_SIZE(projects[0].minors) - 1];
+	const struct version *oldest = projects[project].minors.items;
+	const struct version *last = oldest + projects[project].minors.count - 1;
 	/* Every rule of every object asks, mostly for the newest, so the search starts there. */
-	while (last > projects[project].minors &&
-	       (!version_known(*last) || last->major > version.major ||
-	        (last->major == version.major && last->minor > version.minor)))
+	while (last > oldest &&
+	       version_compare((struct version){last->major, last->minor, 0}, version) > 0)
 		last--;
 	struct version first = {last->major, last->minor, 0};
 	if (version_compare(version, first) < 0)

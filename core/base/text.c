@@ -33,16 +33,17 @@ bool text_contains(const char *text, const char *part)
 
 bool text_among(const char *word, const char *words)
 {
+	if (text_empty(word) || !words)
+		return false;
 	/* Plain loops, since on words this short a library call costs more than the work. */
-	while (word && *word && words && *words) {
-		const char *letter = word;
-		for (; *words && *words != ' ' && *words == *letter; words++)
-			letter++;
-		if (!*letter && (!*words || *words == ' '))
+	for (const char *at = words; *at; at++) {
+		if (*at != *word || (at > words && at[-1] != ' '))
+			continue;
+		size_t same = 0;
+		while (at[same] == word[same] && at[same] && at[same] != ' ')
+			same++;
+		if (!word[same] && (!at[same] || at[same] == ' '))
 			return true;
-		while (*words && *words != ' ')
-			words++;
-		words += *words == ' ';
 	}
 	return false;
 }

@@ -40,6 +40,16 @@ static inline bool text_starts(const char *text, const char *prefix)
 	return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Two words that may overlap cover most keys, which is much faster than a loop or a call. */
+static inline bool same_bytes(const char *a, const char *b, size_t length)
+{
+	if (length >= 8 && length <= 16)
+		return !memcmp(a, b, 8) && !memcmp(a + length - 8, b + length - 8, 8);
+	if (length >= 4 && length < 8)
+		return !memcmp(a, b, 4) && !memcmp(a + length - 4, b + length - 4, 4);
+	return !memcmp(a, b, length);
+}
+
 /* The pieces between separators, trimmed of blanks; empty pieces are dropped. */
 string_list text_split(struct arena *arena, const char *text, const char *separators);
 /* "a, b and c", with `last` in the place of " and ". Past `most` words: "a, b and 5 more". */

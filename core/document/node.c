@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/buffer.h"
 #include "core/base/text.h"
 
 bool node_is(const struct node *node, enum node_type type)
@@ -31,21 +30,6 @@ const struct node *node_item(const struct node *list, size_t index)
 	return item;
 }
 
-/* The key ends at a NUL or at `stop`. Plain loops: this is the hottest code of a lint run. */
-static inline const struct node *member_named(const struct node *map, const char *key, char stop)
-{
-	if (!node_is(map, NODE_MAP))
-		return NULL;
-	for (const struct node *member = map->first; member; member = member->next) {
-		const char *has = member->key, *wanted = key;
-		for (; *has == *wanted && *has && *has != stop; has++)
-			wanted++;
-		if (!*has && (!*wanted || *wanted == stop))
-			return member;
-	}
-	return NULL;
-}
-
 static const struct node *unless_null(const struct node *node)
 {
 	return node_is(node, NODE_NULL) ? NULL : node;
@@ -59,23 +43,35 @@ const struct node *node_item_with(const struct node *list, const char *key, cons
 	return NULL;
 }
 
-const struct node *node_member(const struct node *map, const char *key)
+static inline const struct node *member_named(const struct node *map, const char *key,
+                                              size_t length)
 {
-	return key ? member_named(map, key, '\0') : NULL;
+	EACH_CHILD(member, map->type == NODE_MAP ? map : NULL)
+		if (member->key_length == length && same_bytes(member->key, key, length))
+			return member;
+	return NULL;
 }
 
-const struct node *node_get(const struct node *map, const char *key)
+const struct node *node_search(const struct node *map, const char *key, size_t length)
 {
-	return unless_null(node_member(map, key));
+	return member_named(map, key, length);
 }
 
-const struct node *node_find(const struct node *node, const char *path)
+static inline const char *step_end(const char *step, char separator)
+{
+	while (*step && *step != separator)
+		step++;
+	return step;
+}
+
+const struct node *node_follow(const struct node *node, const char *path)
 {
 	while (node && *path) {
-		node = member_named(node, path, '.');
-		if (node)
-			path += strlen(node->key);
-		path += *path == '.';
+		if (!(node->key_bits & key_bit(path)))
+			return NULL;
+		const char *end = step_end(path, '.');
+		node = member_named(node, path, (size_t)(end - path));
+		path = end + (*end == '.');
 	}
 	return unless_null(node);
 }
@@ -94,16 +90,19 @@ static bool step_names(const char *step, const char *end, const char *key)
 
 const struct node *node_at_pointer(const struct node *node, const char *pointer)
 {
+	bool has_escapes = node && strchr(pointer, '~');
 	while (node && *pointer == '/') {
 		const char *step = pointer + 1;
-		pointer = step + strcspn(step, "/");
+		pointer = step_end(step, '/');
 		if (node->type == NODE_LIST) {
 			node = *step == '-' ? NULL : node_item(node, strtoul(step, NULL, 10));
-			continue;
+		} else if (!has_escapes) {
+			node = member_named(node, step, (size_t)(pointer - step));
+		} else {
+			node = node->first;
+			while (node && !step_names(step, pointer, node->key))
+				node = node->next;
 		}
-		node = node->first;
-		while (node && !step_names(step, pointer, node->key))
-			node = node->next;
 	}
 	return unless_null(node);
 }
@@ -121,11 +120,6 @@ int64_t node_integer(const struct node *node, int64_t otherwise)
 bool node_boolean(const struct node *node, bool otherwise)
 {
 	return node_is(node, NODE_BOOL) ? node->boolean : otherwise;
-}
-
-const char *node_text(const struct node *node, const char *path)
-{
-	return node_string(node_find(node, path));
 }
 
 static const char *shortest_real(struct arena *arena, double value)
@@ -178,16 +172,16 @@ const char *node_path(struct arena *arena, const struct node *node)
 
 const char *pointer_below(struct arena *arena, const char *pointer, const char *step)
 {
-	struct buffer longer = {0};
-	buffer_add_text(&longer, pointer);
-	buffer_add_char(&longer, '/');
+	char *longer = arena_alloc(arena, strlen(pointer) + 2 * strlen(step) + 2);
+	char *end = stpcpy(longer, pointer);
+	*end++ = '/';
 	for (; *step; step++) {
 		if (*step == '/' || *step == '~')
-			buffer_add_text(&longer, *step == '/' ? "~1" : "~0");
+			end = stpcpy(end, *step == '/' ? "~1" : "~0");
 		else
-			buffer_add_char(&longer, *step);
+			*end++ = *step;
 	}
-	return buffer_finish(&longer, arena);
+	return longer;
 }
 
 const char *node_pointer(struct arena *arena, const struct node *node)
@@ -267,10 +261,41 @@ struct node *node_new_boolean(struct arena *arena, bool value)
 	return node;
 }
 
+static void set_key(struct node *member, const char *key, size_t length)
+{
+	member->key = key;
+	member->key_length = length;
+	if (key)
+		member->parent->key_bits |= key_bit(key);
+}
+
+void node_rename(struct node *member, const char *key)
+{
+	set_key(member, key, key ? strlen(key) : 0);
+}
+
+void node_overwrite(struct node *old, const struct node *value)
+{
+	struct node place = *old;
+	*old = *value;
+	old->key = place.key;
+	old->key_length = place.key_length;
+	old->parent = place.parent;
+	old->next = place.next;
+	for (struct node *child = old->first; child; child = child->next)
+		child->parent = old;
+}
+
 struct node *node_add(struct node *parent, const char *key, struct node *child)
 {
-	child->key = key;
+	return node_add_measured(parent, key, key ? strlen(key) : 0, child);
+}
+
+struct node *node_add_measured(struct node *parent, const char *key, size_t length,
+                               struct node *child)
+{
 	child->parent = parent;
+	set_key(child, key, length);
 	child->next = NULL;
 	*(parent->last ? &parent->last->next : &parent->first) = child;
 	parent->last = child;
@@ -296,8 +321,8 @@ void node_replace(struct node *old, struct node *replacement)
 	for (struct node *child = parent->first; child != old; child = child->next)
 		before = child;
 	if (replacement) {
-		replacement->key = old->key;
 		replacement->parent = parent;
+		set_key(replacement, old->key, old->key_length);
 		replacement->next = old->next;
 	} else {
 		parent->count--;
@@ -328,7 +353,7 @@ struct node *node_copy(struct arena *arena, const struct node *node)
 	copy->key = NULL;
 	copy->count = 0;
 	EACH_CHILD(child, node)
-		node_add(copy, child->key, node_copy(arena, child));
+		node_add_measured(copy, child->key, child->key_length, node_copy(arena, child));
 	return copy;
 }
 

@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "core/base/list.h"
 #include "core/base/quantity.h"
@@ -49,7 +50,8 @@ struct position {
 struct node {
 	enum node_type type;
 	unsigned flags;
-	const char *key;  /* NULL unless the parent is a map */
+	const char *key; /* NULL unless the parent is a map; see node_rename */
+	size_t key_length;
 	const char *text; /* a string's value; any other YAML scalar as it was written */
 	union {
 		bool boolean;
@@ -58,6 +60,7 @@ struct node {
 	};
 	struct node *parent, *first, *last, *next;
 	size_t count;
+	uint64_t key_bits;               /* the key_bit of each member, and perhaps of former ones */
 	struct position key_at, at, end; /* `end` is just past the value */
 };
 
@@ -70,23 +73,51 @@ size_t node_count(const struct node *node);
 const struct node *node_item(const struct node *list, size_t index);
 /* The list's first item whose member `key` is that string. */
 const struct node *node_item_with(const struct node *list, const char *key, const char *text);
+
+/* By the first two characters, which a path shares with its first key. */
+ALWAYS_INLINE uint64_t key_bit(const char *key)
+{
+	return (uint64_t)1 << (unsigned)(*key && key[1] != '.' ? *key * 5 + key[1] : *key * 5) % 64;
+}
+
+/* The searches behind the next three, which settle most absent keys without one. */
+const struct node *node_search(const struct node *map, const char *key, size_t length);
+const struct node *node_follow(const struct node *node, const char *path);
+
 /* The member, even if it is null. */
-const struct node *node_member(const struct node *map, const char *key);
+ALWAYS_INLINE const struct node *node_member(const struct node *map, const char *key)
+{
+	return map && key && map->key_bits & key_bit(key) ? node_search(map, key, strlen(key)) : NULL;
+}
+
 /* The member; a null one is absent, as it is once the API server has stored it. */
-const struct node *node_get(const struct node *map, const char *key);
+ALWAYS_INLINE const struct node *node_get(const struct node *map, const char *key)
+{
+	const struct node *member = node_member(map, key);
+	return member && member->type != NODE_NULL ? member : NULL;
+}
+
 /* node_get along dot-separated keys. Keys that hold dots need node_get itself. */
-const struct node *node_find(const struct node *node, const char *path);
+ALWAYS_INLINE const struct node *node_find(const struct node *node, const char *path)
+{
+	return node && (!*path || node->key_bits & key_bit(path)) ? node_follow(node, path) : NULL;
+}
+
 /* Follows a JSON pointer, such as "/spec/tasks/0". */
 const struct node *node_at_pointer(const struct node *node, const char *pointer);
 
 /* NULL unless the node is a string. */
 const char *node_string(const struct node *node);
+
+ALWAYS_INLINE const char *node_text(const struct node *node, const char *path)
+{
+	return node_string(node_find(node, path));
+}
+
 int64_t node_integer(const struct node *node, int64_t otherwise);
 bool node_boolean(const struct node *node, bool otherwise);
 /* From a string or a number. */
 bool quantity_of_node(const struct node *node, quantity *value);
-/* node_string(node_find(node, path)) */
-const char *node_text(const struct node *node, const char *path);
 /* Any scalar, as JSON would print it but without quotes; NULL for null and collections. */
 const char *node_scalar(struct arena *arena, const struct node *node);
 /* "a string", "a list" and so on. */
@@ -108,11 +139,18 @@ struct node *node_new_number(struct arena *arena, double value);
 struct node *node_new_boolean(struct arena *arena, bool value);
 /* Adds at the end and returns `child`. The key, NULL in a list, is not copied. */
 struct node *node_add(struct node *parent, const char *key, struct node *child);
+/* The same, for a caller that knows the key's length. */
+struct node *node_add_measured(struct node *parent, const char *key, size_t length,
+                               struct node *child);
 /* A NULL text is added as null. */
 void node_add_text(struct arena *arena, struct node *parent, const char *key, const char *text);
 void node_add_texts(struct arena *arena, struct node *parent, const char *key, string_list texts);
 /* Replaces a map's member in its place, or adds it; a NULL value removes it. */
 void node_set(struct node *map, const char *key, struct node *value);
+/* The only way to change a member's key, since searches rely on what is noted of it. */
+void node_rename(struct node *member, const char *key);
+/* `old` keeps its address, its key and its place, and takes the rest from `value`. */
+void node_overwrite(struct node *old, const struct node *value);
 /* Puts `replacement`, or for NULL nothing, where `old` is. */
 void node_replace(struct node *old, struct node *replacement);
 void node_remove(struct node *child);

@@ -43,7 +43,10 @@ static struct node *resolve_integer(struct arena *arena, const char *text)
 		base = letter == 'x' ? 16 : letter == 'o' ? 8 : 2;
 		digits += 2;
 	}
-	if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
+	const char *other = digits;
+	while (isxdigit((unsigned char)*other))
+		other++;
+	if (!*digits || *other)
 		return NULL;
 	char *end;
 	errno = 0;
@@ -101,7 +104,7 @@ static bool may_be_number(const char *text)
 }
 
 /* By the first two letters of null, ~, and the spellings of true and false. */
-static bool may_be_word(const char *text)
+static inline bool may_be_word(const char *text)
 {
 	int second = *text ? text[1] | ' ' : 0;
 	switch (*text | ' ') {

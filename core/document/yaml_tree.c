@@ -31,24 +31,34 @@ struct builder {
 /* Stands for an anchored node that is still being read. */
 static const struct node unfinished;
 
-static struct node *refuse(struct builder *builder, enum yaml_fault_class category,
-                           struct position at, const char *message, const char *hint)
+RARELY_CALLED static struct node *refuse(struct builder *builder, enum yaml_fault_class category,
+                                         struct position at, const char *message, const char *hint)
 {
 	if (!builder->notes->fault.message)
 		builder->notes->fault = (struct yaml_fault){message, hint, at, category};
 	return NULL;
 }
 
-static bool advance(struct builder *builder)
+RARELY_CALLED static bool note_syntax_fault(struct builder *builder)
 {
-	yaml_event_delete(&builder->event);
-	if (yaml_parser_parse(&builder->parser, &builder->event))
-		return true;
 	const char *problem = builder->parser.problem;
 	builder->may_need_compat =
 		text_contains(problem, "unexpected ':'") || text_contains(problem, "unknown escape");
 	builder->notes->fault = yaml_syntax_fault(builder->arena, &builder->text, &builder->parser);
 	return false;
+}
+
+static bool ends_collection(const yaml_event_t *event)
+{
+	return event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT;
+}
+
+static inline bool advance(struct builder *builder)
+{
+	/* One event in five is the end of a collection, and owns no memory. */
+	if (!ends_collection(&builder->event))
+		yaml_event_delete(&builder->event);
+	return yaml_parser_parse(&builder->parser, &builder->event) || note_syntax_fault(builder);
 }
 
 static bool escapes_slash(struct builder *builder)
@@ -81,12 +91,12 @@ static const char *scalar_text(struct builder *builder)
 {
 	const char *value = (const char *)builder->event.data.scalar.value;
 	size_t length = builder->event.data.scalar.length;
-	const char *text = strlen(value) == length ? arena_strndup(builder->arena, value, length)
-	                                           : utf8_text(builder->arena, value, length);
-	if (!builder->is_rewritten)
-		return text;
-	return compat_restore(builder->arena, text,
-	                      builder->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+	/* Only an escape can make a NUL. */
+	bool is_double = builder->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+	const char *text = is_double && strlen(value) != length
+	                       ? utf8_text(builder->arena, value, length)
+	                       : arena_strndup(builder->arena, value, length);
+	return builder->is_rewritten ? compat_restore(builder->arena, text, is_double) : text;
 }
 
 static struct node *build_scalar(struct builder *builder, struct position at)
@@ -150,7 +160,7 @@ static struct node *copy_within_limits(struct builder *builder, const struct nod
 	return copy;
 }
 
-static struct node *expand_alias(struct builder *builder, struct position at)
+RARELY_CALLED static struct node *expand_alias(struct builder *builder, struct position at)
 {
 	const char *name = (const char *)builder->event.data.alias.anchor;
 	const struct node *source = map_get(&builder->anchors, name);
@@ -188,24 +198,12 @@ static struct node *set_aside(struct arena *arena, const struct node *member)
 	return copy;
 }
 
-/* The value takes over the old member's node, which keeps its place without a search for it. */
-static void overwrite(struct node *old, const struct node *value)
-{
-	struct node place = *old;
-	*old = *value;
-	old->key = place.key;
-	old->parent = place.parent;
-	old->next = place.next;
-	for (struct node *child = old->first; child; child = child->next)
-		child->parent = old;
-}
-
 static void put_member(struct builder *builder, struct node *map, struct map *index,
-                       const char *key, struct node *value)
+                       const char *key, size_t length, struct node *value)
 {
 	struct node *old = existing_member(builder, map, index, key);
 	if (!old) {
-		node_add(map, key, value);
+		node_add_measured(map, key, length, value);
 		if (index->count)
 			map_put(builder->arena, index, key, value);
 		return;
@@ -214,11 +212,11 @@ static void put_member(struct builder *builder, struct node *map, struct map *in
 		PUSH(builder->arena, builder->notes->repeats,
 		     (struct repeated_key){old, old->key_at,
 		                           builder->depth == 1 ? set_aside(builder->arena, old) : NULL});
-	overwrite(old, value);
+	node_overwrite(old, value);
 }
 
-static bool merge_into(struct builder *builder, struct node *map, struct map *index,
-                       struct node *value)
+RARELY_CALLED static bool merge_into(struct builder *builder, struct node *map, struct map *index,
+                                     struct node *value)
 {
 	LIST(struct node *) sources = {0};
 	if (value->type == NODE_LIST && !(value->flags & NODE_ALIASED)) {
@@ -241,7 +239,7 @@ static bool merge_into(struct builder *builder, struct node *map, struct map *in
 		for (struct node *member = source->first, *next; member; member = next) {
 			next = member->next;
 			member->flags |= NODE_MERGED;
-			put_member(builder, map, index, member->key, member);
+			put_member(builder, map, index, member->key, member->key_length, member);
 		}
 	}
 	return true;
@@ -274,6 +272,7 @@ static bool build_member(struct builder *builder, struct node *map, struct map *
 	struct position key_at = yaml_position(&builder->text, builder->event.start_mark);
 	bool merges = is_merge_key(&builder->event);
 	const char *name = bare_key(builder);
+	size_t length = name ? builder->event.data.scalar.length : 0;
 	const struct node *key = name ? NULL : build_node(builder);
 	struct node *value = (name || key) && advance(builder) ? build_node(builder) : NULL;
 	if (!value)
@@ -287,7 +286,7 @@ static bool build_member(struct builder *builder, struct node *map, struct map *
 		              "put the key, or a value that starts with {, in quotes");
 	value->key_at = key_at;
 	value->flags &= ~(unsigned)NODE_MERGED;
-	put_member(builder, map, index, name, value);
+	put_member(builder, map, index, name, key ? strlen(name) : length, value);
 	return true;
 }
 
@@ -301,8 +300,7 @@ static struct node *build_collection(struct builder *builder, enum node_type typ
 	node->flags = flow ? NODE_FLOW : 0;
 	builder->flow_depth += flow;
 	while (advance(builder)) {
-		if (builder->event.type == YAML_MAPPING_END_EVENT ||
-		    builder->event.type == YAML_SEQUENCE_END_EVENT) {
+		if (ends_collection(&builder->event)) {
 			builder->depth--;
 			builder->flow_depth -= flow;
 			if (flow)

@@ -8,13 +8,15 @@
 static container_span decode_containers(struct decoder *decoder, const struct node *list)
 {
 	LIST(struct container) found = {0};
-	EACH_CHILD(item, list)
+	EACH_CHILD(item, list) {
+		const struct node *amounts = node_get(item, "resources");
 		PUSH(decoder->scratch, found,
 		     (struct container){decode_text(decoder, item, "name"),
 		                        decode_text(decoder, item, "image"),
-		                        decode_resources(decoder, node_find(item, "resources.requests")),
-		                        decode_resources(decoder, node_find(item, "resources.limits")),
+		                        decode_resources(decoder, node_get(amounts, "requests")),
+		                        decode_resources(decoder, node_get(amounts, "limits")),
 		                        decode_text(decoder, item, "restartPolicy")});
+	}
 	container_span containers;
 	POOL_LIST(decoder->pool, containers, found);
 	return containers;

@@ -123,6 +123,6 @@ bool resource_is_accelerator(const char *name)
 
 bool resource_is_extended(const char *name)
 {
-	return text_contains(name, "/") && !text_contains(name, "kubernetes.io/") &&
+	return name && strchr(name, '/') && !text_contains(name, "kubernetes.io/") &&
 	       !text_starts(name, "requests.");
 }

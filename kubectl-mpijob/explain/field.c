@@ -15,7 +15,7 @@ static const char *type_text(struct arena *arena, const struct shape *shape)
 	if (shape->element)
 		return arena_printf(arena, "%s of %s", shape_type_word(shape->type),
 		                    type_text(arena, shape->element));
-	return shape_is_quantity(shape) ? "quantity" : shape_type_word(shape->type);
+	return shape->is_quantity ? "quantity" : shape_type_word(shape->type);
 }
 
 static void add_bounds(struct arena *arena, struct node *limits, const char *what,
@@ -33,7 +33,7 @@ static struct node *limits_of(struct arena *arena, const struct shape *shape)
 	add_bounds(arena, limits, "", shape->value);
 	add_bounds(arena, limits, shape->type == SHAPE_STRING ? " characters" : " items", shape->size);
 	const char *limit = NULL;
-	if (shape->pattern && !shape_is_quantity(shape))
+	if (shape->pattern && !shape->is_quantity)
 		limit = arena_printf(arena, "matches %s", shape->pattern->source);
 	else if (shape->unique)
 		limit = "no item twice";

@@ -71,7 +71,8 @@ bool may_hold_context(struct arena *scratch, struct text_range text)
 		for (size_t i = 0; i <= ARRAY_SIZE(kinds); i++) {
 			const char *name =
 				kind_info(i < ARRAY_SIZE(kinds) ? kinds[i] : kind_with_runtime())->name;
-			if ((size_t)(end - at) >= strlen(name) && memcmp(at, name, strlen(name)) == 0)
+			if (at < end && *at == *name && (size_t)(end - at) >= strlen(name) &&
+			    memcmp(at, name, strlen(name)) == 0)
 				return true;
 		}
 	}

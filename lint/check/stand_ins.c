@@ -95,7 +95,7 @@ static void guess_scalar(struct guesser *guesser, struct node *node, const struc
 		set_boolean(node, guess->turn % 2 == 0);
 	} else if (shape && type == SHAPE_STRING && shape->choices.count) {
 		node->text = shape->choices.items[guess->turn % shape->choices.count];
-	} else if (shape && shape_is_quantity(shape)) {
+	} else if (shape && shape->is_quantity) {
 		if (is_number || !quantity_parse(guess->word, &amount))
 			node->text = arena_printf(guesser->arena, "%" PRId64 "%s", number,
 			                          counts_bytes(node->key) ? "Gi" : "");
@@ -109,8 +109,7 @@ static void guess_scalar(struct guesser *guesser, struct node *node, const struc
 static bool is_amount(const struct node *node, const struct shape *shape)
 {
 	if (shape)
-		return shape->type == SHAPE_INTEGER || shape->type == SHAPE_NUMBER ||
-		       shape_is_quantity(shape);
+		return shape->type == SHAPE_INTEGER || shape->type == SHAPE_NUMBER || shape->is_quantity;
 	return node->parent && text_among(node->parent->key, "hard max min default defaultRequest");
 }
 
@@ -143,7 +142,7 @@ static void add_guess(struct guesser *guesser, struct node *parent, const char *
 
 static bool suits_as_key(const char *word, const struct shape *element)
 {
-	if (shape_is_quantity(element))
+	if (element->is_quantity)
 		return strchr(word, '/') > word || text_among(word, "cpu memory");
 	return element->type != SHAPE_STRING || strchr(word, '/') > word;
 }

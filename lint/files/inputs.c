@@ -31,10 +31,15 @@ static bool is_excluded(struct finder *finder, const char *real)
 static struct input *add_input(struct finder *finder, const char *path)
 {
 	input_list *inputs = &finder->result->inputs;
-	PUSH(
-		finder->arena, *inputs,
-		(struct input){.path = path, .type = file_type_of(path), .is_context = finder->in_context});
-	return &inputs->items[inputs->count - 1];
+	/* Not in the arena, which would keep every smaller copy. */
+	if (inputs->count == inputs->capacity) {
+		inputs->capacity = GREATER(inputs->capacity * 2, 16);
+		inputs->items = xrealloc(inputs->items, inputs->capacity * sizeof(struct input));
+	}
+	struct input *input = &inputs->items[inputs->count++];
+	*input =
+		(struct input){.path = path, .type = file_type_of(path), .is_context = finder->in_context};
+	return input;
 }
 
 /* One realpath a folder, and one a link, is enough to tell the same file under two names. */

@@ -22,6 +22,7 @@ struct sources {
 /*
  * Fills `inputs` and `excluded`: the paths in their order, each folder's files by name, the
  * renderings and then the context. A path that cannot be listed becomes an input with its trouble.
+ * The caller frees the list's items.
  */
 void find_inputs(struct arena *arena, const struct lint_config *config,
                  const struct sources *sources, struct lint_result *result);

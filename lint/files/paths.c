@@ -17,7 +17,9 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
 {
 	if (*name == '/' || text_equal(folder, "."))
 		return arena_strdup(arena, name);
-	return arena_printf(arena, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", name);
+	char *path = arena_alloc(arena, strlen(folder) + strlen(name) + 2);
+	stpcpy(stpcpy(stpcpy(path, folder), text_ends(folder, "/") ? "" : "/"), name);
+	return path;
 }
 
 const char *path_real(struct arena *arena, const char *path)

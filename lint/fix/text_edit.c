@@ -386,7 +386,7 @@ void repair_tree(struct arena *arena, const struct finding *finding)
 {
 	struct node *node = (struct node *)finding->node;
 	if (finding->repair.action == REPAIR_RENAME) {
-		node->key = finding->repair.text;
+		node_rename(node, finding->repair.text);
 	} else if (finding->repair.action == REPAIR_MOVE) {
 		move_in_tree(arena, node, &finding->repair);
 	} else if (finding->repair.action == REPAIR_REMOVE) {
@@ -404,10 +404,6 @@ void repair_tree(struct arena *arena, const struct finding *finding)
 		EACH_CHILD(member, node)
 			node_add(node->parent, member->key, node_copy(arena, member));
 	} else {
-		struct node value = *replacement(arena, finding);
-		value.key = node->key;
-		value.parent = node->parent;
-		value.next = node->next;
-		*node = value;
+		node_overwrite(node, replacement(arena, finding));
 	}
 }

@@ -76,11 +76,8 @@ static void retype(struct arena *arena, struct node *node)
 		return;
 	}
 	struct node place = *node;
-	*node = *value;
+	node_overwrite(node, value);
 	node->flags = place.flags;
-	node->key = place.key;
-	node->parent = place.parent;
-	node->next = place.next;
 	node->key_at = place.key_at;
 	node->at = place.at;
 	node->end = place.end;
@@ -237,7 +234,7 @@ static void fill_key(const struct marker *marker, struct node *member)
 {
 	struct filling filling = fill_holes(marker, member->key, false);
 	if (filling.text) {
-		member->key = filling.text;
+		node_rename(member, filling.text);
 		member->flags |= NODE_TEMPLATED;
 	}
 	if (filling.is_unknown || is_left_to_fill(marker->piece, member->key)) {

@@ -69,19 +69,13 @@ bool survey_reads(const struct config_map *map)
 struct review review_begin(struct arena *arena, const struct setting *setting,
                            const struct node *root)
 {
-	struct pool pool = {.arena = arena};
+	struct pool pool = {.arena = arena, .borrows_text = true};
 	const struct object *object = decode_object(&(struct decoder){&pool, arena, false}, root);
-	struct review review = {.arena = arena,
-	                        .setting = setting,
-	                        .root = root,
-	                        .object = object,
-	                        .job = object && kind_is_job(object->kind) ? AS(job, object) : NULL};
+	struct review review = {.arena = arena, .setting = setting, .root = root, .object = object};
 	if (setting->survey)
 		review.survey = *setting->survey;
-	if (review.job && review.job->extra_roles)
-		EACH_CHILD(member, node_get(node_get(root, "spec"), job_layout(review.job)->field))
-			if (member->type == NODE_MAP)
-				map_put(arena, &review.extra_roles, member->key, member);
+	if (object && kind_is_job(object->kind))
+		review_take_job(&review, AS(job, object));
 	return review;
 }
 

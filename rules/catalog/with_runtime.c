@@ -50,8 +50,8 @@ static findings review_pair(const struct review *outer, const struct node *root,
 	                        .setting = outer->setting,
 	                        .root = built.root,
 	                        .object = &built.job->meta,
-	                        .job = built.job,
 	                        .survey = outer->survey};
+	review_take_job(&review, built.job);
 	stages(&review);
 	EACH(finding, review.findings)
 		take_back(&built.tracing, finding);

@@ -97,13 +97,12 @@ static void read_deepspeed_counts(struct review *review, struct start *start)
 static struct start start_of(struct review *review, word_list words)
 {
 	struct start start = {.invocation = invocation_read(review->arena, words)};
-	struct mpirun mpirun;
-	if (start.invocation.launcher != LAUNCHER_MPIRUN || !mpirun_parse(words, &mpirun))
+	const struct mpirun *mpirun = start.invocation.mpirun;
+	if (!mpirun)
 		return start;
-	struct invocation inner = invocation_read(review->arena, mpirun.program);
+	struct invocation inner = invocation_read(review->arena, mpirun->program);
 	if (inner.launcher == LAUNCHER_TORCHRUN)
-		start = (struct start){.invocation = inner,
-		                       .mpirun = arena_copy(review->arena, &mpirun, sizeof(mpirun))};
+		start = (struct start){.invocation = inner, .mpirun = mpirun};
 	return start;
 }
 

@@ -1,7 +1,6 @@
 #include "rules/launch/invocation.h"
 
 #include "core/base/text.h"
-#include "rules/launch/mpirun.h"
 
 /* A short option follows the long one that it stands for, after a "/". */
 static const struct launcher_syntax {
@@ -102,11 +101,13 @@ struct invocation invocation_read(struct arena *arena, word_list words)
 		struct invocation invocation = {
 			.launcher = syntax->launcher, .name = name, .command = module ? module : words.items};
 		struct mpirun mpirun;
-		if (syntax->options)
+		if (syntax->options) {
 			read_options(arena, syntax, invocation.command + 1, words.items + words.count,
 			             &invocation);
-		else if (mpirun_parse(words, &mpirun))
+		} else if (mpirun_parse(words, &mpirun)) {
 			invocation.program = mpirun.program.items;
+			invocation.mpirun = arena_copy(arena, &mpirun, sizeof(mpirun));
+		}
 		return invocation;
 	}
 	return (struct invocation){0};

@@ -3,7 +3,7 @@
 
 /* Which launcher a command runs, and the options of those that are written in Python. */
 
-#include "rules/launch/words.h"
+#include "rules/launch/mpirun.h"
 
 enum launcher {
 	LAUNCHER_NONE,
@@ -25,6 +25,7 @@ struct invocation {
 	LIST(struct given_option) options;
 	/* What it starts. NULL if an unknown option or a variable ended the reading before that. */
 	const struct word *program;
+	const struct mpirun *mpirun; /* if it is one, and understood in full */
 };
 
 /* Its pointers point into the words. */

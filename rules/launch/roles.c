@@ -231,6 +231,8 @@ static const struct node *use_of(const struct launch *launch, const char *file)
 	EACH_CHILD(variable, node_get(container, "env"))
 		if (text_contains(node_text(variable, "value"), file))
 			use = node_get(variable, "value");
+	if (use || !command_mentions(container, strrchr(file, '/') + 1))
+		return use;
 	command_list commands = container_commands(launch->review->arena, container);
 	EACH_AT(command, commands)
 		EACH_AT(word, command->words)

@@ -136,8 +136,8 @@ static word_list container_words(struct arena *arena, const struct node *contain
 		EACH_CHILD(item, node_get(container, COMMAND_FIELDS[i])) {
 			if (!node_string(item))
 				return (word_list){0};
-			bool is_variable = text_contains(item->text, "$(") ||
-			                   (item->flags & NODE_TEMPLATED && strchr(item->text, '$'));
+			const char *dollar = strchr(item->text, '$');
+			bool is_variable = dollar && (item->flags & NODE_TEMPLATED || strstr(dollar, "$("));
 			PUSH(arena, words, (struct word){item->text, item, is_variable, false});
 		}
 	}

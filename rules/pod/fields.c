@@ -200,28 +200,19 @@ static void refuse_no_choice(struct pod_check *check, const struct shape *shape,
 	hint(check->review, "give it one of %s", text_join(arena, choices, " or ", choices.count));
 }
 
-/* A map has few of its shape's fields, and this spares the search for most of the rest. */
-static uint64_t key_bit(const char *key)
-{
-	return (uint64_t)1 << (*key ? (unsigned)(key[0] * 5 + key[1]) % 64 : 0);
-}
-
 static void walk_fields(struct pod_check *check, const struct shape *shape, const struct node *map,
                         struct map *siblings)
 {
 	const char *noun = shape->noun ? shape->noun : map->key ? map->key : map->parent->key;
 	const struct node *chosen = NULL;
-	uint64_t keys = 0;
-	EACH_CHILD(member, map)
-		keys |= key_bit(member->key);
 	for (const struct field *field = shape->fields; field->key; field++) {
-		const struct node *value = keys & key_bit(field->key) ? node_get(map, field->key) : NULL;
+		const struct node *value = node_get(map, field->key);
+		if (!value && !(field->flags & REQUIRED))
+			continue;
 		if (field->flags & REQUIRED && (!value || (is_zero(value) && value->type != NODE_INT))) {
 			refuse(check, value ? value : map, "%s has no %s", noun, field->key);
 			hint(check->review, "give \"%s\" %s", field->key,
 			     node_is(value, NODE_LIST) ? "at least one item" : "a value");
-		} else if (!value) {
-			continue;
 		} else if (field->flags & CHOICE && chosen) {
 			refuse_key(check, value, "%s has both %s and %s", noun, chosen->key, field->key);
 			hint(check->review, "keep one of them; if they are separate list items, add a \"-\"");

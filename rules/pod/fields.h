@@ -75,9 +75,9 @@ void check_field(struct pod_check *check, const char *noun, const struct field *
 const char *pod_place(const struct pod_check *check);
 /* Reports under check->rule, adding the place. The caller gives the hint. */
 struct finding *refuse(struct pod_check *check, const struct node *node, const char *format, ...)
-	PRINTF_LIKE(3, 4);
+	PRINTF_LIKE(3, 4) RARELY_CALLED;
 struct finding *refuse_key(struct pod_check *check, const struct node *node, const char *format,
-                           ...) PRINTF_LIKE(3, 4);
+                           ...) PRINTF_LIKE(3, 4) RARELY_CALLED;
 
 /* Whether the template has an error already, which a check across its parts would only echo. */
 bool is_refused(struct pod_check *check);

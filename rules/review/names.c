@@ -34,7 +34,7 @@ static const char *dns_fault(const char *text, size_t length, bool dotted)
 	}
 	if (!is_lower_or_digit(text[0]) || !is_lower_or_digit(text[length - 1]))
 		return "does not start and end with a letter or digit";
-	for (size_t i = 1; i + 1 < length; i++)
+	for (size_t i = 1; dotted && i + 1 < length; i++)
 		if (text[i] == '.' && !(is_lower_or_digit(text[i - 1]) && is_lower_or_digit(text[i + 1])))
 			return "has a \".\" that is not between letters or digits";
 	if (length > (dotted ? SUBDOMAIN_LENGTH : LABEL_LENGTH))

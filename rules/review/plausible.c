@@ -71,11 +71,12 @@ void check_amount(struct review *review, const char *resource, const struct node
 	quantity amount;
 	if (!node_is_sound(value) || !quantity_of_node(value, &amount) || amount <= 0)
 		return;
-	bool in_millis = text_ends(node_string(value), "m");
+	const char *text = node_string(value);
+	int unit = text ? text[strlen(text) - 1] : 0;
+	bool in_millis = unit == 'm';
 	/* Kubernetes itself prints a fractional size such as 1.2Gi in thousandths of a byte. */
 	bool too_few = amount < (in_millis ? 256 * fewest_bytes : fewest_bytes);
-	bool too_many = amount >= most_cores || text_ends(node_string(value), "i") ||
-	                text_ends(node_string(value), "M");
+	bool too_many = amount >= most_cores || unit == 'i' || unit == 'M';
 	if (too_few && resource_is_bytes(resource)) {
 		const char *written = node_scalar(review->arena, value);
 		int digits = (int)strspn(written, "+0123456789.");

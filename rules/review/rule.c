@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/text.h"
+
 void mark_flawed(const struct node *node)
 {
 	/* The flags are the review's own notes on the tree, not part of its value. */
@@ -86,10 +88,26 @@ struct version review_release(const struct review *review, enum project project)
 	return release_nearest(project, release_or_newest(&review->setting->releases, project));
 }
 
+void review_take_job(struct review *review, const struct job *job)
+{
+	review->job = job;
+	review->policy = job_field(review->root, job->policy.pointer);
+	review->role_nodes = NEW_ARRAY(review->arena, const struct node *, job->roles.count);
+	if (!job->extra_roles)
+		return;
+	/* These are in the order of the text. A job may have too many to search for each. */
+	size_t next = job_known_roles(job).count;
+	EACH_CHILD(member, node_get(node_get(review->root, "spec"), job_layout(job)->field))
+		if (next < job->roles.count && text_equal(member->key, job->roles.items[next].name))
+			review->role_nodes[next++] = member;
+}
+
 const struct node *review_role_node(const struct review *review, const struct role *role)
 {
-	const struct node *extra = map_get(&review->extra_roles, role->name);
-	return extra ? extra : node_at_pointer(review->root, role->pointer);
+	const struct node **known = &review->role_nodes[role - review->job->roles.items];
+	if (!*known)
+		*known = node_at_pointer(review->root, role->pointer);
+	return *known;
 }
 
 const char *severity_name(enum severity severity)

@@ -105,10 +105,11 @@ struct review {
 	struct arena *arena;
 	const struct setting *setting;
 	const struct node *root;
-	const struct object *object; /* decoded from `root`; NULL for a kind that snapshots lack */
-	const struct job *job;       /* the same, if it is a job */
-	struct map extra_roles;      /* their nodes by name, since a job may have any number */
-	struct survey survey;        /* the setting's; else each part is made on first use */
+	const struct object *object;    /* decoded from `root`; NULL for a kind that snapshots lack */
+	const struct job *job;          /* the same, if it is a job */
+	const struct node *policy;      /* the job's scheduling policy, or NULL */
+	const struct node **role_nodes; /* those that review_role_node has found */
+	struct survey survey;           /* the setting's; else each part is made on first use */
 	LIST(struct finding *) findings;
 	struct finding *latest; /* which may not be among them: see report */
 };
@@ -119,11 +120,11 @@ struct review {
  * key that is only assumed is returned, and not kept.
  */
 struct finding *report(struct review *review, const struct rule *rule, const struct node *node,
-                       const char *format, ...) PRINTF_LIKE(4, 5);
+                       const char *format, ...) PRINTF_LIKE(4, 5) RARELY_CALLED;
 struct finding *report_key(struct review *review, const struct rule *rule, const struct node *node,
-                           const char *format, ...) PRINTF_LIKE(4, 5);
+                           const char *format, ...) PRINTF_LIKE(4, 5) RARELY_CALLED;
 /* Gives the latest finding its hint, which every finding must have. */
-void hint(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3);
+void hint(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3) RARELY_CALLED;
 
 void mark_flawed(const struct node *node);
 /* Whether nothing in the node is refused at apply, so that a rule can trust what it reads there. */
@@ -132,6 +133,8 @@ bool node_is_sound(const struct node *node);
 const struct node *node_nearest(const struct node *node, const char *path);
 /* The release to judge by: the chosen one or the newest, moved to the nearest known. */
 struct version review_release(const struct review *review, enum project project);
+/* Sets `job`, which was decoded from the review's root, and the members that go with it. */
+void review_take_job(struct review *review, const struct job *job);
 /* The map that holds the role's replicas and template. */
 const struct node *review_role_node(const struct review *review, const struct role *role);
 

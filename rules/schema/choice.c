@@ -21,13 +21,13 @@ static int compare_minors(struct version a, struct version b)
 	return version_compare(a, b);
 }
 
-/* Both are the same release if one of the wanted minor has tables. A NULL kind means any. */
-static struct neighbours neighbours_of(const struct tables *tables, enum project project,
-                                       struct version wanted, const char *kind)
+/* Both are the same release if one of the wanted minor has tables. */
+static struct neighbours neighbours_of(table_list tables, enum project project,
+                                       struct version wanted)
 {
 	struct neighbours found = {0};
-	EACH(table, tables->kinds) {
-		if (table->project != project || (kind && !text_equal(table->kind, kind)))
+	EACH(table, tables) {
+		if (table->project != project)
 			continue;
 		int order = compare_minors(table->release, wanted);
 		if (order <= 0)
@@ -40,13 +40,12 @@ static struct neighbours neighbours_of(const struct tables *tables, enum project
 	return found;
 }
 
-static const struct kind_table *find_table(const struct tables *tables, enum project project,
-                                           struct version release, const char *api_version,
-                                           const char *kind)
+static const struct kind_table *find_table(table_list tables, enum project project,
+                                           struct version release, const char *api_version)
 {
-	EACH(table, tables->kinds)
+	EACH(table, tables)
 		if (table->project == project && version_compare(table->release, release) == 0 &&
-		    text_equal(table->kind, kind) && text_equal(table->api_version, api_version))
+		    text_equal(table->api_version, api_version))
 			return table;
 	return NULL;
 }
@@ -65,13 +64,12 @@ static enum project serving_project(const struct releases *releases, const struc
 }
 
 /* A CRD that the user gave comes last, and wins. */
-static const struct kind_table *any_table(const struct tables *tables, const char *api_version,
-                                          const char *kind)
+static const struct kind_table *any_table(table_list tables, const char *api_version)
 {
 	const struct kind_table *found = NULL;
-	for (size_t i = tables->kinds.count; i-- > 0;) {
-		const struct kind_table *table = tables->kinds.items[i];
-		if (!text_equal(table->kind, kind) || !api_version_in_group(api_version, table->group))
+	for (size_t i = tables.count; i-- > 0;) {
+		const struct kind_table *table = tables.items[i];
+		if (!api_version_in_group(api_version, table->group))
 			continue;
 		if (table->project != PROJECT_COUNT || text_equal(table->api_version, api_version))
 			return table;
@@ -83,7 +81,8 @@ static const struct kind_table *any_table(const struct tables *tables, const cha
 bool choose_table(const struct tables *tables, const struct releases *releases,
                   const char *api_version, const char *kind, struct table_choice *choice)
 {
-	const struct kind_table *any = any_table(tables, api_version, kind);
+	table_list of_kind = tables_of_kind(tables, kind);
+	const struct kind_table *any = any_table(of_kind, api_version);
 	if (!any)
 		return false;
 	*choice = (struct table_choice){.project = any->project};
@@ -95,12 +94,12 @@ bool choose_table(const struct tables *tables, const struct releases *releases,
 	if (type && type->sibling)
 		choice->project = serving_project(releases, type, api_version);
 	struct version wanted = release_or_newest(releases, choice->project);
-	struct neighbours near = neighbours_of(tables, choice->project, wanted, kind);
+	struct neighbours near = neighbours_of(of_kind, choice->project, wanted);
 	choice->approximate = !version_known(near.older) || !version_known(near.newer);
 	choice->release = version_known(near.newer) ? near.newer : near.older;
-	choice->table = find_table(tables, choice->project, choice->release, api_version, kind);
+	choice->table = find_table(of_kind, choice->project, choice->release, api_version);
 	if (version_compare(near.older, choice->release) != 0)
-		choice->fallback = find_table(tables, choice->project, near.older, api_version, kind);
+		choice->fallback = find_table(of_kind, choice->project, near.older, api_version);
 	if (!choice->table) {
 		choice->table = choice->fallback;
 		choice->fallback = NULL;
@@ -142,7 +141,7 @@ string_list stand_in_notes(struct arena *arena, const struct tables *tables,
 	string_list notes = {0};
 	for (enum project project = 0; project < PROJECT_COUNT; project++) {
 		struct version chosen = releases->chosen[project];
-		struct neighbours near = neighbours_of(tables, project, chosen, NULL);
+		struct neighbours near = neighbours_of(tables->kinds, project, chosen);
 		if (!version_known(chosen) || version_compare(near.newer, chosen) == 0)
 			continue;
 		string_list used = {0};

@@ -18,7 +18,7 @@ static const char *wanted_type(const struct shape *shape)
 	static const char *const names[] = {"anything", "a string",      "an integer",
 	                                    "a number", "true or false", "an integer or a string",
 	                                    "a list",   "a map",         "a map"};
-	return shape_is_quantity(shape) ? "a quantity" : names[shape->type];
+	return shape->is_quantity ? "a quantity" : names[shape->type];
 }
 
 static bool is_name(const char *text)
@@ -230,7 +230,7 @@ void report_wrong_type(struct walk *walk, const struct node *node, const struct 
 	} else if (shape->type == SHAPE_MAP && text_among(node->key, "nodeSelector nodeLabels")) {
 		report_node_selector(walk, node);
 	} else {
-		const char *wanted = node->type == NODE_FLOAT && shape_is_quantity(shape)
+		const char *wanted = node->type == NODE_FLOAT && shape->is_quantity
 		                         ? "an integer or a string in a custom resource"
 		                         : wanted_type(shape);
 		struct finding *finding = (is_collection(node) ? report_key : report)(

@@ -106,6 +106,8 @@ static const struct shape *read_shape(struct loader *loader, const char *text)
 		read_attribute(loader, shape, cut(&rest, ' '));
 	if (*rest)
 		shape->element = read_shape(loader, rest + strlen("of "));
+	shape->is_quantity = shape->type == SHAPE_INT_OR_STRING && shape->pattern &&
+	                     text_contains(shape->pattern->source, "[KMGTPE]i");
 	return shape;
 }
 
@@ -123,8 +125,20 @@ static void read_field(struct loader *loader, char *line)
 	field->required = take_word(&line, "required ");
 	field->shape = read_shape(loader, line);
 	loader->record->count++;
+	map_put(loader->arena, &loader->record->by_name, field->name, field);
 	if (field->required && !field->shape->default_value)
 		PUSH(loader->arena, loader->record->needed, field->name);
+}
+
+static void add_table(struct loader *loader, const struct kind_table *table)
+{
+	table_list *same = map_get(&loader->tables->by_kind, table->kind);
+	if (!same) {
+		same = NEW(loader->arena, table_list);
+		map_put(loader->arena, &loader->tables->by_kind, table->kind, same);
+	}
+	PUSH(loader->arena, *same, table);
+	PUSH(loader->arena, loader->tables->kinds, table);
 }
 
 static void read_kind(struct loader *loader, char *line)
@@ -143,7 +157,7 @@ static void read_kind(struct loader *loader, char *line)
 	table->drops_status = take_word(&line, "status ");
 	table->deprecated = take_word(&line, "deprecated ");
 	table->shape = read_shape(loader, line);
-	PUSH(loader->arena, loader->tables->kinds, table);
+	add_table(loader, table);
 }
 
 static void read_line(struct loader *loader, char *line)
@@ -180,10 +194,16 @@ struct tables *tables_load(struct arena *arena, const struct tables *base, const
 	                        .base = base ? base : &none,
 	                        .next_field = NEW_ARRAY(arena, struct field, field_count)};
 	EACH(table, loader.base->kinds)
-		PUSH(arena, loader.tables->kinds, table);
+		add_table(&loader, table);
 	for (char *rest = arena_strdup(arena, text); *rest;)
 		read_line(&loader, cut(&rest, '\n'));
 	return loader.tables;
+}
+
+table_list tables_of_kind(const struct tables *tables, const char *kind)
+{
+	const table_list *same = map_get(&tables->by_kind, kind);
+	return same ? *same : (table_list){0};
 }
 
 void tables_release(struct tables *tables)
@@ -192,18 +212,18 @@ void tables_release(struct tables *tables)
 		pattern_release(pattern);
 }
 
-static int by_field_name(const void *name, const void *field)
-{
-	const unsigned char *a = name, *b = (const unsigned char *)((const struct field *)field)->name;
-	return *a != *b ? *a - *b : strcmp(name, (const char *)b);
-}
-
 const struct field *shape_field(const struct shape *shape, const char *name)
 {
-	if (!shape || !shape->record || !name)
-		return NULL;
-	return bsearch(name, shape->record->items, shape->record->count, sizeof(struct field),
-	               by_field_name);
+	return shape && shape->record ? map_get(&shape->record->by_name, name) : NULL;
+}
+
+const struct shape *shape_member(const struct shape *shape, const struct node *member)
+{
+	if (!shape->record)
+		return shape_child(shape, member->key);
+	const struct field *field =
+		map_get_bytes(&shape->record->by_name, member->key, member->key_length);
+	return field ? field->shape : NULL;
 }
 
 const struct shape *shape_child(const struct shape *shape, const char *key)
@@ -218,12 +238,6 @@ const struct shape *shape_at(const struct shape *top, const struct node *root,
                              const struct node *node)
 {
 	return node == root ? top : shape_child(shape_at(top, root, node->parent), node->key);
-}
-
-bool shape_is_quantity(const struct shape *shape)
-{
-	return shape->type == SHAPE_INT_OR_STRING && shape->pattern &&
-	       text_contains(shape->pattern->source, "[KMGTPE]i");
 }
 
 const char *bounds_text(struct arena *arena, struct bounds bounds)

@@ -36,6 +36,7 @@ struct shape {
 	bool nullable;
 	bool open;   /* unknown fields are kept */
 	bool unique; /* no two items are equal */
+	bool is_quantity;
 	const char *format;
 	const struct node *default_value;
 	string_list choices;
@@ -56,6 +57,7 @@ struct field {
 struct record {
 	const struct field *items; /* sorted by name */
 	size_t count;
+	struct map by_name;
 	string_list needed; /* required, with no default */
 };
 
@@ -70,9 +72,12 @@ struct kind_table {
 	const struct shape *shape;
 };
 
+typedef LIST(const struct kind_table *) table_list;
+
 /* Read-only once loaded, so threads may share it. */
 struct tables {
-	LIST(const struct kind_table *) kinds; /* each project's oldest release first */
+	table_list kinds; /* each project's oldest release first */
+	struct map by_kind;
 	struct map records;
 	LIST(struct pattern *) patterns; /* only those of the latest load */
 };
@@ -81,6 +86,8 @@ struct tables {
 const struct tables *builtin_tables(void);
 /* The tables of `base`, if any, and of a text from the importer. */
 struct tables *tables_load(struct arena *arena, const struct tables *base, const char *text);
+/* Those of `kinds` that have this name, in any group. */
+table_list tables_of_kind(const struct tables *tables, const char *kind);
 /* Frees the compiled patterns, which live outside the arena. */
 void tables_release(struct tables *tables);
 
@@ -88,10 +95,11 @@ void tables_release(struct tables *tables);
 const struct field *shape_field(const struct shape *shape, const char *name);
 /* The shape of a member with that key, or for NULL of a list's item. NULL if there is none. */
 const struct shape *shape_child(const struct shape *shape, const char *key);
+/* The same for a map's member. */
+const struct shape *shape_member(const struct shape *shape, const struct node *member);
 /* The shape of a node below `root`, which has the shape `top`. */
 const struct shape *shape_at(const struct shape *top, const struct node *root,
                              const struct node *node);
-bool shape_is_quantity(const struct shape *shape);
 /* "at least 1", for bounds of which one is finite. */
 const char *bounds_text(struct arena *arena, struct bounds bounds);
 /* The word for a type in a table's text. */

@@ -67,7 +67,7 @@ static void report_quantity(struct walk *walk, const struct node *node)
 
 static void report_pattern(struct walk *walk, const struct node *node, const struct shape *shape)
 {
-	if (shape_is_quantity(shape)) {
+	if (shape->is_quantity) {
 		report_quantity(walk, node);
 		return;
 	}
@@ -88,7 +88,7 @@ static bool matches_pattern(const char *text, const struct shape *shape)
 	while (isdigit((unsigned char)*unit))
 		unit++;
 	bool simple = unit > text && (!*unit || text_among(unit, "Gi Mi m"));
-	return !shape->pattern || (simple && shape_is_quantity(shape)) ||
+	return !shape->pattern || (simple && shape->is_quantity) ||
 	       pattern_matches(shape->pattern, text) != ANSWER_NO;
 }
 

@@ -145,7 +145,7 @@ static void walk_members(struct walk *walk, const struct node *map, const struct
 	bool at_root = map == walk->review->root;
 	for (const struct node *member = map->first; member && walk->faults < MOST_FAULTS;
 	     member = member->next) {
-		const struct shape *child = shape_child(shape, member->key);
+		const struct shape *child = shape_member(shape, member);
 		if (at_root)
 			walk->names_only = walk->table->drops_status && text_equal(member->key, "status");
 		/* The server prunes a known field that is null, and then applies its default. */
@@ -158,9 +158,9 @@ static void walk_members(struct walk *walk, const struct node *map, const struct
 	if (!shape->record || walk->names_only || map->flags & NODE_OPEN)
 		return;
 	EACH(name, shape->record->needed) {
-		bool null_counts = node_member(map, name) && shape_child(shape, name)->nullable;
-		if (!node_get(map, name) && !null_counts && !webhook_supplies(walk, map, name) &&
-		    walk_fault(walk))
+		const struct node *member = node_member(map, name);
+		bool is_given = member && (member->type != NODE_NULL || shape_child(shape, name)->nullable);
+		if (!is_given && !webhook_supplies(walk, map, name) && walk_fault(walk))
 			PUSH(walk->arena, walk->missing, (struct absence){map, name});
 	}
 }

@@ -49,7 +49,7 @@ extern const struct rule rule_unknown_kind, rule_unknown_api_version, rule_retir
 /* walk.c */
 void walk_node(struct walk *walk, const struct node *node, const struct shape *shape);
 /* Counts a fault, and returns whether to report it. */
-bool walk_fault(struct walk *walk);
+bool walk_fault(struct walk *walk) RARELY_CALLED;
 /* Whether the value would be accepted there. */
 bool walk_fits(const struct walk *walk, const struct node *node, const struct shape *shape);
 /* The same, overlooking faults inside a collection, which are mistakes of their own. */

@@ -152,7 +152,7 @@ static void report_oversized_gang(struct review *review, const struct node *mini
 void check_gang(struct review *review)
 {
 	const struct job *job = review->job;
-	const struct node *policy = node_at_pointer(review->root, job->policy.pointer);
+	const struct node *policy = review->policy;
 	const struct node *minimum = node_get(policy, "minAvailable");
 	if (review_gang(review) == GANG_OFF || !pod_count_is_known(review) || !node_is_sound(minimum))
 		return;

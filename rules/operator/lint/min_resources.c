@@ -85,8 +85,7 @@ void check_min_resources(struct review *review)
 	const struct job *job = review->job;
 	if (!job->policy.min_resources.count || review_gang(review) == GANG_OFF)
 		return;
-	const struct node *map =
-		node_get(node_at_pointer(review->root, job->policy.pointer), "minResources");
+	const struct node *map = node_get(review->policy, "minResources");
 	if (!check_resource_map(review, map, "it is not reserved") || !pod_count_is_known(review) ||
 	    !templates_are_sound(review))
 		return;

@@ -122,7 +122,7 @@ static void report_unread(struct review *review, const struct node *field, const
 static void check_policy_is_read(struct review *review)
 {
 	const struct job *job = review->job;
-	const struct node *policy = node_at_pointer(review->root, job->policy.pointer);
+	const struct node *policy = review->policy;
 	const struct node *timeout = node_get(policy, "scheduleTimeoutSeconds");
 	const char *local_queue = label_value(job->meta.labels, KUEUE_QUEUE_LABEL);
 	bool unread_priority = job->policy.priority_class && !local_queue;

@@ -365,8 +365,9 @@ void check_replica_specs(struct review *review)
 		check_count(review, role, node);
 		check_containers(review, role, node, layout->container);
 		check_restart_policy(review, role, node_get(node, "restartPolicy"));
-		check_reserved_names(review, role, node_find(node, "template.spec"));
-		check_added_port(review, role, node_find(node, "template.spec"));
+		const struct node *pod = node_find(node, "template.spec");
+		check_reserved_names(review, role, pod);
+		check_added_port(review, role, pod);
 	}
 	if (training_kind(review->job)->check_spec)
 		training_kind(review->job)->check_spec(review);

@@ -65,7 +65,7 @@ const struct node *queue_node(const struct review *review)
 {
 	const struct job *job = review->job;
 	if (job->policy.queue)
-		return node_get(node_at_pointer(review->root, job->policy.pointer), "queue");
+		return node_get(review->policy, "queue");
 	const struct node *annotation =
 		node_get(node_find(review->root, "metadata.annotations"), VOLCANO_QUEUE_ANNOTATION);
 	return node_string(annotation) && reviewed_operator_has(review, READS_QUEUE_ANNOTATION)

@@ -177,7 +177,7 @@ void check_job_capability(struct review *review)
 {
 	const struct job *job = review->job;
 	const struct snapshot *known = review->setting->known;
-	const struct node *policy = node_at_pointer(review->root, job->policy.pointer);
+	const struct node *policy = review->policy;
 	if (!known->shelves[KIND_QUEUE].objects.count || (policy && policy->flags & NODE_BAD_MEMBER))
 		return;
 	const struct pod_group *group =
