@@ -14,8 +14,6 @@
 
 /* A fixed queue changes what the other files are compared with, so they are checked again. */
 enum { MOST_PASSES = 4 };
-/* Up to this much of what the scan read is kept, since opening a small file again is costly. */
-enum { MOST_HELD_BYTES = 16 * 1024 * 1024 };
 
 static bool load_tables(struct lint_run *run, struct failure *failure)
 {
@@ -48,9 +46,8 @@ static void scan_input(void *context, struct worker *worker, size_t index)
 	struct text_range text = input_read(&worker->kept, input, &worker->buffer);
 	input->has_context =
 		text.bytes && !keeps_to_itself(input) && may_hold_context(&worker->scratch, text);
-	if (text.bytes && !input->held.bytes &&
-	    atomic_fetch_add(&run->scanned_bytes, text.length) + text.length <= MOST_HELD_BYTES)
-		input->held = copy_text(&worker->kept, text);
+	if (text.bytes && !input->held.bytes)
+		input->held = held_copy(&run->held, text);
 }
 
 static void refuse_to_fix(struct arena *arena, struct input *input, const char *reason,
@@ -267,6 +264,7 @@ bool lint_paths(struct lint_run *run, const struct sources *sources, struct fail
 	if (!load_tables(run, failure))
 		return false;
 	find_inputs(run->arena, config, sources, result);
+	held_begin(&run->held, result->inputs.count);
 	for (size_t pass = 0; pass < MOST_PASSES; pass++) {
 		size_t fixes = fixes_to_context(result->inputs);
 		threads_run(&run->threads, result->inputs.count, scan_input, run);
@@ -295,6 +293,7 @@ bool lint_paths(struct lint_run *run, const struct sources *sources, struct fail
 void lint_release(struct lint_run *run)
 {
 	threads_release(&run->threads);
+	held_release(&run->held);
 	free(run->result.inputs.items);
 	if (run->given_tables)
 		tables_release(run->given_tables);

@@ -3,9 +3,8 @@
 
 /* One run of the linter, from paths to a result. */
 
-#include <stdatomic.h>
-
 #include "lint/check/check.h"
+#include "lint/files/held.h"
 #include "lint/files/inputs.h"
 #include "lint/threads.h"
 
@@ -27,7 +26,7 @@ struct lint_run {
 	struct checker *of_context; /* knows only the context's objects; NULL if the rest have none */
 	struct tables *given_tables;
 	struct threads threads;
-	atomic_size_t scanned_bytes;
+	struct held_texts held;
 };
 
 /* Fails only over a CRD or the baseline. A file that cannot be read or written has its `trouble`.

@@ -20,18 +20,28 @@ enum { READ_STEP = 64 * 1024, MEBIBYTE = 1024 * 1024 };
 /* A longer name leaves no room for a suffix. */
 enum { LONGEST_STEM = 200 };
 
-static int read_all(int descriptor, size_t limit, struct buffer *contents)
+/* Makes room for all of a regular file at once, or else for a further step. */
+static int make_room(int descriptor, size_t limit, struct buffer *contents)
 {
 	struct stat status;
 	if (fstat(descriptor, &status) != 0)
 		return errno;
-	bool sized = S_ISREG(status.st_mode) && status.st_size > 0;
-	if (sized && (size_t)status.st_size > limit)
+	size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+	if (size > limit)
 		return EFBIG;
-	buffer_reserve(contents, sized ? (size_t)status.st_size + 1 : READ_STEP);
+	buffer_reserve(contents, size > contents->length ? size - contents->length + 1 : READ_STEP);
+	return 0;
+}
+
+static int read_all(int descriptor, size_t limit, struct buffer *contents)
+{
+	/* Most files fit in this, and their size is never asked for. */
+	buffer_reserve(contents, READ_STEP);
 	for (;;) {
-		if (contents->capacity - contents->length < 2)
-			buffer_reserve(contents, READ_STEP);
+		int error =
+			contents->capacity - contents->length < 2 ? make_room(descriptor, limit, contents) : 0;
+		if (error)
+			return error;
 		ssize_t got = read(descriptor, contents->data + contents->length,
 		                   contents->capacity - contents->length - 1);
 		if (got < 0 && errno == EINTR)
@@ -42,9 +52,6 @@ static int read_all(int descriptor, size_t limit, struct buffer *contents)
 		contents->data[contents->length] = '\0';
 		if (contents->length > limit)
 			return EFBIG;
-		/* There was room for more, so this is the end. */
-		if (sized && contents->length == (size_t)status.st_size)
-			return 0;
 	}
 }
 

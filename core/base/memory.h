@@ -7,6 +7,8 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 /* For what shrinks to nearly nothing once an argument is a literal. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+/* For the hottest functions: what they call is inlined, however large the program is. */
+#define FLATTENED __attribute__((flatten))
 /* The compiler moves the code that leads to such a call out of the common path. */
 #define RARELY_CALLED __attribute__((cold))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))

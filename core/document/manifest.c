@@ -160,6 +160,15 @@ static void refuse_line(struct manifest *manifest, struct position at, const cha
 	manifest->notes.fault = (struct yaml_fault){message, hint, at, YAML_DIALECT};
 }
 
+/* Whether the text, which follows a line break, may have a line that starts with --- or %. */
+static bool may_have_marked_line(const char *start, const char *end)
+{
+	for (const char *at = start; (at = memchr(at, '-', (size_t)(end - at))); at++)
+		if (at[-1] == '\n' && begins(at, (size_t)(end - at), "---"))
+			return true;
+	return memchr(start, '%', (size_t)(end - start));
+}
+
 /* kubectl cuts at every line that starts with three dashes, before it parses anything. */
 static void parse_yaml_stream(struct arena *arena, struct manifest *manifest,
                               struct yaml_text piece)
@@ -176,7 +185,11 @@ static void parse_yaml_stream(struct arena *arena, struct manifest *manifest,
 			refuse_line(manifest, (struct position){number, 1}, "kubectl refuses YAML directives",
 			            "remove this line");
 		} else if (*line != '-' || !begins(line, (size_t)(next - line), "---")) {
-			has_content = has_content || !only_comment(line, next);
+			bool is_first = !has_content && !only_comment(line, next);
+			/* The lines of the last document need not be counted. */
+			if (is_first && !may_have_marked_line(next, end))
+				break;
+			has_content |= is_first;
 			has_lines = true;
 		} else if (!only_comment(line + 3, next)) {
 			refuse_line(manifest, (struct position){number, 4},

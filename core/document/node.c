@@ -224,7 +224,7 @@ bool node_equal(const struct node *a, const struct node *b)
 	}
 }
 
-struct node *node_new(struct arena *arena, enum node_type type)
+FLATTENED struct node *node_new(struct arena *arena, enum node_type type)
 {
 	struct node *node = NEW(arena, struct node);
 	node->type = type;

@@ -87,7 +87,7 @@ static struct node *typed_scalar(struct builder *builder, const char *text, stru
 	              "remove the tag");
 }
 
-static const char *scalar_text(struct builder *builder)
+static inline const char *scalar_text(struct builder *builder)
 {
 	const char *value = (const char *)builder->event.data.scalar.value;
 	size_t length = builder->event.data.scalar.length;
@@ -121,7 +121,7 @@ static struct node *build_scalar(struct builder *builder, struct position at)
 		node->flags |= NODE_BLOCK_SCALAR;
 	else if (style != YAML_PLAIN_SCALAR_STYLE)
 		node->flags |= NODE_QUOTED;
-	node->end = yaml_position(&builder->text, builder->event.end_mark);
+	node->end = builder->last_end;
 	return node;
 }
 
@@ -198,8 +198,8 @@ static struct node *set_aside(struct arena *arena, const struct node *member)
 	return copy;
 }
 
-static void put_member(struct builder *builder, struct node *map, struct map *index,
-                       const char *key, size_t length, struct node *value)
+static inline void put_member(struct builder *builder, struct node *map, struct map *index,
+                              const char *key, size_t length, struct node *value)
 {
 	struct node *old = existing_member(builder, map, index, key);
 	if (!old) {
@@ -255,7 +255,7 @@ static bool is_merge_key(const yaml_event_t *event)
 }
 
 /* Nearly every key is a bare word, which needs no node of its own. NULL for any other. */
-static const char *bare_key(struct builder *builder)
+FLATTENED static const char *bare_key(struct builder *builder)
 {
 	const yaml_event_t *event = &builder->event;
 	if (event->type != YAML_SCALAR_EVENT || event->data.scalar.anchor || event->data.scalar.tag ||

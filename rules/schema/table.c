@@ -217,7 +217,7 @@ const struct field *shape_field(const struct shape *shape, const char *name)
 	return shape && shape->record ? map_get(&shape->record->by_name, name) : NULL;
 }
 
-const struct shape *shape_member(const struct shape *shape, const struct node *member)
+FLATTENED const struct shape *shape_member(const struct shape *shape, const struct node *member)
 {
 	if (!shape->record)
 		return shape_child(shape, member->key);
