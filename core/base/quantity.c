@@ -66,7 +66,7 @@ static bool apply_suffix(const char *suffix, struct decimal *number)
 	return true;
 }
 
-bool quantity_parse(const char *text, quantity *value)
+FLATTENED bool quantity_parse(const char *text, quantity *value)
 {
 	if (text_empty(text))
 		return false;

@@ -100,7 +100,14 @@ ALWAYS_INLINE const struct node *node_get(const struct node *map, const char *ke
 /* node_get along dot-separated keys. Keys that hold dots need node_get itself. */
 ALWAYS_INLINE const struct node *node_find(const struct node *node, const char *path)
 {
-	return node && (!*path || node->key_bits & key_bit(path)) ? node_follow(node, path) : NULL;
+	/* In a literal path, the compiler finds where the first key ends. */
+	size_t length = strcspn(path, ".");
+	if (!__builtin_constant_p(length) || !length)
+		return node_follow(node, path);
+	node = node && node->key_bits & key_bit(path) ? node_search(node, path, length) : NULL;
+	if (node && path[length])
+		return node_follow(node, path + length + 1);
+	return node && node->type != NODE_NULL ? node : NULL;
 }
 
 /* Follows a JSON pointer, such as "/spec/tasks/0". */

@@ -205,8 +205,10 @@ static void walk_fields(struct pod_check *check, const struct shape *shape, cons
 {
 	const char *noun = shape->noun ? shape->noun : map->key ? map->key : map->parent->key;
 	const struct node *chosen = NULL;
+	size_t unseen = map->count;
 	for (const struct field *field = shape->fields; field->key; field++) {
-		const struct node *value = node_get(map, field->key);
+		const struct node *value = unseen ? node_get(map, field->key) : NULL;
+		unseen -= value != NULL;
 		if (!value && !(field->flags & REQUIRED))
 			continue;
 		if (field->flags & REQUIRED && (!value || (is_zero(value) && value->type != NODE_INT))) {

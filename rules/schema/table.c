@@ -106,6 +106,7 @@ static const struct shape *read_shape(struct loader *loader, const char *text)
 		read_attribute(loader, shape, cut(&rest, ' '));
 	if (*rest)
 		shape->element = read_shape(loader, rest + strlen("of "));
+	shape->limits_size = !isinf(shape->size.least) || !isinf(shape->size.most);
 	shape->is_quantity = shape->type == SHAPE_INT_OR_STRING && shape->pattern &&
 	                     text_contains(shape->pattern->source, "[KMGTPE]i");
 	return shape;

@@ -36,7 +36,7 @@ struct shape {
 	bool nullable;
 	bool open;   /* unknown fields are kept */
 	bool unique; /* no two items are equal */
-	bool is_quantity;
+	bool is_quantity, limits_size;
 	const char *format;
 	const struct node *default_value;
 	string_list choices;

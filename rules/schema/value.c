@@ -107,8 +107,6 @@ static bool is_within(double value, struct bounds bounds)
 
 void check_size(struct walk *walk, const struct node *node, const struct shape *shape)
 {
-	if (isinf(shape->size.least) && isinf(shape->size.most))
-		return;
 	size_t size = node->type == NODE_STRING ? utf8_length(node->text) : 0;
 	EACH_CHILD(child, node)
 		size += !child->key || child->type != NODE_NULL;
@@ -158,7 +156,7 @@ void check_scalar(struct walk *walk, const struct node *node, const struct shape
 			report(walk->review, &rule_invalid_value, node, "\"%.80s\" is not a time", node->text);
 			hint(walk->review, "write it as 2025-01-31T12:00:00Z");
 		}
-	} else {
+	} else if (shape->limits_size) {
 		check_size(walk, node, shape);
 	}
 }

@@ -203,7 +203,7 @@ void walk_node(struct walk *walk, const struct node *node, const struct shape *s
 			report_wrong_type(walk, node, shape);
 	} else if (node->type == NODE_LIST || node->type == NODE_MAP) {
 		(node->type == NODE_LIST ? walk_list : walk_members)(walk, node, shape);
-		if (!walk->names_only && !(node->flags & NODE_OPEN))
+		if (shape->limits_size && !walk->names_only && !(node->flags & NODE_OPEN))
 			check_size(walk, node, shape);
 	} else if (node->type != NODE_NULL && !walk->names_only) {
 		check_scalar(walk, node, shape);
