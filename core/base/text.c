@@ -10,6 +10,11 @@
 
 enum { LONGEST_SUGGESTED = 96 };
 
+bool text_equal(const char *a, const char *b)
+{
+	return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
+}
+
 bool text_equal_ignoring_case(const char *a, const char *b)
 {
 	return a == b || (a && b && strcasecmp(a, b) == 0);

@@ -11,11 +11,7 @@
 #define REDACTED "redacted"
 
 /* Every test here takes NULL for "absent", which equals only itself and contains nothing. */
-ALWAYS_INLINE bool text_equal(const char *a, const char *b)
-{
-	return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
-}
-
+bool text_equal(const char *a, const char *b);
 bool text_equal_ignoring_case(const char *a, const char *b);
 bool text_ends(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
