@@ -303,6 +303,11 @@ struct node *node_add_measured(struct node *parent, const char *key, size_t leng
 	return child;
 }
 
+struct node *node_add_map(struct arena *arena, struct node *parent, const char *key)
+{
+	return node_add(parent, key, node_new(arena, NODE_MAP));
+}
+
 void node_add_text(struct arena *arena, struct node *parent, const char *key, const char *text)
 {
 	node_add(parent, key, node_new_string(arena, text));

@@ -149,6 +149,8 @@ struct node *node_add(struct node *parent, const char *key, struct node *child);
 /* The same, for a caller that knows the key's length. */
 struct node *node_add_measured(struct node *parent, const char *key, size_t length,
                                struct node *child);
+/* Adds an empty map, and returns it. */
+struct node *node_add_map(struct arena *arena, struct node *parent, const char *key);
 /* A NULL text is added as null. */
 void node_add_text(struct arena *arena, struct node *parent, const char *key, const char *text);
 void node_add_texts(struct arena *arena, struct node *parent, const char *key, string_list texts);

@@ -2,11 +2,6 @@
 #include "core/objects/kueue_objects.h"
 #include "kubectl-mpijob/capacity/capacity.h"
 
-static struct node *add_map(struct arena *arena, struct node *parent, const char *key)
-{
-	return node_add(parent, key, node_new(arena, NODE_MAP));
-}
-
 static void add_number(struct arena *arena, struct node *map, const char *key, double value)
 {
 	node_add(map, key, node_new_number(arena, value));
@@ -20,7 +15,8 @@ static void add_resources(struct arena *arena, struct node *map, resources amoun
 
 static void add_amounts(struct arena *arena, struct node *map, idle_amounts amounts)
 {
-	struct node *idle = add_map(arena, map, "idle"), *total = add_map(arena, map, "allocatable");
+	struct node *idle = node_add_map(arena, map, "idle"),
+				*total = node_add_map(arena, map, "allocatable");
 	EACH_AT(amount, amounts) {
 		add_number(arena, idle, amount->resource, amount->idle);
 		add_number(arena, total, amount->resource, amount->total);
@@ -32,7 +28,7 @@ static void add_idle(struct arena *arena, struct node *document, const struct id
 	add_amounts(arena, document, idle->amounts);
 	struct node *list = node_add(document, "products", node_new(arena, NODE_LIST));
 	EACH(product, idle->products) {
-		struct node *map = add_map(arena, list, NULL);
+		struct node *map = node_add_map(arena, list, NULL);
 		node_add_text(arena, map, "name", product->name);
 		node_add_text(arena, map, "resource", product->resource);
 		add_number(arena, map, "nodes", (double)product->nodes);
@@ -41,7 +37,7 @@ static void add_idle(struct arena *arena, struct node *document, const struct id
 	}
 	list = node_add(document, "nodes", node_new(arena, NODE_LIST));
 	EACH_AT(node, idle->nodes) {
-		struct node *map = add_map(arena, list, NULL);
+		struct node *map = node_add_map(arena, list, NULL);
 		node_add_text(arena, map, "name", node->node->meta.name);
 		node_add_text(arena, map, "product", node->product);
 		add_amounts(arena, map, node->amounts);
@@ -55,7 +51,7 @@ static void add_idle(struct arena *arena, struct node *document, const struct id
 static void add_stranding(struct arena *arena, struct node *map, const struct sizing *sizing)
 {
 	const struct stranding *stranding = &sizing->stranding;
-	add_resources(arena, add_map(arena, map, "worker"), sizing->worker);
+	add_resources(arena, node_add_map(arena, map, "worker"), sizing->worker);
 	add_number(arena, map, "fragmentation", stranding->fragmentation);
 	add_number(arena, map, "taints", stranding->taints);
 	add_number(arena, map, "selectors", stranding->selectors);
@@ -67,7 +63,7 @@ static void add_stranding(struct arena *arena, struct node *map, const struct si
 static void add_largest(struct arena *arena, struct node *map, const struct capacity *capacity,
                         size_t index, bool may_evict)
 {
-	struct node *largest = add_map(arena, map, may_evict ? "largestByEvicting" : "largest");
+	struct node *largest = node_add_map(arena, map, may_evict ? "largestByEvicting" : "largest");
 	EACH_AT(sizing, capacity->sizings) {
 		const struct lane *lane = &sizing->lanes.items[index];
 		const struct reach *reach = may_evict ? &lane->evicting : &lane->peaceful;
@@ -104,7 +100,7 @@ static void add_lane(struct arena *arena, struct node *map, const struct capacit
 	node_add(map, "exact", node_new_boolean(arena, reach_is_exact(&lane->evicting)));
 	struct node *victims = node_add(map, "evicts", node_new(arena, NODE_LIST));
 	EACH_AT(victim, lane->evicting.victims) {
-		struct node *entry = add_map(arena, victims, NULL);
+		struct node *entry = node_add_map(arena, victims, NULL);
 		node_add_text(arena, entry, "kind", victim->kind);
 		node_add_text(arena, entry, "namespace", victim->namespace);
 		node_add_text(arena, entry, "name", victim->name);
@@ -121,13 +117,13 @@ void print_capacity_json(struct arena *arena, const struct capacity *capacity)
 {
 	struct node *document = node_new(arena, NODE_MAP);
 	add_idle(arena, document, &capacity->idle);
-	struct node *stranded = add_map(arena, document, "stranded");
+	struct node *stranded = node_add_map(arena, document, "stranded");
 	EACH_AT(sizing, capacity->sizings)
 		if (capacity->idle.amounts.count)
-			add_stranding(arena, add_map(arena, stranded, sizing->resource), sizing);
+			add_stranding(arena, node_add_map(arena, stranded, sizing->resource), sizing);
 	struct node *queues = node_add(document, "queues", node_new(arena, NODE_LIST));
 	for (size_t i = 0; i < capacity->sizings.items[0].lanes.count; i++)
-		add_lane(arena, add_map(arena, queues, NULL), capacity, i);
+		add_lane(arena, node_add_map(arena, queues, NULL), capacity, i);
 	node_add_texts(arena, document, "unread", gap_texts(arena, capacity->unread));
 	json_print(document, JSON_INDENTED);
 }

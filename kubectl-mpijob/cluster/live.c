@@ -117,7 +117,7 @@ static bool asks_for_topology(const struct object *object)
 static void read_for_volcano(struct fetch *fetch)
 {
 	const struct snapshot *snapshot = fetch->snapshot;
-	bool uses_topology = false, may_lack_pods = false, uses_budgets = false;
+	bool uses_topology = false, may_lack_pods = false;
 	if (snapshot_serves(snapshot, KIND_POD_GROUP, NULL) == ANSWER_NO)
 		return;
 	for (enum kind kind = 0; kind <= KIND_POD_GROUP; kind++)
@@ -129,15 +129,18 @@ static void read_for_volcano(struct fetch *fetch)
 	}
 	EACH_OBJECT(pod_group, group, snapshot, KIND_POD_GROUP)
 		may_lack_pods = may_lack_pods || text_equal(group->phase, "Pending");
-	EACH_DEPLOYMENT(deployment, snapshot)
-		uses_budgets =
-			uses_budgets || text_contains(deployment_config(snapshot, deployment), "pdb");
 	if (uses_topology)
 		listing_start(fetch, KIND_HYPER_NODE, EXTENT_ALL, NULL);
-	if (uses_budgets && !preemption_is_in_play(&fetch->arena, snapshot))
-		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
 	if (may_lack_pods && !component_deployment(snapshot, COMPONENT_AUTOSCALER))
 		fetch_hint(fetch, KIND_CONFIG_MAP, AUTOSCALER_STATUS_NAMESPACE, AUTOSCALER_STATUS_NAME);
+}
+
+static bool volcano_uses_budgets(const struct snapshot *snapshot)
+{
+	EACH_DEPLOYMENT(deployment, snapshot)
+		if (text_contains(deployment_config(snapshot, deployment), "pdb"))
+			return snapshot_serves(snapshot, KIND_POD_GROUP, NULL) != ANSWER_NO;
+	return false;
 }
 
 static void read_for_kueue(struct fetch *fetch, bool everywhere)
@@ -201,7 +204,7 @@ static bool read_named_objects(struct fetch *fetch, bool everywhere)
 	read_for_volcano(fetch);
 	read_for_kueue(fetch, everywhere);
 	read_for_claims(fetch, everywhere);
-	if (preemption_is_in_play(&fetch->arena, snapshot))
+	if (volcano_uses_budgets(snapshot) || preemption_is_in_play(&fetch->arena, snapshot))
 		listing_start(fetch, KIND_DISRUPTION_BUDGET, EXTENT_ALL, NULL);
 	fetch_if_missing(fetch, KIND_NAMESPACE, NULL, snapshot->namespace);
 	EACH(name, queues)

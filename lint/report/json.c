@@ -9,11 +9,6 @@
 
 typedef struct node *finding_writer(struct arena *arena, const struct diagnostic *diagnostic);
 
-static struct node *add_map(struct arena *arena, struct node *parent, const char *key)
-{
-	return node_add(parent, key, node_new(arena, NODE_MAP));
-}
-
 static struct node *add_list(struct arena *arena, struct node *parent, const char *key)
 {
 	return node_add(parent, key, node_new(arena, NODE_LIST));
@@ -140,17 +135,17 @@ static const char *sarif_text(struct arena *arena, const char *text)
 
 static void add_message(struct arena *arena, struct node *parent, const char *key, const char *text)
 {
-	node_add_text(arena, add_map(arena, parent, key), "text", sarif_text(arena, text));
+	node_add_text(arena, node_add_map(arena, parent, key), "text", sarif_text(arena, text));
 }
 
 /* Returns its region. */
 static struct node *add_location(struct arena *arena, struct node *item, const char *file, int line)
 {
-	struct node *location = add_map(arena, add_list(arena, item, "locations"), NULL);
-	struct node *physical = add_map(arena, location, "physicalLocation");
-	node_add_text(arena, add_map(arena, physical, "artifactLocation"), "uri",
+	struct node *location = node_add_map(arena, add_list(arena, item, "locations"), NULL);
+	struct node *physical = node_add_map(arena, location, "physicalLocation");
+	node_add_text(arena, node_add_map(arena, physical, "artifactLocation"), "uri",
 	              file_uri(arena, file));
-	struct node *region = add_map(arena, physical, "region");
+	struct node *region = node_add_map(arena, physical, "region");
 	add_number(arena, region, "startLine", (size_t)line);
 	return region;
 }
@@ -166,21 +161,21 @@ static struct node *sarif_result(struct arena *arena, const struct diagnostic *d
 	add_number(arena, region, "startColumn", (size_t)diagnostic->at.column);
 	add_number(arena, region, "endLine", (size_t)diagnostic->end.line);
 	add_number(arena, region, "endColumn", (size_t)diagnostic->end.column);
-	node_add_text(arena, add_map(arena, item, "properties"), "stage",
+	node_add_text(arena, node_add_map(arena, item, "properties"), "stage",
 	              lint_stage_name(diagnostic->stage));
 	return item;
 }
 
 static void add_sarif_rule(struct arena *arena, struct node *rules, const struct rule *rule)
 {
-	struct node *item = add_map(arena, rules, NULL);
+	struct node *item = node_add_map(arena, rules, NULL);
 	node_add_text(arena, item, "id", rule->id);
 	add_message(arena, item, "shortDescription", rule->summary);
 	add_message(arena, item, "fullDescription", rule->why);
 	add_message(
 		arena, item, "help",
 		arena_printf(arena, "%s\n\nWrong:\n%s\nRight:\n%s", rule->why, rule->bad, rule->good));
-	node_add_text(arena, add_map(arena, item, "defaultConfiguration"), "level",
+	node_add_text(arena, node_add_map(arena, item, "defaultConfiguration"), "level",
 	              severity_name(rule->severity));
 }
 
@@ -188,7 +183,7 @@ static void add_sarif_rule(struct arena *arena, struct node *rules, const struct
 static struct node *sarif_tool(struct arena *arena, const struct lint_result *result,
                                const char *tool_version)
 {
-	struct node *tool = node_new(arena, NODE_MAP), *driver = add_map(arena, tool, "driver");
+	struct node *tool = node_new(arena, NODE_MAP), *driver = node_add_map(arena, tool, "driver");
 	node_add_text(arena, driver, "name", "kubectl-mpijob");
 	node_add_text(arena, driver, "version", tool_version);
 	struct node *rules = add_list(arena, driver, "rules");
@@ -206,7 +201,7 @@ static struct node *sarif_tool(struct arena *arena, const struct lint_result *re
 static struct node *add_notification(struct arena *arena, struct node *list, const char *level,
                                      const char *text)
 {
-	struct node *item = add_map(arena, list, NULL);
+	struct node *item = node_add_map(arena, list, NULL);
 	node_add_text(arena, item, "level", level);
 	add_message(arena, item, "message", text);
 	return item;

@@ -117,6 +117,13 @@ class ReportTest(LintTest):
             self.write(SOUND.replace("slotsPerWorker", "slotPerWorker"), name)
         self.assertEqual([found["file"] for found in self.findings()], names)
 
+    def test_files_beyond_what_is_held_in_memory_are_each_checked(self):
+        names = [f"{index:04}.yaml" for index in range(1001)]
+        padding = "# " + "x" * 20_000 + "\n"
+        for name in names:
+            self.write(SOUND.replace("slotsPerWorker", "slotPerWorker") + padding, name)
+        self.assertEqual([found["file"] for found in self.findings()], names)
+
     def sarif(self):
         self.write(with_mistakes(SOUND), "a job#1.yaml")
         return json.loads(self.lint("-o", "sarif", ".", "absent.yaml").stdout)

@@ -44,6 +44,18 @@ TEST(reading_stops_at_the_limit)
 	unlink(path);
 }
 
+TEST(a_file_is_read_whole_on_either_side_of_the_first_step)
+{
+	enum { STEP = 64 * 1024, NEAR = 80 };
+	for (size_t size = STEP - NEAR; size < STEP + NEAR; size++) {
+		char *text = memset(arena_alloc(arena, size + 1), 'x', size);
+		const char *path = written("large", text);
+		assert_string_equal(contents(path, size), text);
+		assert_true(text_contains(contents(path, size - 1), "larger than the limit"));
+		unlink(path);
+	}
+}
+
 TEST(reading_names_the_cause)
 {
 	assert_string_equal(contents("absent", 9), "cannot read \"absent\": No such file or directory");
@@ -85,6 +97,7 @@ int main(void)
 		return 1;
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(reading_stops_at_the_limit),
+		cmocka_unit_test(a_file_is_read_whole_on_either_side_of_the_first_step),
 		cmocka_unit_test(reading_names_the_cause),
 		cmocka_unit_test(replacing_keeps_links_and_modes),
 		cmocka_unit_test(a_write_that_fails_halfway_changes_nothing),

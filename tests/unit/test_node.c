@@ -45,6 +45,44 @@ TEST(edits_keep_order_and_spare_copies)
 	assert_json(copy, "{\"a\":1,\"b\":2,\"c\":3}");
 }
 
+TEST(keys_that_differ_in_one_character_are_told_apart)
+{
+	enum { LONGEST = 40 };
+	for (size_t length = 1; length <= LONGEST; length++) {
+		for (size_t at = 0; at < length; at++) {
+			char *key = memset(arena_alloc(arena, length + 1), 'k', length);
+			char *other = arena_strdup(arena, key);
+			other[at] = 'x';
+			struct node *map = node_new(arena, NODE_MAP);
+			const struct node *member = node_add_map(arena, map, key);
+			assert_ptr_equal(node_get(map, arena_strdup(arena, key)), member);
+			assert_ptr_equal(node_find(map, arena_strdup(arena, key)), member);
+			assert_null(node_get(map, other));
+			assert_null(node_get(map, key + 1));
+		}
+	}
+}
+
+TEST(a_path_never_matches_a_key_that_holds_its_separator)
+{
+	const struct node *root = tree("{a.b: 1, c/d: 2, a: {b: 3}}");
+	assert_int_equal(node_integer(node_get(root, "a.b"), 0), 1);
+	assert_int_equal(node_integer(node_find(root, "a.b"), 0), 3);
+	assert_null(node_at_pointer(root, "/c/d"));
+}
+
+TEST(a_member_is_found_after_each_kind_of_edit)
+{
+	struct node *map = tree("{old: 1, kept: 2}");
+	node_rename(map->first, "renamed");
+	node_overwrite(map->last, tree("{inner: 3}"));
+	assert_null(node_get(map, "old"));
+	assert_int_equal(node_integer(node_get(map, "renamed"), 0), 1);
+	assert_ptr_equal(node_find(map, "kept.inner")->parent, map->last);
+	node_replace(map->first, node_new_integer(arena, 4));
+	assert_int_equal(node_integer(node_get(node_copy(arena, map), "renamed"), 0), 4);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -52,6 +90,9 @@ int main(void)
 		cmocka_unit_test(pointers_and_paths_name_the_same_node),
 		cmocka_unit_test(equality_ignores_the_order_of_keys_alone),
 		cmocka_unit_test(edits_keep_order_and_spare_copies),
+		cmocka_unit_test(keys_that_differ_in_one_character_are_told_apart),
+		cmocka_unit_test(a_path_never_matches_a_key_that_holds_its_separator),
+		cmocka_unit_test(a_member_is_found_after_each_kind_of_edit),
 	};
 	return RUN_TESTS(tests);
 }

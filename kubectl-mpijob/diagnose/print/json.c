@@ -5,15 +5,10 @@
 #include "kubectl-mpijob/diagnose/print/print.h"
 #include "kubectl-mpijob/diagnose/print/waiting.h"
 
-static struct node *add_map(struct arena *arena, struct node *list)
-{
-	return node_add(list, NULL, node_new(arena, NODE_MAP));
-}
-
 static void add_cause_json(struct arena *arena, struct node *list, const struct cause *cause,
                            bool is_lead)
 {
-	struct node *map = add_map(arena, list);
+	struct node *map = node_add_map(arena, list, NULL);
 	node_add_text(arena, map, "id", cause_info(cause->id)->id);
 	node_add_text(arena, map, "stage", stage_name(cause->stage));
 	node_add_text(arena, map, "object", cause->object);
@@ -23,7 +18,7 @@ static void add_cause_json(struct arena *arena, struct node *list, const struct 
 	node_add(map, "numbers", table_json(arena, &cause->table));
 	struct node *holders = node_add(map, "holders", node_new(arena, NODE_LIST));
 	EACH_AT(holder, cause->holders) {
-		struct node *entry = add_map(arena, holders);
+		struct node *entry = node_add_map(arena, holders, NULL);
 		node_add_text(arena, entry, "kind", holder->kind);
 		node_add_text(arena, entry, "namespace", text_or(holder->namespace, NULL));
 		node_add_text(arena, entry, "name", holder->name);
@@ -47,7 +42,7 @@ static void add_victims(struct arena *arena, struct node *map, victim_list victi
 {
 	struct node *list = node_add(map, "evicts", node_new(arena, NODE_LIST));
 	EACH_AT(victim, victims) {
-		struct node *entry = add_map(arena, list);
+		struct node *entry = node_add_map(arena, list, NULL);
 		node_add_text(arena, entry, "kind", victim->kind);
 		node_add_text(arena, entry, "namespace", victim->namespace);
 		node_add_text(arena, entry, "name", victim->name);
@@ -70,7 +65,7 @@ static void add_risks(struct arena *arena, struct node *map, const struct diagno
 {
 	struct node *list = node_add(map, "exposure", node_new(arena, NODE_LIST));
 	EACH_AT(risk, diagnosis->risks) {
-		struct node *entry = add_map(arena, list);
+		struct node *entry = node_add_map(arena, list, NULL);
 		node_add_text(arena, entry, "by", risk->by);
 		node_add(entry, "borrowing", answer_json(arena, risk->is_borrowing));
 		node_add(entry, "evictable", answer_json(arena, risk->is_evictable));
@@ -98,7 +93,7 @@ static void add_workings(struct arena *arena, struct node *map, const struct dia
 {
 	struct node *list = node_add(map, "workings", node_new(arena, NODE_LIST));
 	EACH_AT(working, diagnosis->workings) {
-		struct node *entry = add_map(arena, list);
+		struct node *entry = node_add_map(arena, list, NULL);
 		node_add_text(arena, entry, "stage", stage_name(working->stage));
 		node_add_text(arena, entry, "title", working->title);
 		node_add(entry, "numbers", table_json(arena, &working->table));
@@ -125,7 +120,7 @@ static struct node *diagnosis_json(struct arena *arena, const struct question *q
 		node_add(list, NULL, fix_json(arena, fix));
 	list = node_add(map, "warnings", node_new(arena, NODE_LIST));
 	EACH_AT(warning, diagnosis->warnings) {
-		struct node *entry = add_map(arena, list);
+		struct node *entry = node_add_map(arena, list, NULL);
 		node_add_text(arena, entry, "id", warning->id);
 		node_add_text(arena, entry, "message", warning->message);
 		node_add_texts(arena, entry, "details", warning->details);
@@ -188,7 +183,7 @@ static void print_with_jobs(const struct node *document, const struct question *
 
 static void add_group(struct arena *arena, struct node *list, const struct group *group)
 {
-	struct node *map = add_map(arena, list);
+	struct node *map = node_add_map(arena, list, NULL);
 	node_add_text(arena, map, "verdict", verdict_name(group->verdict));
 	node_add_text(arena, map, "title", group->title);
 	struct node *members = node_add(map, "members", node_new(arena, NODE_LIST));
@@ -209,7 +204,7 @@ void print_job_list_json(const struct question *question, diagnosis_list diagnos
 		add_group(&arena, list, group);
 	struct node *stopped = node_add(document, "stopped", node_new(&arena, NODE_LIST));
 	EACH(cause, health->causes) {
-		struct node *map = add_map(&arena, stopped);
+		struct node *map = node_add_map(&arena, stopped, NULL);
 		node_add_text(&arena, map, "id", cause_info(cause->id)->id);
 		node_add_text(&arena, map, "object", cause->object);
 		node_add_text(&arena, map, "message", cause->message);
