@@ -45,7 +45,8 @@ rules:
     resources: [csidrivers, storageclasses]
     verbs: [list]
   - apiGroups: [resource.k8s.io]
-    resources: [deviceclasses, resourceclaims, resourceclaimtemplates, resourceslices]
+    resources:
+      [deviceclasses, devicetaintrules, resourceclaims, resourceclaimtemplates, resourceslices]
     verbs: [list]
   - apiGroups: [batch, batch.volcano.sh]
     resources: [jobs]

@@ -27,7 +27,11 @@ const struct saved_fields saved_device_claim = {
 
 const struct saved_fields saved_device_class = {
 	DROP_OTHERS, "apiVersion kind",
-	SAVED_PARTS({"metadata", &saved_metadata}, {"spec", ONLY("selectors")})};
+	SAVED_PARTS({"metadata", &saved_metadata}, {"spec", ONLY("selectors extendedResourceName")})};
+
+const struct saved_fields saved_device_taint_rule = {
+	DROP_OTHERS, "apiVersion kind",
+	SAVED_PARTS({"metadata", &saved_metadata}, {"spec", ONLY("deviceSelector taint")})};
 
 const struct saved_fields saved_device_slice = {
 	DROP_OTHERS, "apiVersion kind",
@@ -117,8 +121,23 @@ void decode_device_claim(struct decoder *decoder, const struct node *node, struc
 
 void decode_device_class(struct decoder *decoder, const struct node *node, struct object *object)
 {
-	((struct device_class *)object)->selectors =
-		decode_plucked(decoder, node_find(node, "spec.selectors"), "cel.expression");
+	struct device_class *offer = (struct device_class *)object;
+	offer->selectors = decode_plucked(decoder, node_find(node, "spec.selectors"), "cel.expression");
+	offer->extended_resource = decode_text(decoder, node, "spec.extendedResourceName");
+}
+
+void decode_device_taint_rule(struct decoder *decoder, const struct node *node,
+                              struct object *object)
+{
+	struct device_taint_rule *rule = (struct device_taint_rule *)object;
+	const struct node *tests = node_find(node, "spec.deviceSelector");
+	rule->taint = decode_taint(decoder, node_find(node, "spec.taint"));
+	rule->has_tests = tests;
+	rule->devices = (struct device_name){decode_text(decoder, tests, "driver"),
+	                                     decode_text(decoder, tests, "pool"),
+	                                     decode_text(decoder, tests, "device")};
+	rule->class_name = decode_text(decoder, tests, "deviceClassName");
+	rule->selectors = decode_plucked(decoder, node_get(tests, "selectors"), "cel.expression");
 }
 
 /* A name with no domain is in the driver's. */

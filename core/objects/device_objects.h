@@ -50,6 +50,17 @@ struct device_claim {
 struct device_class {
 	struct object meta;
 	struct strings selectors;
+	const char *extended_resource; /* that pods may ask for its devices by, or NULL */
+};
+
+/* Taints the devices that pass all of its tests. One that is NULL or empty is not made. */
+struct device_taint_rule {
+	struct object meta;
+	struct taint taint;
+	bool has_tests;
+	struct device_name devices;
+	const char *class_name;
+	struct strings selectors;
 };
 
 /* An attribute or a capacity. */
@@ -76,10 +87,13 @@ struct device_slice {
 	SPAN(struct device) devices;
 };
 
-extern const struct saved_fields saved_device_claim, saved_device_class, saved_device_slice;
+extern const struct saved_fields saved_device_claim, saved_device_class, saved_device_taint_rule,
+	saved_device_slice;
 
 void decode_device_claim(struct decoder *decoder, const struct node *node, struct object *object);
 void decode_device_class(struct decoder *decoder, const struct node *node, struct object *object);
+void decode_device_taint_rule(struct decoder *decoder, const struct node *node,
+                              struct object *object);
 void decode_device_slice(struct decoder *decoder, const struct node *node, struct object *object);
 
 #endif

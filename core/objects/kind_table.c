@@ -185,8 +185,14 @@ static const struct kind_info kinds[KIND_COUNT] = {
 		.saved = &saved_device_claim},
 	[KIND_DEVICE_CLASS] = {
 		.name = "DeviceClass", .plural = "deviceclasses", DEVICE_API, .fetch = FETCH_ON_DEMAND,
+		.may_be_off = true,
 		DECODED(device_class, decode_device_class),
 		.saved = &saved_device_class},
+	[KIND_DEVICE_TAINT_RULE] = {
+		.name = "DeviceTaintRule", .plural = "devicetaintrules", .group = "resource.k8s.io",
+		.versions = "v1 v1beta2 v1alpha3", .may_be_off = true, .fetch = FETCH_ON_DEMAND,
+		DECODED(device_taint_rule, decode_device_taint_rule),
+		.saved = &saved_device_taint_rule},
 	[KIND_DEVICE_SLICE] = {
 		.name = "ResourceSlice", .plural = "resourceslices", DEVICE_API, .fetch = FETCH_ON_DEMAND,
 		DECODED(device_slice, decode_device_slice),

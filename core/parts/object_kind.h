@@ -26,6 +26,7 @@ struct kind_info {
 	const char *aliases;  /* what a user may type before the slash, the usual one first; or NULL */
 	bool namespaced;
 	bool custom;           /* defined by a CRD, so it may not be installed */
+	bool may_be_off;       /* built in, and not served by every cluster */
 	bool is_often_a_child; /* one that a known owner made is a part of that owner's work */
 
 	bool stays_in_namespace; /* those of other namespaces cannot bear on a job */

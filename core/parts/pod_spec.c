@@ -22,14 +22,18 @@ static container_span decode_containers(struct decoder *decoder, const struct no
 	return containers;
 }
 
+struct taint decode_taint(struct decoder *decoder, const struct node *node)
+{
+	return (struct taint){text_or(decode_text(decoder, node, "key"), ""),
+	                      decode_text(decoder, node, "value"),
+	                      text_or(decode_text(decoder, node, "effect"), "")};
+}
+
 taint_span decode_taints(struct decoder *decoder, const struct node *list)
 {
 	LIST(struct taint) found = {0};
 	EACH_CHILD(item, list)
-		PUSH(decoder->scratch, found,
-		     (struct taint){text_or(decode_text(decoder, item, "key"), ""),
-		                    decode_text(decoder, item, "value"),
-		                    text_or(decode_text(decoder, item, "effect"), "")});
+		PUSH(decoder->scratch, found, decode_taint(decoder, item));
 	taint_span taints;
 	POOL_LIST(decoder->pool, taints, found);
 	return taints;

@@ -86,6 +86,7 @@ struct pod_spec {
 const struct pod_spec *decode_pod_spec(struct decoder *decoder, const struct node *node);
 /* Absent if the node selector is. */
 node_term_span decode_node_terms(struct decoder *decoder, const struct node *required);
+struct taint decode_taint(struct decoder *decoder, const struct node *node);
 taint_span decode_taints(struct decoder *decoder, const struct node *list);
 toleration_span decode_tolerations(struct decoder *decoder, const struct node *list);
 

@@ -4,15 +4,19 @@
 #include "core/objects/kubernetes_objects.h"
 #include "core/objects/runtimes.h"
 #include "kubectl-mpijob/cluster/listing.h"
+#include "rules/nodes/extended_devices.h"
 
 struct uses {
-	bool volumes, devices;
+	bool volumes, devices, extended_resources;
 };
 
 static void add_spec(struct uses *uses, const struct pod_spec *spec)
 {
 	uses->volumes = uses->volumes || spec->claims.count || spec->own_claims.count;
 	uses->devices = uses->devices || spec->device_claims.count;
+	EACH_AT(container, spec->containers)
+		EACH_AT(limit, container->limits)
+			uses->extended_resources |= may_be_backed_by_class(limit->name);
 }
 
 static void add_object(struct fetch *fetch, struct uses *uses, const struct object *object)
@@ -60,4 +64,6 @@ void read_for_claims(struct fetch *fetch, bool everywhere)
 		listing_start(fetch, kind, EXTENT_ALL, NULL);
 	for (enum kind kind = KIND_DEVICE_CLAIM; uses.devices && kind <= KIND_DEVICE_SLICE; kind++)
 		listing_start(fetch, kind, EXTENT_ALL, NULL);
+	if (uses.extended_resources && !uses.devices)
+		listing_start(fetch, KIND_DEVICE_CLASS, EXTENT_ALL, NULL);
 }

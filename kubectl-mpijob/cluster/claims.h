@@ -1,7 +1,7 @@
 #ifndef PLUGIN_CLUSTER_CLAIMS_H
 #define PLUGIN_CLUSTER_CLAIMS_H
 
-/* The kinds that only a job with volumes or ResourceClaims calls for. */
+/* The kinds that only a job with volumes or devices calls for. */
 
 #include "kubectl-mpijob/cluster/fetch.h"
 

@@ -172,13 +172,14 @@ void listing_start(struct fetch *fetch, enum kind kind, enum extent extent, cons
 		shelf->extent = EXTENT_ALL;
 	if (shelf->extent >= extent || shelf->why_unread)
 		return;
+	bool may_be_absent = kind_info(kind)->custom || kind_info(kind)->may_be_off;
 	struct listing listing = {.fetch = fetch,
 	                          .kind = kind,
 	                          .shelf = shelf,
 	                          .extent = extent,
 	                          .labels = labels,
 	                          .versions = fetch_versions(fetch, kind),
-	                          .all_absent = kind_info(kind)->custom && !shelf->served.items &&
+	                          .all_absent = may_be_absent && !shelf->served.items &&
 	                                        shelf->extent == EXTENT_UNREAD};
 	if (listing.versions.count)
 		begin(arena_copy(&fetch->arena, &listing, sizeof(listing)));

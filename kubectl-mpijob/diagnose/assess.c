@@ -4,6 +4,7 @@
 #include "kubectl-mpijob/diagnose/find_defects.h"
 #include "kubectl-mpijob/diagnose/find_places.h"
 #include "kubectl-mpijob/diagnose/stages/evidence.h"
+#include "kubectl-mpijob/diagnose/stages/extended_devices.h"
 #include "kubectl-mpijob/diagnose/stages/idle_devices.h"
 #include "kubectl-mpijob/diagnose/stages/launch.h"
 #include "kubectl-mpijob/diagnose/stages/observed.h"
@@ -104,8 +105,10 @@ static void look_at(struct model_run *run, struct diagnosis *diagnosis)
 			        "why it does not start, when no modelled check fails",
 			        "--save makes a file for a bug report");
 	}
-	if (is_open(diagnosis))
+	if (is_open(diagnosis)) {
 		name_victims(&findings);
+		doubt_extended_devices(&findings);
+	}
 	check_gang_scheduling(&findings);
 	diagnosis->next_waiver = is_open(diagnosis) ? findings.waiver : 0;
 }
@@ -122,6 +125,7 @@ static void look_past_gates(struct model_run *run, struct diagnosis *diagnosis)
 		examine(&findings);
 	}
 	name_later_victims(&findings);
+	doubt_extended_devices(&findings);
 }
 
 static bool has_permanent_cause(const struct diagnosis *diagnosis)

@@ -97,6 +97,15 @@ static bool turns_on_past_usage(struct world *world, const struct workload_state
 	       (queue->object->strict_fifo || (contention->admits_any && lacks_room(workload_state)));
 }
 
+/* It then counts the devices against a quota, and refuses claims that it cannot count. */
+static bool judges_device_claims(const struct kueue *kueue)
+{
+	if (!kueue_does(kueue, JUDGES_DEVICE_CLAIMS))
+		return kueue_gate_is_on(kueue, "DynamicResourceAllocation", false);
+	return kueue_gate_is_on(kueue, "KueueDRAIntegration", true) ||
+	       kueue_gate_is_on(kueue, "KueueDRARejectWorkloadsWhenDRADisabled", true);
+}
+
 string_list kueue_blind_spots(struct world *world, const struct workload_state *workload_state)
 {
 	const struct kueue *kueue = world->kueue;
@@ -113,6 +122,9 @@ string_list kueue_blind_spots(struct world *world, const struct workload_state *
 		if (applies[WHEN_PLACED] && has_uneven_slices(set))
 			string_list_add_once(arena, &spots,
 			                     "a slice size that does not divide its pods evenly");
+		if (set->role->spec->device_claims.count && judges_device_claims(kueue))
+			string_list_add_once(arena, &spots,
+			                     "Kueue's check of its ResourceClaims against deviceClassMappings");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(gates); i++) {
 		bool is_on = gates[i].is_modelled_as_on;

@@ -192,6 +192,10 @@ static const char *option_blind_spot(struct arena *arena, struct inventory *inve
 				option->name, deciding_selector(arena, inventory, option, unit).problem);
 		if (match != MATCH_SUITS)
 			continue;
+		const struct device_taint_rule *rule =
+			untolerated_rule(inventory, option, unit, ANSWER_UNKNOWN);
+		if (rule)
+			return arena_printf(arena, "the reach of DeviceTaintRule \"%s\"", rule->meta.name);
 		if (unit->device->is_shareable || option->asks_for_capacity)
 			return "the capacity that claims take of a device";
 		if (unit->device->is_partition)

@@ -111,18 +111,55 @@ static unsigned outcome_of(struct inventory *inventory, struct strings selectors
 	return *known - 1U;
 }
 
-static struct strings class_selectors(const struct inventory *inventory,
-                                      const struct device_option *option)
+static struct strings class_selectors(const struct inventory *inventory, const char *name)
 {
 	const struct object *found =
-		snapshot_find(inventory->world->snapshot, KIND_DEVICE_CLASS, NULL, option->class_name);
+		snapshot_find(inventory->world->snapshot, KIND_DEVICE_CLASS, NULL, name);
 	return found ? AS(device_class, found)->selectors : (struct strings){0};
+}
+
+static bool passes_name(const char *wanted, const char *name)
+{
+	return !wanted || text_equal(wanted, name);
+}
+
+static enum answer rule_covers(struct inventory *inventory, const struct device_taint_rule *rule,
+                               const struct unit *unit)
+{
+	if (!passes_name(rule->devices.driver, unit->slice->driver) ||
+	    !passes_name(rule->devices.pool, unit->slice->pool) ||
+	    !passes_name(rule->devices.device, unit->device->name) ||
+	    (rule->class_name &&
+	     !snapshot_find(inventory->world->snapshot, KIND_DEVICE_CLASS, NULL, rule->class_name)))
+		return ANSWER_NO;
+	const struct strings tests[] = {class_selectors(inventory, rule->class_name), rule->selectors};
+	/* With no selector a rule is documented to cover nothing, and in 1.34 covers everything. */
+	enum answer covers = rule->has_tests ? ANSWER_YES : ANSWER_UNKNOWN;
+	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
+		unsigned outcome = outcome_of(inventory, tests[i], unit);
+		if (outcome == CEL_CANNOT_TELL)
+			covers = ANSWER_UNKNOWN;
+		else if (outcome != CEL_HOLDS)
+			return ANSWER_NO;
+	}
+	return covers;
+}
+
+const struct device_taint_rule *untolerated_rule(struct inventory *inventory,
+                                                 const struct device_option *option,
+                                                 const struct unit *unit, enum answer covers)
+{
+	EACH_OBJECT(device_taint_rule, rule, inventory->world->snapshot, KIND_DEVICE_TAINT_RULE)
+		if (untolerated_taint((taint_span){&rule->taint, 1}, option->tolerations) &&
+		    rule_covers(inventory, rule, unit) == covers)
+			return rule;
+	return NULL;
 }
 
 static enum device_match work_out_match(struct inventory *inventory,
                                         const struct device_option *option, const struct unit *unit)
 {
-	unsigned of_class = outcome_of(inventory, class_selectors(inventory, option), unit);
+	unsigned of_class = outcome_of(inventory, class_selectors(inventory, option->class_name), unit);
 	if (of_class == CEL_DOES_NOT_HOLD)
 		return MATCH_OTHER_CLASS;
 	if (of_class == CEL_FAILS)
@@ -132,7 +169,8 @@ static enum device_match work_out_match(struct inventory *inventory,
 		return MATCH_NOT_SELECTED;
 	if (own == CEL_FAILS && of_class == CEL_HOLDS)
 		return MATCH_FAILS;
-	if (untolerated_taint(unit->device->taints, option->tolerations))
+	if (untolerated_taint(unit->device->taints, option->tolerations) ||
+	    untolerated_rule(inventory, option, unit, ANSWER_YES))
 		return MATCH_TAINTED;
 	return own == CEL_HOLDS && of_class == CEL_HOLDS ? MATCH_SUITS : MATCH_UNKNOWN;
 }
@@ -167,7 +205,7 @@ struct cel_result deciding_selector(struct arena *arena, struct inventory *inven
                                     const struct device_option *option, const struct unit *unit)
 {
 	struct cel_result of_class =
-		run_selectors(arena, inventory, class_selectors(inventory, option), unit);
+		run_selectors(arena, inventory, class_selectors(inventory, option->class_name), unit);
 	if (of_class.outcome == CEL_DOES_NOT_HOLD || of_class.outcome == CEL_FAILS)
 		return of_class;
 	struct cel_result own = run_selectors(arena, inventory, option->selectors, unit);

@@ -20,6 +20,11 @@ enum device_match device_match(struct inventory *inventory, const struct device_
                                const struct unit *unit);
 bool device_suits(struct inventory *inventory, const struct device_option *option,
                   const struct unit *unit);
+/* The first rule whose taint the request does not tolerate, and that does or may cover the device.
+ */
+const struct device_taint_rule *untolerated_rule(struct inventory *inventory,
+                                                 const struct device_option *option,
+                                                 const struct unit *unit, enum answer covers);
 /* The first selector, of the class and then of the request, that does not hold. */
 struct cel_result deciding_selector(struct arena *arena, struct inventory *inventory,
                                     const struct device_option *option, const struct unit *unit);

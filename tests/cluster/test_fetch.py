@@ -9,7 +9,7 @@ import subprocess
 import yaml
 
 import recordings
-from claim_objects import claiming, mounting
+from claim_objects import claim_template, claiming, device_class, device_slice, mounting
 from cluster_builder import Cluster
 from cluster_objects import (
     KUEUE,
@@ -169,7 +169,21 @@ class FetchTest(StubCase):
         )
         self.assertEqual(volumes - plain, {"persistentvolumes", "storageclasses", "csidrivers"})
         claims = {"resourceclaims", "resourceclaimtemplates"}
-        self.assertEqual(devices - plain, claims | {"deviceclasses", "resourceslices"})
+        self.assertEqual(devices - plain, claims | {"devicetaintrules", "resourceslices"})
+        self.assertIn("deviceclasses", plain, "a class may supply the GPUs that it asks for")
+
+    def test_taint_rules_that_are_not_served_are_none_and_forbidden_ones_unknown(self):
+        cluster = Cluster().mpi_operator()
+        cluster.add(device_class(), device_slice("gpu-0"), claim_template())
+        self.server.items = cluster.snapshot()["items"]
+        self.write("job.json", json.dumps(mpijob(worker=claiming())))
+        for refusal, exit_status in ((status(404, "NotFound"), 0), (FORBIDDEN, 3)):
+            self.server.interfere = lambda r, refusal=refusal: (
+                r.plural == "devicetaintrules" and refusal
+            )
+            result = self.plugin("diagnose", "-f", "job.json")
+            self.assertEqual(result.returncode, exit_status, result.stdout)
+            self.assertEqual("devicetaintrules" in result.stdout, bool(exit_status))
 
     def test_the_cluster_role_grants_exactly_what_is_requested(self):
         role = yaml.safe_load((ROOT / "deploy/rbac.yaml").read_text())

@@ -13,9 +13,13 @@ from claim_objects import (
     devices,
     memory_of_at_least,
     only_on,
+    selectors,
+    taint_rule,
 )
 from cluster_builder import PROPORTION, Cluster, volcano_cluster
-from cluster_objects import manifest, mpijob, priority_class, task, template, vcjob
+from cluster_objects import GPU, manifest, mpijob, priority_class, task, template, vcjob
+from kueue_builder import job as queued_job
+from kueue_builder import kueue_cluster
 from scenario import Scenario, checked_commands
 
 TEMPLATE = "ResourceClaimTemplate/gpus"
@@ -170,6 +174,68 @@ class Claims(Scenario):
         cluster.add(claim_template(), tolerant)
         self.assertIn("ecc:NoSchedule", self.message(cluster))
         self.expect(cluster, "starts", worker=claiming("tolerant"))
+
+    def test_a_taint_rule_bars_the_devices_that_it_selects(self):
+        tolerant = claim_template(devices(4, tolerations=[{"key": "repair"}]), name="tolerant")
+        for selector, nodes_left in (
+            ({"driver": DRIVER}, 0),
+            ({"driver": "other.example.com"}, 3),
+            ({"pool": "gpu-1"}, 2),
+            ({"pool": "gpu-1", "device": "gpu-9"}, 3),
+            ({"deviceClassName": DRIVER}, 0),
+            ({"deviceClassName": "absent"}, 3),
+            ({"selectors": selectors(IS_H100)}, 1),
+        ):
+            with self.subTest(selector):
+                cluster = equipped(claim_template(devices(4)), tolerant, taint_rule(selector))
+                self.expect(cluster, "starts", workers=3, worker=claiming("tolerant"))
+                if not nodes_left:
+                    self.assertIn('of DeviceTaintRule "host-repair"', self.message(cluster))
+                    continue
+                self.expect(cluster, "starts", workers=nodes_left)
+                self.expect(cluster, "blocked", "nodes-too-small", workers=nodes_left + 1)
+
+    def test_a_taint_rule_that_only_informs_or_cannot_be_told(self):
+        informing = taint_rule({"driver": DRIVER}, effect="None")
+        self.expect(equipped(claim_template(), informing), "starts")
+        for selector in ({"selectors": selectors("device.driver.unheardOf()")}, None):
+            job = self.expect(equipped(claim_template(), taint_rule(selector)), "unknown")
+            self.assertIn("host-repair", job["unread"][0])
+
+    def test_a_shortage_of_what_a_class_supplies_is_not_certain(self):
+        def cluster(base, **spec):
+            base.add(device_class(**spec), device_slice("gpu-0", 8))
+            return base
+
+        for name, base in (
+            ("kube", lambda: Cluster().mpi_operator()),
+            ("volcano", volcano_cluster),
+        ):
+            with self.subTest(name):
+                self.expect(cluster(base()), "blocked", "nodes-too-small", 1, template(8))
+                backed = cluster(base(), extendedResourceName=GPU)
+                job = self.expect(backed, "unknown", None, 1, template(8))
+                self.assertEqual(job["causes"], [])
+                self.assertIn(f'{GPU} that DeviceClass "{DRIVER}" supplies', job["unread"][0])
+                self.expect(backed, "starts", worker=template(4))
+                self.expect(backed, "blocked", "nodes-too-small", 1, template(1, cpu=64))
+                by_name = template(0, more={f"deviceclass.resource.kubernetes.io/{DRIVER}": "1"})
+                self.expect(cluster(base()), "unknown", worker=by_name)
+
+    def test_a_kueue_that_judges_claims_leaves_the_answer_open(self):
+        ignoring = {"KueueDRAIntegration": False, "KueueDRARejectWorkloadsWhenDRADisabled": False}
+        for release, gates, verdict in (
+            ("v0.17.0", {}, "starts"),
+            ("v0.17.0", {"DynamicResourceAllocation": True}, "unknown"),
+            ("v0.18.0", {}, "unknown"),
+            ("v0.19.2", {"KueueDRAIntegration": False}, "unknown"),
+            ("v0.19.2", ignoring, "starts"),
+        ):
+            with self.subTest(release=release, gates=gates):
+                base = equipped(claim_template())
+                cluster = kueue_cluster(base=base, release=release, featureGates=gates)
+                self.predict(cluster, queued_job(worker=claiming()), verdict)
+                self.predict(cluster, queued_job(), "starts")
 
     def test_a_selector_that_fails_on_any_device(self):
         cluster = equipped(claim_template(devices(1, attribute("nvlink") + " == 'yes'")))

@@ -69,7 +69,7 @@ def put(key, value):
 
 
 class Lab:
-    def __init__(self, stack, watch_cache):
+    def __init__(self, stack, watch_cache, server_flags=None):
         """Everything is stopped and removed when the ExitStack closes."""
         self.stack = stack
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -82,7 +82,7 @@ class Lab:
         self.tls = ssl.create_default_context(cafile=self.authority.certificate)
         self.tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         self.start_etcd(f"http://127.0.0.1:{peer_port}")
-        self.start_server(port, watch_cache)
+        self.start_server(port, {"watch-cache": watch_cache} | (server_flags or {}))
         wait_for(self.is_ready, "kube-apiserver")
 
     def start(self, name, flags, stack=None):
@@ -105,7 +105,7 @@ class Lab:
         flags |= {"listen-client-urls": client, "advertise-client-urls": client}
         self.start("etcd", flags | {"listen-peer-urls": peer, "initial-advertise-peer-urls": peer})
 
-    def start_server(self, port, watch_cache):
+    def start_server(self, port, more_flags):
         identity = certificates.issue(self.folder, "server", None, self.authority, "IP:127.0.0.1")
         groups = {"admin": ",system:masters"}
         lines = [f"{token},{name},{name}{groups.get(name, '')}\n" for name, token in TOKENS.items()]
@@ -130,11 +130,10 @@ class Lab:
             "service-account-issuer": self.address,
             "service-cluster-ip-range": "10.0.0.0/24",
             "disable-admission-plugins": "TaintNodesByCondition,ServiceAccount",
-            "watch-cache": watch_cache,
             # A webhook's Service is then looked up in its endpoints, and never dialled blindly.
             "enable-aggregator-routing": "true",
         }
-        self.server = self.start("kube-apiserver", flags)
+        self.server = self.start("kube-apiserver", flags | more_flags)
 
     def is_ready(self):
         if self.server.poll() is not None:

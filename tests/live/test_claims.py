@@ -18,12 +18,14 @@ from claim_objects import (
     memory_of_at_least,
     mounting,
     only_on,
+    selectors,
     storage_class,
+    taint_rule,
     volume,
     volume_claim,
     volume_request,
 )
-from cluster_objects import batch_job, manifest, node
+from cluster_objects import batch_job, manifest, node, template
 from harness import run
 from lab import TOKENS, Lab, wait_for
 from scenario import decision, ids, listed
@@ -31,6 +33,10 @@ from test_scheduler import AT_ONCE, path_of
 
 CONTROLLERS = "job,resource-claim-controller,ephemeral-volume,persistentvolume-binder"
 QUIET_SECONDS = 1.5
+GATES = {"feature-gates": "DRADeviceTaints=true,DRAExtendedResource=true"}
+TOLERATION = {"key": "repair", "operator": "Exists", "effect": "NoSchedule"}
+# It fails on the devices of the second host, which lack the attribute.
+HAS_NVLINK = {"driver": DRIVER, "selectors": selectors(attribute("nvlink") + " == 'yes'")}
 SAME_NUMA = [{"matchAttribute": f"{DRIVER}/numa"}]
 
 
@@ -41,6 +47,10 @@ def with_devices(*objects):
 
 def asking(*requests, **fields):
     return with_devices(claim_template(*requests, **fields))
+
+
+def tainted(selector, **fields):
+    return [*asking(devices(2, **fields)), taint_rule(selector)]
 
 
 def local_volumes():
@@ -86,6 +96,14 @@ CASES = {
         claiming(shared=True, cpu=20),
         2,
     ),
+    "tainted": ("no-matching-device", tainted({"driver": DRIVER}), claiming(), 1),
+    "tainted-class": ("no-matching-device", tainted({"deviceClassName": DRIVER}), claiming(), 1),
+    "taint-of-no-class": (None, tainted({"deviceClassName": "tpu"}), claiming(), 4),
+    "tainted-pool": ("nodes-too-small", tainted({"pool": "host-1"}), claiming(), 3),
+    "untainted-pool": (None, tainted({"pool": "host-1"}), claiming(), 2),
+    "tainted-by-cel": ("nodes-too-small", tainted(HAS_NVLINK), claiming(), 3),
+    "untainted-by-cel": (None, tainted(HAS_NVLINK), claiming(), 2),
+    "tolerated": (None, tainted({"driver": DRIVER}, tolerations=[TOLERATION]), claiming(), 4),
     "static": (None, static(), mounting(), 4),
     "small-volume": ("volume-unbound", static(size="100Gi"), mounting(), 1),
     "no-class": ("volume-unbound", [volume_claim()], mounting(), 1),
@@ -133,11 +151,11 @@ class Claims(unittest.TestCase):
     def setUpClass(cls):
         stack = contextlib.ExitStack()
         cls.addClassCleanup(stack.close)
-        cls.lab = Lab(stack, watch_cache=True)
+        cls.lab = Lab(stack, True, GATES | {"runtime-config": "resource.k8s.io/v1alpha3=true"})
         cls.kubeconfig = cls.lab.kubeconfig("admin", {"token": TOKENS["admin"]})
         unhurried = {"kube-api-qps": 1000, "kube-api-burst": 1000}
         cls.lab.start_component("kube-controller-manager", {"controllers": CONTROLLERS} | unhurried)
-        cls.lab.start_component("kube-scheduler", unhurried)
+        cls.lab.start_component("kube-scheduler", unhurried | GATES)
 
     def post(self, item, query=""):
         path = path_of(item["apiVersion"], item["kind"], item["metadata"].get("namespace"))
@@ -180,7 +198,7 @@ class Claims(unittest.TestCase):
             self.create(job_of(case))
         starting = {case for case, (cause, *_) in CASES.items() if not cause}
         total = sum(count for *_, count in CASES.values())
-        wait_for(lambda: len(self.pods()) == total and self.placed() >= starting, "the pods")
+        wait_for(lambda: len(self.pods()) >= total and self.placed() >= starting, "the pods")
         time.sleep(QUIET_SECONDS)
         self.assertEqual(self.placed(), starting)
         for case, (cause, *_) in CASES.items():
@@ -208,6 +226,19 @@ class Claims(unittest.TestCase):
             return sum("nodeName" in pod["spec"] for pod in own) == len(holders)
 
         wait_for(second_is_placed, "the freed devices to be given out")
+
+    def test_what_a_class_supplies_is_placed_and_so_not_called_blocked(self):
+        case, resource = "extended", "example.com/accelerator"
+        self.create(manifest("v1", "Namespace", case))
+        backing = device_class(extendedResourceName=resource)
+        for item in (node("host-0"), backing, device_slice("host-0")):
+            self.create(set_apart(case, item))
+        job = set_apart(case, batch_job("train", 1, template(0, more={resource: "2"})))
+        (self.lab.folder / "job.json").write_text(json.dumps(job))
+        answer = self.ask(case, "-f", "job.json")
+        self.assertEqual((answer["verdict"], answer["causes"]), ("unknown", []))
+        self.create(job)
+        wait_for(lambda: any("nodeName" in pod["spec"] for pod in self.pods(case)), "the pod")
 
     def test_lint_refuses_the_selectors_that_the_server_does(self):
         for expression in SELECTORS:

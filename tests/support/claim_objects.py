@@ -20,9 +20,14 @@ def selectors(*expressions):
     return [{"cel": {"expression": expression}} for expression in expressions]
 
 
-def device_class(name=DRIVER):
-    spec = {"selectors": selectors(f"device.driver == '{DRIVER}'")}
+def device_class(name=DRIVER, **spec):
+    spec |= {"selectors": selectors(f"device.driver == '{DRIVER}'")}
     return manifest(DEVICES, "DeviceClass", name, spec=spec)
+
+
+def taint_rule(selector, name="host-repair", effect="NoSchedule"):
+    spec = {"taint": {"key": "repair", "effect": effect}} | present(deviceSelector=selector)
+    return manifest("resource.k8s.io/v1alpha3", "DeviceTaintRule", name, spec=spec)
 
 
 def device_slice(node, count=4, memory="81559Mi", more=None, generation=1, **attributes):

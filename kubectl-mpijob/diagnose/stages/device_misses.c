@@ -30,6 +30,17 @@ static size_t progress_of(const struct device_option *option, const char *clause
 	return 0;
 }
 
+static const char *barring_taint(struct arena *arena, struct inventory *inventory,
+                                 const struct device_option *option, const struct unit *unit)
+{
+	const struct taint *own = untolerated_taint(unit->device->taints, option->tolerations);
+	if (own)
+		return taint_text(arena, own);
+	const struct device_taint_rule *rule = untolerated_rule(inventory, option, unit, ANSWER_YES);
+	return arena_printf(arena, "%s of DeviceTaintRule \"%s\"", taint_text(arena, &rule->taint),
+	                    rule->meta.name);
+}
+
 static struct miss miss_of(struct findings *findings, const struct device_option *option,
                            const struct unit *unit)
 {
@@ -41,7 +52,7 @@ static struct miss miss_of(struct findings *findings, const struct device_option
 	miss.value = read.count ? read.items[read.count - 1] : NULL;
 	miss.progress = progress_of(option, miss.result.clause);
 	if (miss.match == MATCH_TAINTED)
-		miss.text = taint_text(arena, untolerated_taint(unit->device->taints, option->tolerations));
+		miss.text = barring_taint(arena, inventory, option, unit);
 	else if (miss.match == MATCH_FAILS)
 		miss.text = miss.result.problem;
 	else

@@ -261,6 +261,9 @@ static void note_gaps(struct findings *findings, const struct task *task)
 			is_read &= was_read(findings, &diagnosis->unread, KIND_DEVICE_CLAIM_TEMPLATE, false);
 	is_read &= was_read(findings, &diagnosis->unread, KIND_DEVICE_CLASS, true);
 	is_read &= was_read(findings, &diagnosis->unread, KIND_DEVICE_SLICE, true);
+	/* Few clusters have these, so files that lack them are taken to mean none. */
+	if (findings->world->snapshot->shelves[KIND_DEVICE_TAINT_RULE].why_unread)
+		was_read(findings, &diagnosis->unmodelled, KIND_DEVICE_TAINT_RULE, true);
 	const struct node_policy policy = {.filters = EVERY_FILTER};
 	if (!is_read || device_obstacle(&(struct node_query){findings->world, &policy, task})->reason)
 		return;
