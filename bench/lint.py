@@ -149,6 +149,18 @@ def judge(what: str, value: float, low: float = 0, high: float = float("inf")) -
     return met
 
 
+def judge_on_one_core(lint: list[str], bare: list[str], folder: Path) -> list[bool]:
+    """Some hosts slow two cores that run the same code, which the bare parse never does."""
+    if sys.platform != "linux":
+        return []
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    ours, floor = best_of(ROUNDS * SHORT_RUNS, [lint, bare], folder)
+    os.sched_setaffinity(0, cores)
+    print(f"on one core: lint {ours.cpu:.3f} s of CPU, bare libyaml parse {floor.cpu:.3f} s")
+    return [judge("CPU against the bare parse", ours.cpu / floor.cpu, high=1.5)]
+
+
 def judge_templates(lint: list[str], folder: Path) -> list[bool]:
     forms = templates_of(SAMPLE.read_text())
     for form, sample in forms.items():
@@ -194,6 +206,7 @@ def main() -> int:
         met.append(judge("times faster", theirs.wall / ours.wall, low=8))
         met.append(judge("CPU against the bare parse", ours.cpu / floor.cpu, high=1.5))
         met.append(judge("peak memory in MB", peak_megabytes([*lint, "jobs"], folder), high=30))
+        met += judge_on_one_core([*lint, "jobs"], bare, folder)
         met += judge_templates(lint, folder)
     return int(not all(met))
 

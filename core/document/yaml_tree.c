@@ -53,10 +53,19 @@ static bool ends_collection(const yaml_event_t *event)
 	return event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT;
 }
 
+/* Two events in five start or end a plain collection, and can skip yaml_event_delete. */
+static bool owns_memory(const yaml_event_t *event)
+{
+	if (event->type == YAML_MAPPING_START_EVENT)
+		return event->data.mapping_start.anchor || event->data.mapping_start.tag;
+	if (event->type == YAML_SEQUENCE_START_EVENT)
+		return event->data.sequence_start.anchor || event->data.sequence_start.tag;
+	return !ends_collection(event);
+}
+
 static inline bool advance(struct builder *builder)
 {
-	/* One event in five is the end of a collection, and owns no memory. */
-	if (!ends_collection(&builder->event))
+	if (owns_memory(&builder->event))
 		yaml_event_delete(&builder->event);
 	return yaml_parser_parse(&builder->parser, &builder->event) || note_syntax_fault(builder);
 }
