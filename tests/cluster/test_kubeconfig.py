@@ -66,7 +66,7 @@ class MergeTest(StubCase):
         self.assertRegex(self.assert_connects().target, "^/k8s/clusters/c-1/api")
 
     def test_compression_can_be_turned_off(self):
-        self.assertEqual(self.assert_connects().headers["Accept-Encoding"], "gzip")
+        self.assertIn("gzip", self.assert_connects().headers["Accept-Encoding"])
         self.assertIsNone(self.assert_connects("--disable-compression").headers["Accept-Encoding"])
 
     def test_mistakes_are_named(self):

@@ -161,7 +161,8 @@ CURLcode transfer_prepare(struct transfer *transfer, const struct connection *co
 	SET(&setup, CURLOPT_HTTPGET, 1L);
 	/* With a connection to each request, one that stalls holds up no other. */
 	SET(&setup, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	SET(&setup, CURLOPT_ACCEPT_ENCODING, connection->compressed ? "gzip" : NULL);
+	/* Empty asks for what this libcurl can decode, which without zlib is not gzip. */
+	SET(&setup, CURLOPT_ACCEPT_ENCODING, connection->compressed ? "" : NULL);
 	SET(&setup, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES);
 	SET(&setup, CURLOPT_ERRORBUFFER, transfer->error);
 	SET(&setup, CURLOPT_WRITEFUNCTION, take_body);
